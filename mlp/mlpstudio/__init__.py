@@ -1,0 +1,47 @@
+"""Multi-layer perceptrons in NumPy: the core of MLP Studio."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from mlpstudio.analysis.gradient_check import check_gradients as check_gradients
+    from mlpstudio.data.dataset import Dataset as Dataset
+    from mlpstudio.errors import StudioError as StudioError
+    from mlpstudio.files.network_file import load as load
+    from mlpstudio.files.network_file import save as save
+    from mlpstudio.model import Model as Model
+    from mlpstudio.nn.initializers import Initializer as Initializer
+    from mlpstudio.nn.layer import Layer as Layer
+    from mlpstudio.nn.network import Network as Network
+    from mlpstudio.presets import starting_project as starting_project
+    from mlpstudio.project import Project as Project
+    from mlpstudio.training.trainer import Trainer as Trainer
+
+# Imported on first use, so that `mlp-studio --help` does not wait for NumPy.
+_MODULE_OF = {
+    "Dataset": "data.dataset",
+    "Initializer": "nn.initializers",
+    "Layer": "nn.layer",
+    "Model": "model",
+    "Network": "nn.network",
+    "Project": "project",
+    "StudioError": "errors",
+    "Trainer": "training.trainer",
+    "check_gradients": "analysis.gradient_check",
+    "load": "files.network_file",
+    "save": "files.network_file",
+    "starting_project": "presets",
+}
+__all__ = list(_MODULE_OF)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'mlpstudio' has no attribute {name!r}")
+    return getattr(import_module(f"mlpstudio.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,26 @@
+"""The array type and the random streams that the whole core shares."""
+
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mlpstudio.errors import StudioError
+
+Array = NDArray[Any]
+Purpose = Literal["data", "split", "weights", "shuffle", "dropout"]
+
+
+def random_stream(seed: int, purpose: Purpose) -> np.random.Generator:
+    """One seed gives each purpose its own stream, so adding dropout does not alter the shuffle."""
+    key = get_args(Purpose).index(purpose)
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(key,)))
+
+
+def as_numbers(values: ArrayLike, name: str) -> Array:
+    """A numeric array, without a copy where `values` already is one."""
+    try:
+        array = np.asarray(values)
+        return array if array.dtype.kind in "fiu" else array.astype(float)
+    except (TypeError, ValueError) as error:
+        raise StudioError(f"{name} must be numbers, in rows of equal length.") from error

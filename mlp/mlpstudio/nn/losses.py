@@ -1,0 +1,153 @@
+"""Losses, each beside its gradient. `a` holds the network's outputs and `y` the targets."""
+
+from typing import Annotated, ClassVar
+
+import numpy as np
+from pydantic import AfterValidator
+
+from mlpstudio.arrays import Array
+from mlpstudio.errors import SettingError
+from mlpstudio.nn.activations import Softplus
+from mlpstudio.nn.signals import Signals
+from mlpstudio.registry import Registered, Registry
+
+
+class Loss(Registered):
+    # The output activations that the loss can follow, the usual one first. Empty means any.
+    needs: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, output_activation: str) -> None:
+        if not self.accepts(output_activation):
+            raise SettingError(
+                "loss",
+                f"{self.key} compares probabilities, so it needs a {' or '.join(self.needs)} "
+                f"output, not {output_activation}",
+            )
+        # With its usual activation, a cross-entropy is computed straight from the sums z. That
+        # stays exact where a probability has rounded to 0 or 1.
+        self.fused = self.needs[:1] == (output_activation,)
+
+    @classmethod
+    def accepts(cls, output_activation: str) -> bool:
+        return not cls.needs or output_activation in cls.needs
+
+    def total(self, a: Array, y: Array) -> float:
+        """The loss, summed over outputs and samples."""
+        raise NotImplementedError
+
+    def gradient(self, a: Array, y: Array, out: Array) -> None:
+        """Write dLoss/da for each sample."""
+        raise NotImplementedError
+
+    def fused_total(self, z: Array, a: Array, y: Array) -> float:
+        raise NotImplementedError
+
+    def measure(self, last: Signals, y: Array) -> float:
+        """The total loss of a finished forward pass."""
+        if self.fused:
+            return self.fused_total(last.sums, last.outputs, y)
+        return self.total(last.outputs, y)
+
+
+LOSSES = Registry[Loss]("loss")
+LossKey = Annotated[str, AfterValidator(LOSSES.known)]
+
+
+@LOSSES.register
+class SquaredError(Loss):
+    """(a − y)²: the usual loss for numbers, which punishes large errors most."""
+
+    key, title = "squared_error", "Squared error"
+
+    def total(self, a: Array, y: Array) -> float:
+        error = a - y
+        return float(np.vdot(error, error))
+
+    def gradient(self, a: Array, y: Array, out: Array) -> None:
+        np.subtract(a, y, out)
+        out += out
+
+
+@LOSSES.register
+class HalfSquaredError(SquaredError):
+    """(a − y)² / 2: the textbook form, whose gradient is simply the error."""
+
+    key, title = "half_squared_error", "Half squared error"
+
+    def total(self, a: Array, y: Array) -> float:
+        return super().total(a, y) / 2
+
+    def gradient(self, a: Array, y: Array, out: Array) -> None:
+        np.subtract(a, y, out)
+
+
+@LOSSES.register
+class AbsoluteError(Loss):
+    """|a − y|: pays little heed to outliers."""
+
+    key, title = "absolute_error", "Absolute error"
+
+    def total(self, a: Array, y: Array) -> float:
+        return float(np.abs(a - y).sum())
+
+    def gradient(self, a: Array, y: Array, out: Array) -> None:
+        np.sign(a - y, out)
+
+
+@LOSSES.register
+class Huber(Loss):
+    """Half squared error for errors up to 1, and absolute error beyond."""
+
+    key, title = "huber", "Huber"
+
+    def total(self, a: Array, y: Array) -> float:
+        size = np.abs(a - y)
+        near = np.minimum(size, 1)
+        return float(np.vdot(near, size - near / 2))
+
+    def gradient(self, a: Array, y: Array, out: Array) -> None:
+        np.maximum(np.minimum(a - y, 1), -1, out=out)
+
+
+@LOSSES.register
+class BinaryCrossEntropy(Loss):
+    """−y log a − (1 − y) log(1 − a): the usual loss for a yes-or-no output."""
+
+    key, title, needs = "binary_cross_entropy", "Binary cross-entropy", ("sigmoid", "softmax")
+
+    def total(self, a: Array, y: Array) -> float:
+        return -float(np.vdot(y, np.log(_above_zero(a))) + np.vdot(1 - y, np.log(_rest(a))))
+
+    def gradient(self, a: Array, y: Array, out: Array) -> None:
+        np.subtract((1 - y) / _rest(a), y / _above_zero(a), out)
+
+    def fused_total(self, z: Array, a: Array, y: Array) -> float:
+        """With a = sigmoid(z), the loss is log(1 + exp z) − y z."""
+        return float((Softplus()(z) - y * z).sum())
+
+
+@LOSSES.register
+class CategoricalCrossEntropy(Loss):
+    """−Σ y log a: the usual loss for choosing among classes."""
+
+    key, title, needs = "categorical_cross_entropy", "Cross-entropy", ("softmax",)
+
+    def total(self, a: Array, y: Array) -> float:
+        return -float(np.vdot(y, np.log(_above_zero(a))))
+
+    def fused_total(self, z: Array, a: Array, y: Array) -> float:
+        """Only the largest probability is safe to take the log of; the others follow from z."""
+        surprise = np.maximum.reduce(z) - z
+        surprise -= np.log(np.maximum.reduce(a))
+        return float(np.vdot(y, surprise))
+
+
+def _above_zero(a: Array) -> Array:
+    safe: Array = np.maximum(a, np.finfo(a.dtype).tiny)
+    return safe
+
+
+def _rest(a: Array) -> Array:
+    """1 − a, kept from rounding to zero."""
+    safe: Array = np.maximum(1 - a, np.finfo(a.dtype).epsneg)
+    return safe

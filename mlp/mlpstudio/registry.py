@@ -1,0 +1,36 @@
+"""Named families of classes. Forms, command-line choices, files and tests all read these."""
+
+from typing import Any, ClassVar, Generic, TypeVar
+
+from mlpstudio.errors import SettingError
+
+
+class Registered:
+    key: ClassVar[str]  # stored in files and typed on the command line
+    title: ClassVar[str]  # shown in the window
+
+    @classmethod
+    def description(cls) -> str:
+        """The docstring's first paragraph, which doubles as the tooltip."""
+        return " ".join((cls.__doc__ or "").split("\n\n")[0].split())
+
+
+Member = TypeVar("Member", bound=Registered)
+MemberClass = TypeVar("MemberClass", bound=type[Any])
+
+
+class Registry(dict[str, type[Member]], Generic[Member]):
+    def __init__(self, kind: str) -> None:
+        super().__init__()
+        self.kind = kind
+
+    def register(self, member: MemberClass) -> MemberClass:
+        self[member.key] = member
+        return member
+
+    def __missing__(self, key: str) -> type[Member]:
+        raise SettingError(self.kind, f"{key!r} is not one of {', '.join(self)}")
+
+    def known(self, key: str) -> str:
+        """Return `key`, or refuse it with the list of choices."""
+        return self[key].key

@@ -1,0 +1,1 @@
+"""Gradient descent: optimizers, batches, stopping and the record of a run."""

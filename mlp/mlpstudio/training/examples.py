@@ -1,0 +1,64 @@
+"""Rows and their targets, checked once and laid out as the network wants them."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlpstudio.arrays import Array, as_numbers
+from mlpstudio.errors import StudioError
+from mlpstudio.nn.losses import Loss
+from mlpstudio.nn.network import Network
+from mlpstudio.nn.signals import with_ones
+
+Metric = Literal["accuracy", "r2"]
+
+
+class Examples:
+    """`x` is (rows, inputs + 1) and ends in a column of ones. `y` is (outputs, rows)."""
+
+    def __init__(self, network: Network, loss: Loss, x: ArrayLike, y: ArrayLike) -> None:
+        rows, targets = network.checked_rows(x), as_numbers(y, "y")
+        self.count = len(rows)
+        if self.count == 0:
+            raise StudioError("x has no rows.")
+        if targets.shape[:1] != (self.count,):
+            raise StudioError(f"x has {self.count} rows, but y has shape {targets.shape}.")
+        self.from_indices = network.outputs > 1 and targets.size == self.count
+        if self.from_indices:
+            targets = _one_hot(targets.ravel(), network.outputs)
+        elif targets.ndim > 2 or targets.size != self.count * network.outputs:
+            raise StudioError(
+                f"The network has {network.outputs} outputs, but y has shape {targets.shape}."
+            )
+        with np.errstate(all="ignore"):
+            self.x = with_ones(rows, network.dtype)
+            self.y = np.array(targets.reshape(self.count, -1).T, network.dtype, order="C")
+            _require_finite(self.x, "x")
+            _require_finite(self.y.T, "y")
+            self.variance: Array = self.y.var(axis=1, dtype=float)
+        self.one_class_per_row = network.outputs > 1 and bool(
+            np.abs(self.y.sum(axis=0) - 1).max() < 1e-3
+        )
+        if loss.needs and (self.y.min() < 0 or self.y.max() > 1):
+            raise StudioError(f"{loss.key} needs targets from 0 to 1.")
+        if loss.needs == ("softmax",) and not self.one_class_per_row:
+            raise StudioError(f"{loss.key} needs each row of y to add up to 1, or class indices.")
+
+
+def _one_hot(indices: Array, classes: int) -> Array:
+    table: Array = indices[:, None] == np.arange(classes)
+    matched = table.any(axis=1)
+    if not matched.all():
+        raise StudioError(
+            f"The network has {classes} outputs, so y needs that many columns or class indices "
+            f"from 0 to {classes - 1}, not {indices[matched.argmin()]:g}."
+        )
+    return table
+
+
+def _require_finite(rows: Array, name: str) -> None:
+    # A product with zeros is 0 unless it meets NaN or infinity, and is the fastest way to look.
+    broken = np.flatnonzero(rows.dot(np.zeros(rows.shape[1], rows.dtype)))
+    if len(broken):
+        raise StudioError(f"{name}[{broken[0]}] holds a value that is missing or too large.")

@@ -1,0 +1,69 @@
+"""When a run ends, and the sentence that says why."""
+
+import numpy as np
+from pydantic import Field
+
+from mlpstudio.spec import Spec
+from mlpstudio.training.examples import Examples
+from mlpstudio.training.history import History, Stop
+from mlpstudio.training.optimizers import OPTIMIZERS
+from mlpstudio.training.settings import TrainingSettings
+
+MAX_EPOCHS = 100_000_000
+# A run has diverged when its loss is this many times that of a network that knows nothing:
+EXPLODED = 1e6  # at once
+ADRIFT, ADRIFT_EPOCHS = 100, 10  # for this many epochs in a row
+
+
+class Stopping(Spec):
+    epochs: int = Field(default=200, ge=0, le=MAX_EPOCHS)
+    min_change: float | None = Field(default=None, gt=0)
+    patience: int | None = Field(default=None, ge=1)
+
+    def early_stop(self, history: History, waiting_since: int) -> Stop | None:
+        """Apply the change and patience rules to the epoch just recorded."""
+        epoch = history.epochs
+        if self.min_change is not None:
+            before, after = history.train_loss[-2:]
+            if abs(after - before) < self.min_change:
+                return Stop(
+                    reason="converged",
+                    message=f"Stopped at epoch {epoch}: the loss changed by less than "
+                    f"{self.min_change:g}.",
+                )
+        if self.patience and epoch - max(history.best_epoch, waiting_since) >= self.patience:
+            return Stop(
+                reason="patience",
+                message=f"Stopped at epoch {epoch}: the "
+                f"{'validation' if history.validated else 'training'} loss has not improved "
+                f"since epoch {history.best_epoch}.",
+            )
+        return None
+
+
+def has_run_away(history: History, ignorant_loss: float) -> bool:
+    recent = history.train_loss[-ADRIFT_EPOCHS:]
+    # A loss that is falling fast is recovering from an earlier setting.
+    adrift = recent.min() > ADRIFT * ignorant_loss and recent[-1] > recent[0] / 2
+    exploding = recent[-1] > max(EXPLODED * ignorant_loss, recent[-2])
+    return bool(adrift or exploding)
+
+
+def divergence(epoch: int, settings: TrainingSettings, examples: Examples) -> Stop:
+    rate = settings.learning_rate
+    largest = max(np.abs(examples.x).max(), np.abs(examples.y).max())
+    if rate * settings.l2 >= 1:
+        cause = (
+            f"the L2 penalty {settings.l2:g} is too strong for the learning rate {rate:g}, so "
+            "each step overshoots zero; lower the penalty or the rate"
+        )
+    elif rate * settings.l1 >= 1:
+        cause = f"the L1 penalty {settings.l1:g} is too strong for the learning rate {rate:g}"
+    elif largest > 30 and rate <= 3 * OPTIMIZERS[settings.optimizer].usual_rate:
+        cause = (
+            f"the learning rate {rate:g} is too high for unscaled values as large as "
+            f"{largest:.4g}; scale them or lower the rate"
+        )
+    else:
+        cause = f"the learning rate {rate:g} is probably too high; try a tenth of it or less"
+    return Stop(reason="diverged", message=f"Training diverged in epoch {epoch}: {cause}.")

@@ -1,0 +1,302 @@
+"""The training loop that the window, the command line and Python all share."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlpstudio.arrays import random_stream
+from mlpstudio.errors import SettingError
+from mlpstudio.nn.losses import LOSSES
+from mlpstudio.nn.network import Network
+from mlpstudio.spec import Seed, Spec
+from mlpstudio.training.backpropagation import Backpropagation, Room
+from mlpstudio.training.evaluator import Evaluator, Result
+from mlpstudio.training.examples import Examples, Metric
+from mlpstudio.training.history import History, Mark, Stop
+from mlpstudio.training.optimizers import OPTIMIZERS
+from mlpstudio.training.penalty import Penalty
+from mlpstudio.training.progress import Progress
+from mlpstudio.training.settings import TrainingSettings
+from mlpstudio.training.stopping import ADRIFT, Stopping, divergence, has_run_away
+from mlpstudio.training.summary import Summary
+from mlpstudio.training.threads import threads_for
+
+
+class _Arguments(Spec):
+    seed: Seed
+    metric: Metric | None
+
+
+class _Setting:
+    """Makes `trainer.learning_rate = 0.1` mean `trainer.change(learning_rate=0.1)`."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, trainer: "Trainer | None", owner: type) -> Any:
+        return self if trainer is None else getattr(trainer.settings, self.name)
+
+    def __set__(self, trainer: "Trainer", value: object) -> None:
+        trainer.change(**{self.name: value})
+
+
+class Trainer:
+    """Trains `network` in place on `x` and `y` as they are: nothing is scaled.
+
+    `y` is shaped like the network's outputs, or holds class indices. Further keywords are the
+    fields of TrainingSettings, such as `batch_size`, `l2` and `schedule`.
+    """
+
+    loss, optimizer, learning_rate, batch_size = _Setting(), _Setting(), _Setting(), _Setting()
+    shuffle, l1, l2 = _Setting(), _Setting(), _Setting()
+    schedule, schedule_epochs, schedule_factor = _Setting(), _Setting(), _Setting()
+
+    def __init__(
+        self,
+        network: Network,
+        x: ArrayLike,
+        y: ArrayLike,
+        *,
+        loss: str | None = None,
+        optimizer: str = "sgd",
+        learning_rate: float = 0.01,
+        validation: tuple[ArrayLike, ArrayLike] | None = None,
+        metric: Metric | None = None,
+        seed: int = 0,
+        **settings: object,
+    ) -> None:
+        output = network.layers[-1].activation.key
+        arguments = _Arguments.checked({"seed": seed, "metric": metric})
+        loss = loss or ("categorical_cross_entropy" if output == "softmax" else "squared_error")
+        self.settings = TrainingSettings.checked(
+            {"loss": loss, "optimizer": optimizer, "learning_rate": learning_rate, **settings}
+        )
+        self.network = network
+        self.loss_function = LOSSES[loss](output)
+        self.examples = Examples(network, self.loss_function, x, y)
+        self._held_out = (
+            None if validation is None else Examples(network, self.loss_function, *validation)
+        )
+        classifies = self.examples.from_indices or self.loss_function.needs or output == "softmax"
+        self.progress = Progress(
+            History(metric or ("accuracy" if classifies else "r2"), validation is not None),
+            self.settings,
+            OPTIMIZERS[optimizer](network.parameters),
+            first_parameters=network.parameters.copy(),
+            best_parameters=network.parameters.copy(),
+            epoch_parameters=network.parameters.copy(),
+            shuffle_random=random_stream(arguments.seed, "shuffle"),
+            dropout_random=random_stream(arguments.seed, "dropout"),
+            order=np.arange(self.examples.count),
+        )
+        self._allocate()
+
+    @property
+    def history(self) -> History:
+        return self.progress.history
+
+    @property
+    def epoch(self) -> float:
+        """Epochs done, with the finished share of the present one."""
+        return self.history.epochs + self.progress.position / self.examples.count
+
+    def fit(
+        self,
+        epochs: int,
+        *,
+        min_change: float | None = None,
+        patience: int | None = None,
+        until: Callable[[], object] | None = None,
+    ) -> History:
+        """Train for `epochs` more epochs. An unfinished epoch counts as the first of them.
+
+        It stops sooner if the training loss changes by less than `min_change` in an epoch, if
+        the best loss is `patience` epochs old, if it diverges, or if `until`, which is asked
+        after every batch, returns true. `history.stop` says which.
+        """
+        rules = Stopping.checked({"epochs": epochs, "min_change": min_change, "patience": patience})
+        multiplications = self.network.parameters.size * min(self.examples.count, self._size())
+        with np.errstate(all="ignore"), threads_for(multiplications):
+            self.measure_start()
+            self._apply_settings()
+            self.history.stop = self._run(rules, until)
+        return self.history
+
+    def step_epoch(self) -> History:
+        return self.fit(1)
+
+    def step_batch(self) -> History:
+        return self.fit(1, until=lambda: True)
+
+    def _run(self, rules: Stopping, until: Callable[[], object] | None) -> Stop:
+        progress, history, count = self.progress, self.history, self.examples.count
+        parameters, gradient = self.network.parameters, self._backpropagate.gradient
+        settings, size = self.settings, self._size()
+        shuffles = settings.shuffle and size < count
+        first_epoch = history.epochs
+        measured: Room | None = None
+
+        for epoch in range(first_epoch, first_epoch + rules.epochs):
+            rate = settings.rate_at(epoch)
+            if shuffles and progress.position == 0:
+                progress.order = progress.shuffle_random.permutation(count)
+
+            while progress.position < count:
+                batch = progress.order[progress.position : progress.position + size]
+                if measured is None:
+                    self._backpropagate(batch)
+                else:  # recording the last epoch has already made this forward pass
+                    self.network.backward(
+                        measured.signals, self.loss_function, self.examples.y, measured.share
+                    )
+                self._penalty.add_gradient(gradient)
+                progress.optimizer.step(parameters, gradient, rate)
+                progress.position += len(batch)
+                if until is not None and progress.position < count and until():
+                    return self._pause()
+
+            progress.position = 0
+            if not shuffles and epoch == first_epoch:
+                progress.order = np.arange(count)
+            stop = self._finish_epoch(rules)
+            if stop is not None:
+                return stop
+            if until is not None and until() and epoch + 1 < first_epoch + rules.epochs:
+                return self._pause()
+            measured = self._shared_room
+        return Stop(reason="epoch_limit", message=f"Reached the limit of {history.epochs} epochs.")
+
+    def _finish_epoch(self, rules: Stopping) -> Stop | None:
+        progress, history = self.progress, self.history
+        figures = self._figures()
+        if not (math.isfinite(figures[0]) and self._parameters_are_finite()):
+            return self._fall_back()
+        self._record(figures)
+        if figures[0] > ADRIFT * self._ignorant_loss and has_run_away(history, self._ignorant_loss):
+            return divergence(history.epochs, self.settings, self.examples)
+        stop = rules.early_stop(history, progress.waiting_since)
+        if stop is not None:
+            progress.waiting_since = history.epochs
+        return stop
+
+    def _figures(self) -> tuple[float, ...]:
+        return self._train() if self._validation is None else self._train() + self._validation()
+
+    def _record(self, figures: tuple[float, ...]) -> None:
+        progress = self.progress
+        progress.history.append(figures)
+        progress.epoch_parameters[:] = self.network.parameters
+        deciding_loss = figures[-2]  # on the validation rows, if there are any
+        if deciding_loss < progress.best_loss:
+            progress.best_loss = deciding_loss
+            progress.history.best_epoch = progress.history.epochs
+            progress.best_parameters[:] = self.network.parameters
+
+    def _parameters_are_finite(self) -> bool:
+        return math.isfinite(self.network.parameters.dot(self.network.parameters))
+
+    def _pause(self) -> Stop:
+        if not self._parameters_are_finite():
+            return self._fall_back()
+        return Stop(reason="paused", message=f"Paused after {self.history.epochs} epochs.")
+
+    def _fall_back(self) -> Stop:
+        """The numbers overflowed: return to the end of the last good epoch."""
+        self.network.parameters[:] = self.progress.epoch_parameters
+        self.progress.optimizer = OPTIMIZERS[self.settings.optimizer](self.network.parameters)
+        self.progress.position = 0
+        return divergence(self.history.epochs + 1, self.settings, self.examples)
+
+    def measure_start(self) -> None:
+        """Record epoch 0. Until the first step, weights set by hand count as the start."""
+        progress, parameters = self.progress, self.network.parameters
+        unchanged = len(self.history) and np.array_equal(parameters, progress.first_parameters)
+        if self.epoch == 0 and not unchanged:
+            self.history.table = self.history.table[:0]
+            progress.first_parameters[:] = progress.best_parameters[:] = parameters
+            progress.best_loss = math.inf
+            with np.errstate(all="ignore"):
+                self._record(self._figures())
+        self._ignorant_loss = max(float(self.history.train_loss[0]), self.examples.variance.sum())
+
+    def change(self, **settings: object) -> None:
+        """Change settings for the steps to come. The history marks where."""
+        changed = self.settings.edit(settings)
+        if changed.loss != self.settings.loss:
+            raise SettingError("loss", "it cannot change during a run; make a new Trainer")
+        self.settings = changed
+
+    def _apply_settings(self) -> None:
+        progress, old, new = self.progress, self.progress.settings, self.settings
+        if old == new:
+            return
+        if new.optimizer != old.optimizer:
+            progress.optimizer = OPTIMIZERS[new.optimizer](self.network.parameters)
+        if self.epoch > 0:
+            self.history.marks.append(Mark(epoch=self.history.epochs, text=new.changes_from(old)))
+        if progress.position == 0:
+            progress.order = np.arange(self.examples.count)
+        progress.settings = new
+        self._allocate()
+
+    def _size(self) -> int:
+        return self.settings.batch_size or self.examples.count
+
+    def _allocate(self) -> None:
+        network, loss, count = self.network, self.loss_function, self.examples.count
+        metric, held_out = self.history.metric, self._held_out
+        self._penalty = Penalty(network, self.settings.l1, self.settings.l2)
+        self._backpropagate = Backpropagation(
+            network, loss, self.examples, self.progress.dropout_random
+        )
+        self._train = Evaluator(network, loss, self.examples, metric)
+        self._validation = None if held_out is None else Evaluator(network, loss, held_out, metric)
+        self._shared_room = None
+        full_batch = count <= min(self._size(), network.chunk_size)
+        if full_batch and not any(layer.dropout for layer in network.layers):
+            self._shared_room = self._backpropagate.room(count, count)
+            self._train.share_signals(self._shared_room.signals)
+
+    def resume(self, progress: Progress) -> None:
+        """Carry on from the progress of an earlier run with the same rows."""
+        self.progress = progress
+        self._allocate()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # The work arrays are views of one another, which copying and pickling would sever.
+        self.__dict__.update(state)
+        self._allocate()
+
+    def evaluate(self, network: Network | None = None) -> tuple[Result, Result | None]:
+        """Results on the training and validation rows, now or for a twin of the network."""
+        network = network or self.network
+
+        def result(examples: Examples) -> Result:
+            with np.errstate(all="ignore"):
+                return Result(*Evaluator(network, self.loss_function, examples, metric)())
+
+        metric = self.history.metric
+        return result(self.examples), None if self._held_out is None else result(self._held_out)
+
+    def penalty(self) -> float:
+        """What the L1 and L2 penalties add to the loss at present."""
+        return Penalty(self.network, self.settings.l1, self.settings.l2).value()
+
+    def best_network(self) -> Network:
+        """A copy with the weights that had the lowest validation loss, or else training loss."""
+        self.measure_start()
+        return self.network.copy(self.progress.best_parameters)
+
+    def summary(self) -> Summary:
+        self.measure_start()
+        return Summary(
+            epochs=self.history.epochs,
+            stop_reason=self.history.stop_reason,
+            first_loss=float(self.history.train_loss[0]),
+            last_loss=float(self.history.train_loss[-1]),
+            first=self.network.copy(self.progress.first_parameters),
+            last=self.network.copy(),
+        )

@@ -1,0 +1,1 @@
+"""Icons and data sets that ship with MLP Studio."""

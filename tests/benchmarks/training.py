@@ -1,0 +1,138 @@
+"""Training time beside scikit-learn and PyTorch, in one run.
+
+    python tests/benchmarks/training.py [--other] [--repeats N] [NAME ...]
+
+Every side starts from float32 arrays in memory, and its time includes building the network. Ours
+also measures loss and accuracy on all training rows before training and after every epoch; the
+peers keep only their running mean of the batch losses, which costs them next to nothing.
+"""
+
+import argparse
+import time
+import warnings
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from sklearn.neural_network import MLPClassifier
+
+from mlpstudio import Layer, Network, Trainer
+
+
+class Workload(NamedTuple):
+    name: str
+    rows: int
+    shape: tuple
+    activation: str
+    batch: int
+    optimizer: str
+    epochs: int
+    over_sklearn: float
+    over_torch: float | None
+
+
+STANDARD = [
+    Workload("xor", 4, (2, 6, 2), "relu", 4, "sgd", 1000, 6, 3),
+    Workload("plane", 250, (2, 8, 8, 2), "tanh", 10, "sgd", 100, 5, 3),
+    Workload("iris", 110, (4, 100, 100, 3), "relu", 100, "sgd", 300, 3, 3),
+    Workload("digits", 1440, (64, 128, 64, 10), "relu", 32, "adam", 15, 4, 3),
+    Workload("large", 20000, (784, 256, 128, 10), "relu", 128, "adam", 1, 2.5, None),
+]
+OTHER = [
+    Workload("like xor", 8, (3, 5, 3), "tanh", 8, "sgd", 800, 6, 3),
+    Workload("like plane", 333, (3, 12, 6, 4), "relu", 16, "adam", 90, 5, 3),
+    Workload("like iris", 140, (13, 80, 120, 3), "relu", 64, "sgd", 200, 3, 3),
+    Workload("like digits", 2000, (40, 96, 96, 7), "tanh", 50, "adam", 12, 4, 3),
+    Workload("like large", 12000, (500, 300, 100, 20), "relu", 100, "adam", 2, 2.5, None),
+]
+RATE = {"sgd": 0.03, "adam": 0.001}
+
+
+def make_data(work):
+    random = np.random.default_rng(0)
+    x = random.standard_normal((work.rows, work.shape[0]), dtype=np.float32)
+    y = (x @ random.standard_normal((work.shape[0], work.shape[-1]))).argmax(axis=1)
+    y[: work.shape[-1]] = range(work.shape[-1])
+    return x, y
+
+
+def ours(work, x, y):
+    hidden = [Layer(units, work.activation) for units in work.shape[1:-1]]
+    network = Network(work.shape[0], [*hidden, Layer(work.shape[-1], "softmax")])
+    settings = {"optimizer": work.optimizer, "learning_rate": RATE[work.optimizer]}
+    return Trainer(network, x, y, batch_size=work.batch, **settings).fit(work.epochs).train_loss[1:]
+
+
+def scikit_learn(work, x, y):
+    peer = MLPClassifier(
+        work.shape[1:-1],
+        activation=work.activation,
+        solver=work.optimizer,
+        learning_rate_init=RATE[work.optimizer],
+        batch_size=work.batch,
+        max_iter=work.epochs,
+        n_iter_no_change=work.epochs,
+        alpha=0,
+        momentum=0,
+        random_state=0,
+    )
+    return peer.fit(x, y).loss_curve_
+
+
+def pytorch(work, x, y):
+    bend = {"relu": torch.nn.ReLU, "tanh": torch.nn.Tanh}[work.activation]
+    layers = [part for pair in pairwise(work.shape) for part in (torch.nn.Linear(*pair), bend())]
+    network = torch.nn.Sequential(*layers[:-1])
+    rule = {"sgd": torch.optim.SGD, "adam": torch.optim.Adam}[work.optimizer]
+    optimizer = rule(network.parameters(), lr=RATE[work.optimizer])
+    x, y, losses = torch.from_numpy(x), torch.from_numpy(y), []
+    for _ in range(work.epochs):
+        total = 0.0
+        for rows in torch.randperm(work.rows).split(work.batch):
+            optimizer.zero_grad()
+            loss = torch.nn.functional.cross_entropy(network(x[rows]), y[rows])
+            loss.backward()
+            optimizer.step()
+            total += loss.item() * len(rows)
+        losses.append(total / work.rows)
+    return losses
+
+
+def best_times(work, repeats):
+    x, y = make_data(work)
+    times = {side: [] for side in (ours, scikit_learn, pytorch)}
+    for _ in range(repeats):
+        for side, taken in times.items():
+            time.sleep(0.2)  # lets the other side's worker threads stop spinning
+            start = time.perf_counter()
+            losses = side(work, x, y)
+            taken.append(time.perf_counter() - start)
+            assert len(losses) == work.epochs
+    return [1000 * min(taken) for taken in times.values()]
+
+
+def versus(peer, own, target):
+    verdict = "" if target is None else f" ({'meets' if peer / own >= target else 'MISSES'} {target}x)"
+    return f"{peer:.0f} ms, {peer / own:.1f}x{verdict}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--other", action="store_true", help="other shapes of like size")
+    parser.add_argument("--repeats", type=int, default=5)
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+    print("| workload | MLP Studio | scikit-learn | PyTorch |\n|---|---|---|---|")
+    for work in OTHER if options.other else STANDARD:
+        if not options.names or work.name in options.names:
+            own, sklearn_time, torch_time = best_times(work, options.repeats)
+            print(
+                f"| {work.name} | {own:.0f} ms | {versus(sklearn_time, own, work.over_sklearn)} "
+                f"| {versus(torch_time, own, work.over_torch)} |"
+            )
+
+
+if __name__ == "__main__":
+    main()
