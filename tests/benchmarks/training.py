@@ -113,7 +113,9 @@ def best_times(work, repeats):
 
 
 def versus(peer, own, target):
-    verdict = "" if target is None else f" ({'meets' if peer / own >= target else 'MISSES'} {target}x)"
+    verdict = (
+        "" if target is None else f" ({'meets' if peer / own >= target else 'MISSES'} {target}x)"
+    )
     return f"{peer:.0f} ms, {peer / own:.1f}x{verdict}"
 
 

@@ -34,7 +34,7 @@ class Network:
         precision = dtype if isinstance(dtype, str) else np.dtype(dtype).name
         checked = _Arguments.checked({"inputs": inputs, "seed": seed, "dtype": precision})
         self.inputs = checked.inputs
-        self.dtype: np.dtype[np.floating] = np.dtype(checked.dtype)
+        self.dtype: np.dtype[Any] = np.dtype(checked.dtype)
         self.layers: list[Layer] = []
         for layer in layers:
             taken = layer.inputs > 0 or layer in self.layers

@@ -260,11 +260,6 @@ class Trainer:
             self._shared_room = self._backpropagate.room(count, count)
             self._train.share_signals(self._shared_room.signals)
 
-    def resume(self, progress: Progress) -> None:
-        """Carry on from the progress of an earlier run with the same rows."""
-        self.progress = progress
-        self._allocate()
-
     def __setstate__(self, state: dict[str, Any]) -> None:
         # The work arrays are views of one another, which copying and pickling would sever.
         self.__dict__.update(state)

@@ -1,0 +1,20 @@
+"""The `mlp-studio` command. Qt is imported only if the window is wanted."""
+
+import sys
+from pathlib import Path
+
+from mlpstudio.cli.main import run
+
+
+def _open_window(file: Path | None) -> int:
+    from mlpstudio_app.launch import launch
+
+    return launch(file)
+
+
+def main() -> int:
+    return run(sys.argv[1:], _open_window)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

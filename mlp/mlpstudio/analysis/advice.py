@@ -1,0 +1,36 @@
+"""Remarks on settings that are allowed but cannot work well, keyed by the setting at fault."""
+
+import numpy as np
+
+from mlpstudio.model import Model
+from mlpstudio.training.optimizers import OPTIMIZERS
+
+
+def design_notes(model: Model) -> dict[str, str]:
+    design, training = model.project.network, model.project.training
+    notes = {}
+    if design.hidden and all(layer.activation == "identity" for layer in design.hidden):
+        notes["network.hidden"] = "Linear layers add up to one linear layer: nothing here can bend."
+    if design.hidden and design.initializer.kind in ("zeros", "constant"):
+        notes["network.initializer"] = "Units that start equal stay equal: each layer acts as one."
+
+    output = model.network.layers[-1].activation
+    reach = output(np.concatenate([np.linspace(-8, 8, 1001), [-1e9, 1e9]]))
+    targets = model.trainer.examples.y
+    if not model.dataset.classifies and (
+        targets.min() < reach.min() - 0.01 or targets.max() > reach.max() + 0.01
+    ):
+        notes["network.output_activation"] = (
+            f"{output.title} cannot reach all of this target's values. Linear can."
+        )
+
+    optimizer = OPTIMIZERS[training.optimizer]
+    if training.learning_rate == 0:
+        notes["training.learning_rate"] = "At a rate of 0 the weights never move."
+    elif training.learning_rate > 30 * optimizer.usual_rate:
+        notes["training.learning_rate"] = (
+            f"{optimizer.title} usually needs a rate nearer {optimizer.usual_rate:g}."
+        )
+    if model.project.stopping.patience and not len(model.split.validation):
+        notes["stopping.patience"] = "With no validation rows, patience watches the training loss."
+    return notes

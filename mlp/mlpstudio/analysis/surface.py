@@ -1,0 +1,77 @@
+"""What a network answers over a grid of one or two inputs, with the other inputs held still."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlpstudio.arrays import Array
+from mlpstudio.data.dataset import Dataset
+from mlpstudio.model import Model
+from mlpstudio.nn.network import Network
+
+MARGIN = 0.08
+
+
+@dataclass(frozen=True)
+class Slice:
+    across: int  # the input along the horizontal axis
+    up: int | None  # None if the data has only one input
+    held: tuple[float, ...]  # a raw value for every input; those on the axes are ignored
+
+    @classmethod
+    def usual(cls, model: Model) -> "Slice":
+        """Through the training rows' medians, along the two inputs that say most on their own."""
+        held = model.preparation.fill
+        if len(held) <= 2:
+            return cls(0, 1 if len(held) == 2 else None, held)
+        rows = model.split.train[:: len(model.split.train) // 5000 + 1]
+        x = np.where(np.isnan(model.dataset.x[rows]), held, model.dataset.x[rows])
+        y = model.dataset.y[rows]
+        if model.dataset.classifies:
+            y = (y[:, None] == np.unique(y)).astype(float)
+        relevance = np.square(_standardized(x).T @ _standardized(y)).sum(axis=1)
+        across, up = sorted(np.argsort(-relevance, kind="stable")[:2].tolist())
+        return cls(across, up, held)
+
+
+def _standardized(values: Array) -> Array:
+    standard: Array = (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-300)
+    return standard
+
+
+def extent(dataset: Dataset, column: int) -> tuple[float, float]:
+    """The range of an input, with a margin around it."""
+    low, high = dataset.ranges[column].tolist()
+    margin = (high - low) * (MARGIN if len(dataset) > 10 else 0.3) or 0.5
+    return low - margin, high + margin
+
+
+class Grid:
+    """The centres of equal cells. Row 0 is the lowest value of `up`, as on a plot's axis."""
+
+    def __init__(self, model: Model, view: Slice, columns: int, rows: int) -> None:
+        self._model = model
+        self.across = _centres(extent(model.dataset, view.across), columns)
+        self.shape = (1 if view.up is None else rows, columns)
+        raw = np.tile(np.array(view.held), (*self.shape, 1))
+        raw[:, :, view.across] = self.across
+        if view.up is not None:
+            raw[:, :, view.up] = _centres(extent(model.dataset, view.up), rows)[:, None]
+        features = model.preparation.features(raw.reshape(-1, len(view.held)))
+        self.features = features.astype(model.network.dtype)
+
+    def answers(self, network: Network) -> Array:
+        """Shape (rows, columns, classes or targets): probabilities, or numbers in their units."""
+        with np.errstate(all="ignore"):
+            answers = self._model.interpret(network.predict(self.features))
+        return answers.reshape(*self.shape, -1)
+
+    def neuron_maps(self, network: Network) -> list[Array]:
+        """For the inputs and then each layer, every unit's output: (units, rows, columns)."""
+        outputs = [self.features.T, *(signals.outputs for signals in network.trace(self.features))]
+        return [values.reshape(-1, *self.shape) for values in outputs]
+
+
+def _centres(limits: tuple[float, float], count: int) -> Array:
+    centres: Array = limits[0] + (np.arange(count) + 0.5) * (limits[1] - limits[0]) / count
+    return centres

@@ -1,0 +1,85 @@
+"""From the DATA argument and the shared options to a model."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from mlpstudio.cli.parser import SETTINGS
+from mlpstudio.data.source import SOURCES
+from mlpstudio.errors import SettingError, StudioError
+from mlpstudio.files.network_file import load
+from mlpstudio.model import Model
+from mlpstudio.nn.activations import ACTIVATIONS
+from mlpstudio.presets import USUAL_START, revise, starting_project
+from mlpstudio.project import Project
+from mlpstudio.training.optimizers import OPTIMIZERS
+
+
+def model_from(options: Namespace) -> Model:
+    name = options.data.lower().replace("-", "_")
+    if name in SOURCES:
+        model = Model(revised(starting_project(name), options))
+    elif Path(options.data).exists():
+        model = _continued(Path(options.data), options)
+    else:
+        raise StudioError(
+            f"There is no file {options.data!r}, and the built-in data are {', '.join(SOURCES)}."
+        )
+    _check_target(model, options.target)
+    return model
+
+
+def _continued(path: Path, options: Namespace) -> Model:
+    model = load(path)
+    project = revised(model.project, options)
+    if model.trainer.epoch > 0 and not project.continues(model.project):
+        raise StudioError(
+            f"{path.name} holds a trained network, so its layers, loss, data and seed cannot "
+            "change; only the optimizer, rate, batches, penalties and stopping can."
+        )
+    return model.under(project)
+
+
+def _check_target(model: Model, target: str | None) -> None:
+    schema = model.dataset.schema
+    if target not in (None, *schema.targets, str(len(schema.inputs) + 1)):
+        raise SettingError("target", f"the target of {schema.name} is always {schema.targets[0]}")
+
+
+def revised(project: Project, options: Namespace) -> Project:
+    given = vars(options)
+    changes = {path: given[path] for path, _, _ in SETTINGS.values() if given[path] is not None}
+    adjustable = SOURCES[project.data.source].adjustable if project.data.source else {}
+    for setting in "rows", "noise", "classes":
+        if f"data.{setting}" in changes and setting not in adjustable:
+            raise SettingError(setting, "it cannot be set for this data")
+    optimizer = OPTIMIZERS[changes.get("training.optimizer", project.training.optimizer)]
+    if optimizer.usual_rate != OPTIMIZERS[project.training.optimizer].usual_rate:
+        changes.setdefault("training.learning_rate", optimizer.usual_rate)
+    if options.batch_size is not None:
+        full = options.batch_size.lower() in ("full", "all", "none")
+        changes["training.batch_size"] = None if full else options.batch_size
+    if options.seed is not None:
+        changes["data.seed"] = changes["network.seed"] = options.seed
+    if options.extras is not None:
+        changes["data.extras"] = options.extras.split(",")
+    if options.no_scale:
+        changes["data.scale"] = False
+    if options.no_shuffle:
+        changes["training.shuffle"] = False
+    changes["network.hidden"] = _hidden_layers(project, options)
+    return revise(project, changes)
+
+
+def _hidden_layers(project: Project, options: Namespace) -> list[dict[str, Any]]:
+    layers = [layer.model_dump() for layer in project.network.hidden]
+    if options.hidden is not None:
+        sizes = [] if options.hidden.lower() in ("0", "", "none") else options.hidden.split(",")
+        like = layers or [{"activation": USUAL_START["activation"]}]
+        layers = [like[min(at, len(like) - 1)] | {"units": size} for at, size in enumerate(sizes)]
+    if options.activation is not None:
+        activation = ACTIVATIONS.known(options.activation)
+        layers = [layer | {"activation": activation} for layer in layers]
+    if options.dropout is not None:
+        layers = [layer | {"dropout": options.dropout} for layer in layers]
+    return layers

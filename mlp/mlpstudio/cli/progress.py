@@ -1,0 +1,27 @@
+"""A progress bar on a terminal, and nothing anywhere else."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def progress_bar(title: str, total: float, done: Callable[[], float]) -> Iterator[None]:
+    """`done` is polled from the bar's own thread, so the work itself pays nothing for it."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.live import Live
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    bar = Progress(console=console)
+    task = bar.add_task(title, total=total)
+
+    def current() -> Progress:
+        bar.update(task, completed=done())
+        return bar
+
+    with Live(get_renderable=current, console=console, transient=True, refresh_per_second=8):
+        yield

@@ -1,0 +1,103 @@
+"""mlp-studio train"""
+
+import json
+import math
+import signal
+import sys
+import threading
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from mlpstudio.analysis.advice import design_notes
+from mlpstudio.cli.design import model_from
+from mlpstudio.cli.progress import progress_bar
+from mlpstudio.errors import SettingError
+from mlpstudio.files.atomic import check_writable
+from mlpstudio.files.network_file import SUFFIX, save
+from mlpstudio.model import Model
+
+
+def run(options: Namespace) -> int:
+    if options.output:
+        _check_output(options.output)
+    if options.epochs is not None:
+        for rule in "patience", "min_change":
+            if getattr(options, f"stopping.{rule}") is not None:
+                raise SettingError(rule, "--epochs asks for an exact number, so leave one out")
+    model = model_from(options)
+    interrupted = _train(model, options.epochs)
+    if options.output:
+        save(model, options.output)
+    report = _report(model)
+    print(json.dumps(report, indent=2) if options.json else _in_words(report))
+    if options.summary:
+        print(model.trainer.summary(), file=sys.stderr if options.json else sys.stdout)
+    if options.output and not options.json:
+        print(f"Saved {options.output}")
+    return 130 if interrupted else 0
+
+
+def _check_output(path: Path) -> None:
+    check_writable(path)
+    if path.exists() and path.suffix.lower() != SUFFIX:
+        raise SettingError("output", f"it would overwrite {path}, which is not a {SUFFIX} file")
+
+
+def _train(model: Model, epochs: int | None) -> bool:
+    """Ctrl+C pauses between batches, so the work so far is still reported and saved."""
+    interrupted = threading.Event()
+    usual_handler = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
+    start = model.history.epochs
+    total = model.epoch_limit - start if epochs is None else epochs
+    try:
+        with progress_bar("Training", total, lambda: model.trainer.epoch - start):
+            model.train(epochs, until=interrupted.is_set)
+    finally:
+        signal.signal(signal.SIGINT, usual_handler)
+    return interrupted.is_set()
+
+
+def _report(model: Model) -> dict[str, Any]:
+    history, summary = model.history, model.trainer.summary()
+    scores = {
+        name: result and {"loss": _number(result.loss), history.metric: _number(result.score)}
+        for name, result in model.results()._asdict().items()
+    }
+    return {
+        "data": model.dataset.schema.name,
+        "shape": model.network.shape,
+        "parameters": model.network.parameters.size,
+        "epochs": history.epochs,
+        "stop_reason": history.stop_reason,
+        "message": history.stop and history.stop.message,
+        "best_epoch": history.best_epoch,
+        "weights": "best" if model.use_best else "last",
+        "first_loss": _number(summary.first_loss),
+        "loss_ratio": _number(summary.loss_ratio),
+        **scores,
+        "notes": list(design_notes(model).values()),
+    }
+
+
+def _number(value: float) -> float | None:
+    return value if math.isfinite(value) else None  # JSON has no NaN
+
+
+def _in_words(report: dict[str, Any]) -> str:
+    shape = "-".join(map(str, report["shape"]))
+    lines = [f"{report['data']}: a {shape} network with {report['parameters']:,} parameters"]
+    lines += [*report["notes"], report["message"]]
+    if report["weights"] == "best":
+        lines.append(f"Using the best weights, from epoch {report['best_epoch']}.")
+    for key, title in ("train", "training"), ("validation", "validation"):
+        if report[key]:
+            figures = (_figure(name, value) for name, value in report[key].items())
+            lines.append(f"  {title:12}{'   '.join(figures)}")
+    return "\n".join(lines)
+
+
+def _figure(name: str, value: float | None) -> str:
+    if value is None:
+        return f"{name} undefined"
+    return f"{name} {value:.1%}" if name == "accuracy" else f"{name} {value:.4g}"

@@ -1,0 +1,58 @@
+"""Real measurements that ship with the program."""
+
+from dataclasses import replace
+from importlib.resources import files
+from typing import ClassVar
+
+import numpy as np
+
+from mlpstudio.data.dataset import Dataset
+from mlpstudio.data.source import SOURCES, Source
+
+
+class Bundled(Source):
+    credit: ClassVar[str]
+    label_type: ClassVar[type] = int
+    image_shape: ClassVar[tuple[int, int] | None] = None
+
+    def make(self) -> Dataset:
+        table = files("mlpstudio_resources") / "datasets" / f"{self.key}.csv"
+        header, *lines = table.read_text(encoding="utf-8").splitlines()
+        *inputs, target = header.split(",")
+        dataset = Dataset.from_arrays(
+            np.loadtxt(lines, delimiter=",", usecols=range(len(inputs))),
+            [self.label_type(line.rpartition(",")[2]) for line in lines],
+            classify=True,
+            name=self.title,
+            inputs=inputs,
+            targets=[target],
+        )
+        facts = {"credit": self.credit, "image_shape": self.image_shape}
+        return replace(dataset, schema=dataset.schema.edit(facts))
+
+
+@SOURCES.register
+class Iris(Bundled):
+    """150 flowers of three species, each measured in four ways."""
+
+    key, title, label_type = "iris", "IRIS", str
+    credit = "Measured by Edgar Anderson; published by R. A. Fisher (1936)."
+    start: ClassVar = {"hidden": (8,), "epochs": 100, "batch_size": 16}
+
+
+@SOURCES.register
+class Wine(Bundled):
+    """178 Italian wines from three cultivars, each with 13 chemical measurements."""
+
+    key, title = "wine", "Wine"
+    credit = "M. Forina and colleagues, Genoa; UCI Machine Learning Repository."
+    start: ClassVar = {"hidden": (8,), "epochs": 60, "batch_size": 16, "learning_rate": 0.003}
+
+
+@SOURCES.register
+class Digits(Bundled):
+    """1,797 handwritten digits of 8 by 8 pixels."""
+
+    key, title, image_shape = "digits", "Digits", (8, 8)
+    credit = "E. Alpaydin and C. Kaynak (1998); UCI Machine Learning Repository."
+    start: ClassVar = {"hidden": (64,), "activation": "relu", "epochs": 40, "learning_rate": 0.003}

@@ -1,0 +1,130 @@
+"""A table of inputs with the target to learn, in the data's own names and units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field
+
+from mlpstudio.arrays import Array, as_numbers
+from mlpstudio.errors import StudioError
+from mlpstudio.spec import Spec
+
+Label = bool | int | float | str
+
+
+class Input(Spec):
+    """A date is held as days since 1970-01-01, and a category as an index into `categories`."""
+
+    name: str
+    kind: Literal["number", "category", "date"] = "number"
+    categories: tuple[str, ...] = ()
+
+
+class Schema(Spec):
+    """What the columns mean."""
+
+    name: str
+    inputs: tuple[Input, ...] = Field(min_length=1)
+    targets: tuple[str, ...] = Field(min_length=1)
+    classes: tuple[Label, ...] = ()  # empty for regression
+    credit: str = ""
+    image_shape: tuple[int, int] | None = None  # if each row is a picture
+
+    @property
+    def input_names(self) -> list[str]:
+        return [column.name for column in self.inputs]
+
+    @property
+    def is_plane(self) -> bool:
+        return [column.kind for column in self.inputs] == ["number", "number"]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`x` is (rows, inputs), with NaN for a missing value. `y` holds indices into
+    `schema.classes`, or for regression is (rows, targets)."""
+
+    schema: Schema
+    x: Array
+    y: Array
+    validation_rows: int = 0  # this many last rows came as a validation set of their own
+
+    def __post_init__(self) -> None:
+        schema, rows = self.schema, len(self.x)
+        y_shape = (rows,) if schema.classes else (rows, len(schema.targets))
+        if self.x.shape != (rows, len(schema.inputs)) or self.y.shape != y_shape:
+            raise StudioError(
+                f"The inputs have shape {self.x.shape} and the targets {self.y.shape}, which do "
+                f"not match each other and the {len(schema.inputs)} input names."
+            )
+        if self.validation_rows < 0 or rows - self.validation_rows < 2:
+            raise StudioError("A data set needs at least two rows.")
+        if np.isinf(self.x).any() or not np.isfinite(self.y).all():
+            raise StudioError("The data holds an infinite value or a missing target.")
+        if len(schema.classes) == 1:
+            raise StudioError(
+                f"Every row has the class {schema.classes[0]!r}, so there is nothing to tell apart."
+            )
+        if schema.classes and not (
+            self.y.dtype.kind == "i" and self.y.min() >= 0 and self.y.max() < len(schema.classes)
+        ):
+            raise StudioError("The targets are not indices into the list of classes.")
+
+    @classmethod
+    def from_arrays(
+        cls,
+        x: ArrayLike,
+        y: ArrayLike,
+        *,
+        classify: bool,
+        name: str = "data",
+        inputs: Sequence[str] = (),
+        targets: Sequence[str] = (),
+    ) -> "Dataset":
+        """With `classify`, `y` holds one label per row. Otherwise it holds numbers."""
+        rows = _as_table(as_numbers(x, "x"))
+        classes: list[Label] = []
+        if classify:
+            labels = np.asarray(y)
+            if any(label is None or label != label for label in labels.ravel().tolist()):
+                raise StudioError("y holds a missing label.")
+            found, values = np.unique(labels.ravel(), return_inverse=True)
+            classes, usual_targets = found.tolist(), ["class"]
+        else:
+            values = _as_table(as_numbers(y, "y"))
+            usual_targets = _numbered("y", values.shape[1])
+        schema = {
+            "name": name,
+            "inputs": [{"name": name} for name in list(inputs) or _numbered("x", rows.shape[1])],
+            "targets": list(targets) or usual_targets,
+            "classes": classes,
+        }
+        return cls(Schema.checked(schema), rows, values)
+
+    @property
+    def classifies(self) -> bool:
+        return bool(self.schema.classes)
+
+    @property
+    def class_names(self) -> list[str]:
+        return [str(label) for label in self.schema.classes]
+
+    @cached_property
+    def ranges(self) -> Array:
+        """Shape (inputs, 2): each input's lowest and highest value."""
+        return np.nan_to_num(np.array([np.fmin.reduce(self.x), np.fmax.reduce(self.x)]).T)
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+
+def _as_table(values: Array) -> Array:
+    return np.array(values.reshape(-1, 1) if values.ndim < 2 else values, float)
+
+
+def _numbered(letter: str, count: int) -> list[str]:
+    return [letter] if count == 1 else [f"{letter}{number + 1}" for number in range(count)]

@@ -1,0 +1,128 @@
+"""A model as plain values: what a network file holds. docs/file-format.md describes each part."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from mlpstudio import __version__
+from mlpstudio.arrays import Array
+from mlpstudio.data.dataset import Dataset, Schema
+from mlpstudio.data.preparation import Preparation
+from mlpstudio.data.split import Split
+from mlpstudio.errors import StudioError
+from mlpstudio.model import Model
+from mlpstudio.project import Project
+from mlpstudio.spec import Spec
+from mlpstudio.training.history import Mark, Stop
+from mlpstudio.training.optimizers import OPTIMIZERS
+from mlpstudio.training.settings import TrainingSettings
+
+FORMAT = "mlp-studio-network"
+VERSION = 1
+
+
+class Run(Spec):
+    settings: TrainingSettings
+    optimizer_steps: int = Field(ge=0, le=2**63)
+    position: int = Field(ge=0)
+    best_epoch: int = Field(ge=0)
+    waiting_since: int = Field(ge=0)
+    marks: tuple[Mark, ...]
+    stop: Stop | None
+    shuffle_random: dict[str, Any]
+    dropout_random: dict[str, Any]
+
+
+class Manifest(Spec):
+    format: Literal["mlp-studio-network"] = "mlp-studio-network"
+    version: int = VERSION
+    written_by: str = __version__
+    project: Project
+    columns: Schema
+    validation_rows: int
+    preparation: Preparation
+    use_best: bool
+    run: Run
+
+
+@dataclass(frozen=True)
+class Contents:
+    manifest: Manifest
+    arrays: dict[str, Array]
+
+    @classmethod
+    def of(cls, model: Model) -> "Contents":
+        """A snapshot that stays as it is while the model trains on."""
+        model.trainer.measure_start()
+        progress, history = model.trainer.progress, model.history
+        run = Run(
+            settings=progress.settings,
+            optimizer_steps=progress.optimizer.steps,
+            position=progress.position,
+            best_epoch=history.best_epoch,
+            waiting_since=progress.waiting_since,
+            marks=tuple(history.marks),
+            stop=history.stop,
+            shuffle_random=dict(progress.shuffle_random.bit_generator.state),
+            dropout_random=dict(progress.dropout_random.bit_generator.state),
+        )
+        manifest = Manifest(
+            project=model.project.edit({"training": model.trainer.settings}),
+            columns=model.dataset.schema,
+            validation_rows=model.dataset.validation_rows,
+            preparation=model.preparation,
+            use_best=model.use_best,
+            run=run,
+        )
+        changing = {**_run_arrays(model), "history": history.table}
+        arrays = {name: array.copy() for name, array in changing.items()}
+        data = {"x": model.dataset.x, "y": model.dataset.y, "split": model.split.parts()}
+        return cls(manifest, arrays | data)
+
+    def model(self) -> Model:
+        manifest, arrays, run = self.manifest, self.arrays, self.manifest.run
+        dataset = Dataset(manifest.columns, arrays["x"], arrays["y"], manifest.validation_rows)
+        split = Split.from_parts(arrays["split"])
+        _require(sum(map(len, split)) == arrays["split"].size == len(dataset), "split")
+        _require(manifest.preparation.suits(dataset.schema), "preparation")
+        model = Model(manifest.project, dataset, split, manifest.preparation)
+        model.use_best = manifest.use_best
+
+        progress, history = model.trainer.progress, model.history
+        progress.optimizer = OPTIMIZERS[run.settings.optimizer](model.network.parameters)
+        for name, array in _run_arrays(model).items():
+            _require(arrays[name].shape == array.shape, name)
+            array[...] = arrays[name]
+        rows, table = np.arange(len(progress.order)), arrays["history"]
+        _require(np.array_equal(np.sort(progress.order), rows), "order")
+        _require(run.position < len(rows) and run.settings.loss == model.trainer.loss, "run")
+        _require(table.shape[1:] == history.table.shape[1:], "history")
+        _require(run.best_epoch < len(table), "history")
+
+        history.table = table
+        history.best_epoch, history.marks, history.stop = run.best_epoch, list(run.marks), run.stop
+        progress.best_loss = float(np.fmin(table[run.best_epoch, -2], np.inf))
+        progress.settings, progress.optimizer.steps = run.settings, run.optimizer_steps
+        progress.position, progress.waiting_since = run.position, run.waiting_since
+        progress.shuffle_random.bit_generator.state = run.shuffle_random
+        progress.dropout_random.bit_generator.state = run.dropout_random
+        return model
+
+
+def _run_arrays(model: Model) -> dict[str, Array]:
+    progress = model.trainer.progress
+    return {
+        "parameters": model.network.parameters,
+        "first_parameters": progress.first_parameters,
+        "best_parameters": progress.best_parameters,
+        "epoch_parameters": progress.epoch_parameters,
+        "optimizer": progress.optimizer.memory,
+        "order": progress.order,
+    }
+
+
+def _require(holds: object, part: str) -> None:
+    if not holds:
+        raise StudioError(f"The part {part!r} does not fit the rest.")

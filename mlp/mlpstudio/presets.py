@@ -1,0 +1,186 @@
+"""Projects that work as they are, and edits that keep them working."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from mlpstudio.data.dataset import Dataset
+from mlpstudio.data.source import SOURCES
+from mlpstudio.nn.losses import LOSSES
+from mlpstudio.project import Project
+
+USUAL_START: dict[str, Any] = {
+    "activation": "tanh",
+    "optimizer": "adam",
+    "learning_rate": 0.01,
+    "batch_size": 32,
+    "validation_share": 0.25,
+    "l2": 0.0,
+    "patience": None,
+}
+
+
+def starting_project(data: str | Dataset) -> Project:
+    """A project that learns a built-in data set, given by name, or your own Dataset."""
+    if isinstance(data, str):
+        source = SOURCES[data]
+        settings = {"source": data, **source.adjustable}
+        start = USUAL_START | source.start
+        classes = source.class_count()
+    else:
+        settings, start, classes = {}, USUAL_START | _start_for(data), len(data.schema.classes)
+    output = usual_output(classes)
+    layers = [{"units": units, "activation": start["activation"]} for units in start["hidden"]]
+    training = {key: start[key] for key in ("optimizer", "learning_rate", "batch_size", "l2")}
+    return Project.checked(
+        {
+            "data": {**settings, "validation_share": start["validation_share"]},
+            "network": {"hidden": layers, "output_activation": output},
+            "training": {"loss": usual_loss(output), **training},
+            "stopping": {"epochs": start["epochs"], "patience": start["patience"]},
+        }
+    )
+
+
+def _start_for(dataset: Dataset) -> dict[str, Any]:
+    return {
+        "hidden": (64,),
+        "activation": "relu",
+        "learning_rate": 0.003,
+        "batch_size": min(max(32, len(dataset) // 200), 512),
+        "epochs": 300,
+        "patience": 30,
+    }
+
+
+def usual_output(classes: int) -> str:
+    return {0: "identity", 2: "sigmoid"}.get(classes, "softmax")
+
+
+def usual_loss(output_activation: str) -> str:
+    fused = (loss.key for loss in LOSSES.values() if loss.needs[:1] == (output_activation,))
+    return next(fused, "squared_error")
+
+
+def revise(project: Project, changes: Mapping[str, Any]) -> Project:
+    """Like `Project.edit`, but the output layer and the loss follow each other and the classes."""
+    changes = dict(changes)
+    output_path, loss_path = "network.output_activation", "training.loss"
+    output, loss = project.network.output_activation, project.training.loss
+    had_usual_loss = loss == usual_loss(output)
+    if "data.classes" in changes and output == usual_output(project.data.classes):
+        changes.setdefault(output_path, usual_output(changes["data.classes"]))
+    if loss_path in changes:
+        chosen = LOSSES[changes[loss_path]]
+        if not chosen.accepts(output):
+            changes.setdefault(output_path, chosen.needs[0])
+    elif output_path in changes and LOSSES[loss].needs:
+        still_fits = not had_usual_loss and LOSSES[loss].accepts(changes[output_path])
+        changes[loss_path] = loss if still_fits else usual_loss(changes[output_path])
+    return project.edit(changes)
+
+
+class Example(NamedTuple):
+    title: str
+    about: str
+    source: str
+    changes: dict[str, Any]
+
+    def project(self) -> Project:
+        return revise(starting_project(self.source), self.changes)
+
+
+def _layers(activation: str, *units: int) -> list[dict[str, Any]]:
+    return [{"units": count, "activation": activation} for count in units]
+
+
+_TEXTBOOK = {
+    "data.scale": False,
+    "network.dtype": "float64",
+    "training.optimizer": "sgd",
+    "training.batch_size": None,
+    "stopping.epochs": 1000,
+}
+_TEXTBOOK_CLASSES = _TEXTBOOK | {
+    "network.output_activation": "softmax",
+    "network.initializer": {"kind": "normal", "deviation": 0.01},
+}
+_FROM_0_TO_1 = {"kind": "uniform", "low": 0, "high": 1}
+
+EXAMPLES = [
+    Example(
+        "Softmax regression fails on XOR",
+        "With no hidden layer the loss never leaves 0.693, which is a coin toss.",
+        "xor",
+        _TEXTBOOK_CLASSES
+        | {"network.hidden": [], "training.learning_rate": 0.01, "training.l2": 0.01},
+    ),
+    Example(
+        "A hidden ReLU layer solves XOR",
+        "Six ReLU units learn XOR from these starting weights. Other seeds often get stuck.",
+        "xor",
+        _TEXTBOOK_CLASSES
+        | {"network.hidden": _layers("relu", 6), "training.learning_rate": 1, "training.l2": 0.01},
+    ),
+    Example(
+        "Textbook regression, 3-3-1",
+        "Plain gradient descent on unscaled data, until the loss changes by less than 0.05.",
+        "three_inputs",
+        _TEXTBOOK
+        | {
+            "network.hidden": _layers("relu", 3),
+            "network.initializer": _FROM_0_TO_1,
+            "network.bias_initializer": _FROM_0_TO_1,
+            "training.loss": "half_squared_error",
+            "training.learning_rate": 0.001,
+            "stopping.min_change": 0.05,
+        },
+    ),
+    Example(
+        "IRIS with two wide layers, 4-100-100-3",
+        "Tiny starting weights make for a long plateau before the loss falls.",
+        "iris",
+        _TEXTBOOK_CLASSES
+        | {
+            "network.hidden": _layers("relu", 100, 100),
+            "training.learning_rate": 0.01,
+            "training.batch_size": 10,
+            "training.l2": 0.001,
+        },
+    ),
+    Example(
+        "The smallest XOR network, 2-2-1",
+        "Nine parameters: hover over each edge and bias to read it.",
+        "xor",
+        {"network.hidden": _layers("tanh", 2), "training.learning_rate": 0.05, "network.seed": 1},
+    ),
+    Example(
+        "Circles without a hidden layer",
+        "With the squares as extra inputs, a single neuron is enough.",
+        "circles",
+        {"network.hidden": [], "data.extras": ["squares"], "training.learning_rate": 0.03},
+    ),
+    Example(
+        "A spiral with five arms",
+        "More classes need a softmax output and a wider network.",
+        "spiral",
+        {"data.classes": 5, "data.rows": 1000, "network.hidden": _layers("gelu", 16, 16)},
+    ),
+    Example(
+        "Overfitting a few noisy points",
+        "The validation loss turns upward while the training loss keeps falling.",
+        "moons",
+        {
+            "data.rows": 120,
+            "data.noise": 1.2,
+            "data.validation_share": 0.5,
+            "network.hidden": _layers("relu", 32, 32),
+            "stopping.epochs": 400,
+        },
+    ),
+    Example(
+        "Digits with two layers, 64-128-64-10",
+        "Hover over a first-layer neuron to see the picture that it looks for.",
+        "digits",
+        {"network.hidden": _layers("relu", 128, 64), "training.learning_rate": 0.001},
+    ),
+]

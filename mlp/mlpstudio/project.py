@@ -1,0 +1,60 @@
+"""One experiment as one frozen, validated value."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from mlpstudio.data.source import DataSettings
+from mlpstudio.nn.activations import ActivationKey
+from mlpstudio.nn.initializers import Initializer
+from mlpstudio.nn.layer import Layer, LayerDesign
+from mlpstudio.nn.losses import LOSSES
+from mlpstudio.nn.network import MAX_LAYERS, Network, Precision
+from mlpstudio.spec import Seed, Spec
+from mlpstudio.training.settings import TrainingSettings
+from mlpstudio.training.stopping import Stopping
+
+
+class NetworkDesign(Spec):
+    """The data decides how many inputs and outputs there are."""
+
+    hidden: tuple[LayerDesign, ...] = Field(max_length=MAX_LAYERS - 1)
+    output_activation: ActivationKey
+    initializer: Initializer = Initializer()
+    bias_initializer: Initializer = Initializer(kind="zeros")
+    seed: Seed = 0  # for the starting weights, shuffling and dropout
+    dtype: Precision = "float32"
+
+    def build(self, inputs: int, outputs: int) -> Network:
+        output = LayerDesign.checked({"units": outputs, "activation": self.output_activation})
+        layers = [
+            Layer(
+                design.units,
+                design.activation,
+                dropout=design.dropout,
+                initializer=self.initializer,
+                bias_initializer=self.bias_initializer,
+            )
+            for design in (*self.hidden, output)
+        ]
+        return Network(inputs, layers, self.seed, self.dtype)
+
+
+class Project(Spec):
+    data: DataSettings
+    network: NetworkDesign
+    training: TrainingSettings
+    stopping: Stopping
+
+    @model_validator(mode="after")
+    def _loss_suits_the_output(self) -> Self:
+        LOSSES[self.training.loss](self.network.output_activation)
+        return self
+
+    def continues(self, earlier: "Project") -> bool:
+        """Whether a run begun under `earlier` can carry on under these settings."""
+        return (self.data, self.network, self.training.loss) == (
+            earlier.data,
+            earlier.network,
+            earlier.training.loss,
+        )
