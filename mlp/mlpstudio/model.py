@@ -16,7 +16,7 @@ from mlpstudio.nn.network import Network
 from mlpstudio.presets import starting_project
 from mlpstudio.project import Project
 from mlpstudio.training.evaluator import Result
-from mlpstudio.training.history import History
+from mlpstudio.training.history import History, Mark
 from mlpstudio.training.trainer import Trainer
 
 
@@ -119,6 +119,14 @@ class Model:
             return Model(project, self.dataset, self.split, self.preparation)
         same_rows = project.data.recipe() == self.project.data.recipe()
         return Model(project, self.dataset if same_rows else None)
+
+    def set_parameter(self, index: int, value: float) -> None:
+        """Set one entry of `network.parameters` by hand. The history marks where."""
+        self.network.parameters[index] = value
+        self.history.stop, self.use_best = None, False
+        mark = Mark(epoch=self.history.epochs, text="weights edited")
+        if self.trainer.epoch > 0 and mark not in self.history.marks[-1:]:
+            self.history.marks.append(mark)
 
     def active_network(self, dtype: str | None = None) -> Network:
         """A copy of the network that predictions come from."""

@@ -149,9 +149,9 @@ EXAMPLES = [
     ),
     Example(
         "The smallest XOR network, 2-2-1",
-        "Nine parameters: hover over each edge and bias to read it.",
+        "Nine parameters to hover over and read. From most other seeds it gets stuck.",
         "xor",
-        {"network.hidden": _layers("tanh", 2), "training.learning_rate": 0.05, "network.seed": 1},
+        {"network.hidden": _layers("tanh", 2), "training.learning_rate": 0.05, "network.seed": 4},
     ),
     Example(
         "Circles without a hidden layer",
@@ -179,7 +179,7 @@ EXAMPLES = [
     ),
     Example(
         "Digits with two layers, 64-128-64-10",
-        "Hover over a first-layer neuron to see the picture that it looks for.",
+        "Each neuron shows the strokes that excite it.",
         "digits",
         {"network.hidden": _layers("relu", 128, 64), "training.learning_rate": 0.001},
     ),

@@ -30,6 +30,7 @@ class Slice:
         if model.dataset.classifies:
             y = (y[:, None] == np.unique(y)).astype(float)
         relevance = np.square(_standardized(x).T @ _standardized(y)).sum(axis=1)
+        relevance += [len(x) ** 2 * (c.kind != "category") for c in model.dataset.schema.inputs]
         across, up = sorted(np.argsort(-relevance, kind="stable")[:2].tolist())
         return cls(across, up, held)
 
@@ -42,6 +43,8 @@ def _standardized(values: Array) -> Array:
 def extent(dataset: Dataset, column: int) -> tuple[float, float]:
     """The range of an input, with a margin around it."""
     low, high = dataset.ranges[column].tolist()
+    if dataset.schema.inputs[column].kind == "category":
+        return low - 0.5, high + 0.5
     margin = (high - low) * (MARGIN if len(dataset) > 10 else 0.3) or 0.5
     return low - margin, high + margin
 
@@ -51,12 +54,12 @@ class Grid:
 
     def __init__(self, model: Model, view: Slice, columns: int, rows: int) -> None:
         self._model = model
-        self.across = _centres(extent(model.dataset, view.across), columns)
+        self.across = _centres(model.dataset, view.across, columns)
         self.shape = (1 if view.up is None else rows, columns)
         raw = np.tile(np.array(view.held), (*self.shape, 1))
         raw[:, :, view.across] = self.across
         if view.up is not None:
-            raw[:, :, view.up] = _centres(extent(model.dataset, view.up), rows)[:, None]
+            raw[:, :, view.up] = _centres(model.dataset, view.up, rows)[:, None]
         features = model.preparation.features(raw.reshape(-1, len(view.held)))
         self.features = features.astype(model.network.dtype)
 
@@ -72,6 +75,12 @@ class Grid:
         return [values.reshape(-1, *self.shape) for values in outputs]
 
 
-def _centres(limits: tuple[float, float], count: int) -> Array:
-    centres: Array = limits[0] + (np.arange(count) + 0.5) * (limits[1] - limits[0]) / count
-    return centres
+def _centres(dataset: Dataset, column: int, count: int) -> Array:
+    low, high = extent(dataset, column)
+    centres: Array = low + (np.arange(count) + 0.5) * (high - low) / count
+    return centres.round() if dataset.schema.inputs[column].kind == "category" else centres
+
+
+def affordable_side(model: Model, multiplications: float, finest: int) -> int:
+    """The side of the finest square Grid whose forward pass fits a budget."""
+    return int(np.clip(np.sqrt(multiplications / model.network.cost_per_sample), 4, finest))

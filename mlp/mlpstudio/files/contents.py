@@ -81,6 +81,11 @@ class Contents:
         data = {"x": model.dataset.x, "y": model.dataset.y, "split": model.split.parts()}
         return cls(manifest, arrays | data)
 
+    @property
+    def epoch(self) -> float:
+        finished = len(self.arrays["history"]) - 1
+        return finished + self.manifest.run.position / len(self.arrays["order"])
+
     def model(self) -> Model:
         manifest, arrays, run = self.manifest, self.arrays, self.manifest.run
         dataset = Dataset(manifest.columns, arrays["x"], arrays["y"], manifest.validation_rows)

@@ -67,6 +67,11 @@ class Network:
         """How many samples to pass through at once, so that the signals stay in the CPU's cache."""
         return max(1024, 2**17 // max(self.shape[1:]))
 
+    @property
+    def cost_per_sample(self) -> int:
+        """Roughly the time of a forward pass, in multiplications. Activations count as 40."""
+        return self.parameters.size + 40 * sum(self.shape)
+
     def by_layer(self, vector: Array) -> list[Array]:
         """Views of a parameter-sized vector, one (inputs + 1, units) matrix per layer."""
         views, start = [], 0
@@ -75,6 +80,11 @@ class Network:
             views.append(vector[start:end].reshape(inputs + 1, units))
             start = end
         return views
+
+    def index_of(self, layer: int, source: int, unit: int) -> int:
+        """Where a weight lies in `parameters`. The source after a layer's last input is its bias."""
+        start = sum(earlier.parameters.size for earlier in self.layers[:layer])
+        return start + source * self.layers[layer].units + unit
 
     def make_signals(
         self,

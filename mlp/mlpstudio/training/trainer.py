@@ -118,10 +118,10 @@ class Trainer:
         after every batch, returns true. `history.stop` says which.
         """
         rules = Stopping.checked({"epochs": epochs, "min_change": min_change, "patience": patience})
+        self._apply_settings()
         multiplications = self.network.parameters.size * min(self.examples.count, self._size())
         with np.errstate(all="ignore"), threads_for(multiplications):
             self.measure_start()
-            self._apply_settings()
             self.history.stop = self._run(rules, until)
         return self.history
 
@@ -134,7 +134,7 @@ class Trainer:
     def _run(self, rules: Stopping, until: Callable[[], object] | None) -> Stop:
         progress, history, count = self.progress, self.history, self.examples.count
         parameters, gradient = self.network.parameters, self._backpropagate.gradient
-        settings, size = self.settings, self._size()
+        settings, size = progress.settings, self._size()
         shuffles = settings.shuffle and size < count
         first_epoch = history.epochs
         measured: Room | None = None
@@ -206,7 +206,7 @@ class Trainer:
     def _fall_back(self) -> Stop:
         """The numbers overflowed: return to the end of the last good epoch."""
         self.network.parameters[:] = self.progress.epoch_parameters
-        self.progress.optimizer = OPTIMIZERS[self.settings.optimizer](self.network.parameters)
+        self.progress.optimizer = type(self.progress.optimizer)(self.network.parameters)
         self.progress.position = 0
         return divergence(self.history.epochs + 1, self.settings, self.examples)
 
@@ -243,12 +243,12 @@ class Trainer:
         self._allocate()
 
     def _size(self) -> int:
-        return self.settings.batch_size or self.examples.count
+        return self.progress.settings.batch_size or self.examples.count
 
     def _allocate(self) -> None:
         network, loss, count = self.network, self.loss_function, self.examples.count
         metric, held_out = self.history.metric, self._held_out
-        self._penalty = Penalty(network, self.settings.l1, self.settings.l2)
+        self._penalty = Penalty(network, self.progress.settings.l1, self.progress.settings.l2)
         self._backpropagate = Backpropagation(
             network, loss, self.examples, self.progress.dropout_random
         )

@@ -1,0 +1,150 @@
+"""Light and dark looks, and the one colour code that every view uses."""
+
+from dataclasses import asdict, dataclass
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from PySide6.QtCore import QByteArray, QObject, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QApplication
+
+RESOURCES = Path(str(files("mlpstudio_resources")))
+ICON_INK = "#858da0"  # the colour that the SVG files are drawn in
+
+
+@dataclass(frozen=True)
+class Colours:
+    page: str
+    card: str
+    field: str
+    line: str
+    faint: str
+    muted: str
+    text: str
+    accent: str
+    accent_soft: str
+    on_accent: str
+    warning: str
+    warning_soft: str
+    # After Okabe and Ito's colours for colour-blind viewers. The first two also mean − and +.
+    classes: tuple[str, ...]
+
+    @property
+    def negative(self) -> str:
+        return self.classes[0]
+
+    @property
+    def positive(self) -> str:
+        return self.classes[1]
+
+    def of_class(self, index: int) -> str:
+        return self.classes[index % len(self.classes)]
+
+
+# fmt: off
+LIGHT = Colours(
+    page="#eef0f5", card="#ffffff", field="#f2f4f8", line="#e0e4ec", faint="#b6bdcc",
+    muted="#5f687c", text="#1c2233", accent="#6247d9", accent_soft="#ebe7fc", on_accent="#ffffff",
+    warning="#8a4500", warning_soft="#fff1dc",
+    classes=("#ee8a12", "#1478c8", "#009e73", "#cc6fa8", "#c8431a", "#4dbbe8", "#b8ab00",
+             "#4a5060", "#7b3fa0", "#8a5a2e", "#78a83c"),
+)
+DARK = Colours(
+    page="#12141c", card="#1c1f2b", field="#272b3a", line="#323749", faint="#596079",
+    muted="#9ca4ba", text="#e9ebf3", accent="#a492ff", accent_soft="#322d57", on_accent="#15122b",
+    warning="#ffcf8c", warning_soft="#3d2f1b",
+    classes=("#f7a234", "#3f9ff0", "#1fc496", "#e58cc2", "#f0663c", "#9ae0ff", "#ece04a",
+             "#c3c8d6", "#b276e0", "#b98554", "#98cc58"),
+)
+# fmt: on
+
+
+class Theme(QObject):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.colours = LIGHT
+        self._applied = False
+
+    def choose(self, name: str) -> None:
+        """`name` is "light", "dark" or "system"."""
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        schemes = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+        app.styleHints().setColorScheme(schemes.get(name, Qt.ColorScheme.Unknown))  # title bars
+        dark = schemes.get(name, app.styleHints().colorScheme()) == Qt.ColorScheme.Dark
+        if self._applied and dark == (self.colours is DARK):
+            return
+        self.colours = DARK if dark else LIGHT
+        if not self._applied:
+            app.setStyle("Fusion")
+            app.setFont(font())
+            self._applied = True
+        app.setPalette(_palette(self.colours))
+        sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+        icons = (RESOURCES / "icons").as_posix()
+        app.setStyleSheet(sheet.safe_substitute(asdict(self.colours), icons=icons))
+        self.changed.emit()
+
+
+theme = Theme()
+
+
+def _palette(colours: Colours) -> QPalette:
+    palette, role = QPalette(QColor(colours.field), QColor(colours.page)), QPalette.ColorRole
+    for colour, roles in (
+        (colours.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
+        (colours.card, (role.Base, role.ToolTipBase)),
+        (colours.field, (role.AlternateBase,)),
+        (colours.accent, (role.Highlight, role.Link, role.Accent)),
+        (colours.on_accent, (role.HighlightedText,)),
+        (colours.muted, (role.PlaceholderText,)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in role.WindowText, role.Text, role.ButtonText:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours.faint))
+    return palette
+
+
+def font(pixels: int = 13, bold: bool = False) -> QFont:
+    result = QApplication.font()
+    result.setPixelSize(pixels)
+    result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return result
+
+
+def translucent(colour: str, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(opacity)
+    return result
+
+
+def blank_pixmap(width: int, height: int) -> QPixmap:
+    """Transparent, and sharp on screens of up to twice the usual density."""
+    pixmap = QPixmap(2 * width, 2 * height)
+    pixmap.setDevicePixelRatio(2)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    return pixmap
+
+
+def smooth_painter(pixmap: QPixmap) -> QPainter:
+    painter = QPainter(pixmap)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    return painter
+
+
+def icon(name: str, colour: str, size: int = 24) -> QIcon:
+    drawing = (RESOURCES / "icons" / f"{name}.svg").read_text(encoding="utf-8")
+    renderer = QSvgRenderer(QByteArray(drawing.replace(ICON_INK, colour).encode()))
+    result = QIcon()
+    for side in size, 2 * size:
+        pixmap = QPixmap(side, side)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with smooth_painter(pixmap) as painter:
+            renderer.render(painter)
+        result.addPixmap(pixmap)
+    return result

@@ -1,0 +1,51 @@
+"""As many of a model's rows as a plot can show, with the network's real answers for them."""
+
+import numpy as np
+
+from mlpstudio.arrays import Array, random_stream
+from mlpstudio.data.split import TRAIN
+from mlpstudio.model import Model
+from mlpstudio.nn.network import Network
+
+
+def spread_out(rows: Array, limit: int) -> Array:
+    """All of `rows`, or the same random `limit` of them every time."""
+    if len(rows) <= limit:
+        return rows
+    return np.sort(random_stream(0, "split").choice(rows, limit, replace=False))
+
+
+class Sample:
+    """Training and validation rows. Test rows stay out of sight."""
+
+    def __init__(self, model: Model, limit: int) -> None:
+        self._model = model
+        available = np.concatenate([model.split.train, model.split.validation])
+        self.rows = spread_out(available, limit)
+        self.total = len(available)
+        self.held_out = model.split.parts()[self.rows] != TRAIN
+        self.x, self.y = model.dataset.x[self.rows], model.dataset.y[self.rows]
+        self.features = model.preparation.features(self.x).astype(model.network.dtype)
+
+    def answers(self, network: Network) -> Array:
+        """Shape (rows, classes or targets): probabilities, or numbers in their own units."""
+        with np.errstate(all="ignore"):
+            return self._model.interpret(network.predict(self.features))
+
+    def mistakes(self, network: Network) -> Array:
+        wrong: Array = self.answers(network).argmax(axis=1) != self.y
+        return wrong
+
+    def neuron_pictures(self, network: Network) -> list[Array]:
+        """For rows that are pictures: each input's mean ink, and then for each layer how every
+        unit's output varies with each pixel. Shaped as `Grid.neuron_maps`, row 0 at the bottom."""
+        shape = self._model.dataset.schema.image_shape
+        assert shape is not None
+        ink = self.x.mean(axis=0)
+        pixels = ((self.x - ink) / (len(self.x) * (self.x.std() or 1))).astype(network.dtype)
+        pictures = [(ink / (ink.max() or 1)).reshape(-1, 1, 1)]
+        for signals in network.trace(self.features):
+            with np.errstate(all="ignore"):
+                covariance = signals.outputs.dot(pixels)
+            pictures.append(covariance.reshape(-1, *shape)[:, ::-1])
+        return pictures
