@@ -25,8 +25,8 @@ EXTRAS = {
 
 
 def _adjustable(setting: str) -> Condition:
-    return lambda model: (source := model.project.data.source) and (
-        setting in SOURCES[source].adjustable
+    return lambda model: (
+        (source := model.project.data.source) and (setting in SOURCES[source].adjustable)
     )
 
 

@@ -74,7 +74,9 @@ class Section(QWidget):
             self.refresh()
             self._show_notes(self._advice | {path: f"Not changed: {problem}"})
 
-    def add(self, content: QWidget | QLayout, path: str = "", when: Condition | None = None) -> None:
+    def add(
+        self, content: QWidget | QLayout, path: str = "", when: Condition | None = None
+    ) -> None:
         widget = content if isinstance(content, QWidget) else holding(content)
         self._rows.addWidget(widget)
         folded = self._folding
@@ -161,7 +163,9 @@ class Section(QWidget):
 
         self._refreshers.append(show)
         control.valueChanged.connect(
-            lambda steps: self.change(path, _changing(name), round(steps * step, 2), control.gesture)
+            lambda steps: self.change(
+                path, _changing(name), round(steps * step, 2), control.gesture
+            )
         )
         self.field(path, name, about, control, when, [reading])
 

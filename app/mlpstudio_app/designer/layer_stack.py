@@ -57,14 +57,18 @@ class LayerCard(QFrame):
         describe(self.units, "Units", "How many neurons this layer has.")
         self.activation = Choice()
         describe(self.activation, "Activation", "The bend that each neuron gives its weighted sum.")
-        self.duplicate = Button("Duplicate layer", "Add a copy of this layer.", "quiet", "duplicate")
+        self.duplicate = Button(
+            "Duplicate layer", "Add a copy of this layer.", "quiet", "duplicate"
+        )
         self.remove = Button("Remove layer", "Remove this layer.", "quiet", "remove")
         self.dropout = NumberBox(0, 0.95, step=0.05, lowest_means="none")
         describe(self.dropout, "Dropout", "The share of units silenced at random in each step.")
         dropout_row = row(label("Dropout", "muted"), (self.dropout, 1))
         dropout_row.setContentsMargins(21, 0, 54, 0)
         self._dropout_row = holding(dropout_row)
-        top = row(self.grip, self.units, (self.activation, 1), self.duplicate, self.remove, spacing=3)
+        top = row(
+            self.grip, self.units, (self.activation, 1), self.duplicate, self.remove, spacing=3
+        )
         self.setLayout(column(top, self._dropout_row, spacing=3, margin=3))
 
     def show_design(self, design: LayerDesign, with_dropout: bool) -> None:
@@ -118,7 +122,14 @@ class LayerStack(QWidget):
         card.grip.dropped.connect(partial(self._move, index))
         self._column.insertWidget(index, card)
         before = self.cards[-1].dropout if self.cards else self.add.previousInFocusChain()
-        for control in card.grip, card.units, card.activation, card.duplicate, card.remove, card.dropout:
+        for control in (
+            card.grip,
+            card.units,
+            card.activation,
+            card.duplicate,
+            card.remove,
+            card.dropout,
+        ):
             if before is not None and before.window() is control.window():
                 QWidget.setTabOrder(before, control)
             before = control

@@ -54,9 +54,7 @@ class NetworkSection(Section):
             "Another seed gives other starting weights, shuffling and dropout.",
             NumberBox(0, 2**53, whole=True),
         )
-        self.choice(
-            "network.dtype", "Precision", "The size of each number.", lambda _: PRECISIONS
-        )
+        self.choice("network.dtype", "Precision", "The size of each number.", lambda _: PRECISIONS)
         self.on_refresh(self._show_layers)
         theme.changed.connect(self.refresh)
 

@@ -41,7 +41,9 @@ def thumbnail(
     with smooth_painter(pixmap) as painter:
         if dataset.schema.image_shape:
             picture = dataset.x[3].reshape(dataset.schema.image_shape)[::-1] / dataset.x.max()
-            painter.drawImage(area.adjusted(4, 0, -4, 1), to_image(diverging(picture, colours.field)))
+            painter.drawImage(
+                area.adjusted(4, 0, -4, 1), to_image(diverging(picture, colours.field))
+            )
         else:
             _scatter(painter, area, dataset, axes, colours)
         painter.setPen(QColor(colours.muted))

@@ -61,7 +61,9 @@ class TrainingSection(Section):
         self._add_penalties()
         self._add_schedule()
         self._add_early_stopping()
-        self.check("training.shuffle", "Shuffle every epoch", "Take the rows in a new order each time.")
+        self.check(
+            "training.shuffle", "Shuffle every epoch", "Take the rows in a new order each time."
+        )
 
     def _add_penalties(self) -> None:
         for path, name, about in (

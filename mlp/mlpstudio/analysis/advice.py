@@ -12,7 +12,9 @@ def design_notes(model: Model) -> dict[str, str]:
     if design.hidden and all(layer.activation == "identity" for layer in design.hidden):
         notes["network.hidden"] = "Linear layers add up to one linear layer: nothing here can bend."
     if design.hidden and design.initializer.kind in ("zeros", "constant"):
-        notes["network.initializer.kind"] = "Units that start equal stay equal: each layer acts as one."
+        notes["network.initializer.kind"] = (
+            "Units that start equal stay equal: each layer acts as one."
+        )
 
     output = model.network.layers[-1].activation
     reach = output(np.concatenate([np.linspace(-8, 8, 1001), [-1e9, 1e9]]))

@@ -18,8 +18,10 @@ def run(arguments: Sequence[str], open_window: Callable[[Path | None], int]) -> 
         sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows defaults to a code page
     try:
         if arguments and arguments[0] in COMMANDS:
-            options = command_parser(arguments[0]).parse_args(arguments[1:])
-            status: int = import_module(f"mlpstudio.cli.{arguments[0]}").run(options)
+            command = import_module(f"mlpstudio.cli.{arguments[0]}")
+            parser = command_parser(arguments[0])
+            command.add_options(parser)
+            status: int = command.run(parser.parse_args(arguments[1:]))
             sys.stdout.flush()
             return status
         return open_window(_file_to_open(arguments))

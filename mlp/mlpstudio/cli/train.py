@@ -10,12 +10,20 @@ from pathlib import Path
 from typing import Any
 
 from mlpstudio.analysis.advice import design_notes
-from mlpstudio.cli.design import model_from
+from mlpstudio.cli.design import add_design_options, model_from
+from mlpstudio.cli.parser import Parser
 from mlpstudio.cli.progress import progress_bar
 from mlpstudio.errors import SettingError
 from mlpstudio.files.atomic import check_writable
 from mlpstudio.files.network_file import SUFFIX, save
 from mlpstudio.model import Model
+
+
+def add_options(parser: Parser) -> None:
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE.mlp", help="save the network")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parser.add_argument("--summary", action="store_true", help="also print first and last weights")
+    add_design_options(parser)
 
 
 def run(options: Namespace) -> int:

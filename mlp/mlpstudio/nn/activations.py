@@ -20,6 +20,8 @@ ONE = np.ones((), np.float32)
 
 class Activation(Registered):
     initializer: ClassVar[str] = "xavier"
+    # f(z) as an expression that cannot overflow. The exports translate it into their languages.
+    formula: ClassVar[str]
 
     def forward(self, z: Array, out: Array) -> None:
         """Write the outputs a = f(z) for the weighted sums z."""
@@ -51,6 +53,7 @@ class Identity(Activation):
     """f(z) = z: no bend at all, the usual output for predicting a number."""
 
     key, title = "identity", "Linear"
+    formula = "z"
 
     def forward(self, z: Array, out: Array) -> None:
         out[...] = z
@@ -64,6 +67,7 @@ class Sigmoid(Activation):
     """f(z) = 1 / (1 + exp(−z)): squashes any number to between 0 and 1."""
 
     key, title = "sigmoid", "Sigmoid"
+    formula = "(1 + tanh(z / 2)) / 2"
 
     def forward(self, z: Array, out: Array) -> None:
         np.exp(np.negative(z, out), out)
@@ -81,6 +85,7 @@ class Tanh(Activation):
     """f(z) = tanh z: a smooth step from −1 to 1."""
 
     key, title = "tanh", "Tanh"
+    formula = "tanh(z)"
 
     def forward(self, z: Array, out: Array) -> None:
         np.tanh(z, out)
@@ -95,6 +100,7 @@ class ReLU(Activation):
     """f(z) = max(0, z): passes positive sums and blocks the rest."""
 
     key, title, initializer = "relu", "ReLU", "he"
+    formula = "max(z, 0)"
 
     def forward(self, z: Array, out: Array) -> None:
         out.fill(0)  # NumPy's maximum is three times faster between arrays than with a number
@@ -109,6 +115,7 @@ class LeakyReLU(Activation):
     """f(z) = max(0.01 z, z): a ReLU whose blocked side still passes a little gradient."""
 
     key, title, initializer = "leaky_relu", "Leaky ReLU", "he"
+    formula = "max(z, 0.01 * z)"
     slope = 0.01
 
     def forward(self, z: Array, out: Array) -> None:
@@ -125,6 +132,7 @@ class ELU(Activation):
     """f(z) = z above 0 and exp(z) − 1 below: a ReLU that levels off smoothly at −1."""
 
     key, title, initializer = "elu", "ELU", "he"
+    formula = "max(z, exp(min(z, 0)) - 1)"
 
     def forward(self, z: Array, out: Array) -> None:
         np.exp(np.minimum(z, ZERO, out=out), out)
@@ -142,6 +150,7 @@ class GELU(Activation):
     """f(z) = z (1 + tanh(√(2/π) (z + 0.044715 z³))) / 2: a smooth ReLU with a small dip."""
 
     key, title, initializer = "gelu", "GELU", "he"
+    formula = "z * (1 + tanh(0.7978845608028654 * (z + 0.044715 * z * z * z))) / 2"
     scale, cubic = (2 / np.pi) ** 0.5, 0.044715
 
     def _gate(self, z: Array) -> Array:
@@ -161,6 +170,7 @@ class SiLU(Activation):
     """f(z) = z · sigmoid(z): a smooth ReLU, also called swish."""
 
     key, title, initializer = "silu", "SiLU", "he"
+    formula = "z * (1 + tanh(z / 2)) / 2"
     gate = Sigmoid()
 
     def forward(self, z: Array, out: Array) -> None:
@@ -179,6 +189,7 @@ class Softplus(Activation):
     """f(z) = log(1 + exp z): a ReLU with its corner rounded off."""
 
     key, title, initializer = "softplus", "Softplus", "he"
+    formula = "max(z, 0) + log(1 + exp(-abs(z)))"
     slope = Sigmoid()
 
     def forward(self, z: Array, out: Array) -> None:
@@ -194,6 +205,7 @@ class Sine(Activation):
     """f(z) = sin z: suits patterns that repeat."""
 
     key, title = "sine", "Sine"
+    formula = "sin(z)"
 
     def forward(self, z: Array, out: Array) -> None:
         np.sin(z, out)

@@ -82,7 +82,7 @@ class Network:
         return views
 
     def index_of(self, layer: int, source: int, unit: int) -> int:
-        """Where a weight lies in `parameters`. The source after a layer's last input is its bias."""
+        """Where a weight lies in `parameters`. The source after the last input is the bias."""
         start = sum(earlier.parameters.size for earlier in self.layers[:layer])
         return start + source * self.layers[layer].units + unit
 

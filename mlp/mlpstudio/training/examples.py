@@ -36,7 +36,8 @@ class Examples:
             self.y = np.array(targets.reshape(self.count, -1).T, network.dtype, order="C")
             _require_finite(self.x, "x")
             _require_finite(self.y.T, "y")
-            self.variance: Array = self.y.var(axis=1, dtype=float)
+            # Measured from the first value, so that a constant target has exactly none.
+            self.variance: Array = (self.y - self.y[:, :1]).var(axis=1, dtype=float)
         self.one_class_per_row = network.outputs > 1 and bool(
             np.abs(self.y.sum(axis=0) - 1).max() < 1e-3
         )
