@@ -1,0 +1,1 @@
+"""Taking a trained model away: as ONNX, Python, a workbook or CSV."""
