@@ -1,0 +1,1 @@
+"""Reads tables as people save them, and proposes what to learn from them."""

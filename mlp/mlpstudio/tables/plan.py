@@ -1,0 +1,162 @@
+"""Proposes what to predict from a table, and which columns to leave out."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlpstudio.arrays import Array
+from mlpstudio.errors import StudioError
+from mlpstudio.tables.table import Column, Role, Table, name_key
+
+MAX_CATEGORIES = 1000
+MAX_NUMBERED_CLASSES = 10
+
+# Strongest first. A weak name counts only on the first or last column.
+_TARGET_NAMES = (
+    "target|class|label|outcome|classe|clase|klasse|class label",
+    "species|diagnosis|survived|churn|response|y",
+)
+_WEAK_TARGET_NAMES = "type|category|variety|result|status|quality|price"
+_ID_NAME = re.compile(
+    r"(^|[\W_])(id|uuid|guid)$|^id[\W_]|^(index|idx|row|rownames|row ?(number|no\.?)|no\.?|nr\.?|#"
+    r"|unnamed: 0|sample code number)$"
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A role for each column, and the reason for it where it is not a plain input."""
+
+    roles: tuple[Role, ...]
+    classify: bool
+    reasons: tuple[str, ...]
+
+
+def find_columns(table: Table, spec: str | int | Iterable[str | int]) -> list[int]:
+    """The positions of columns given by name or by number from 1, several parted by commas."""
+    if not isinstance(spec, str | int):
+        return list(dict.fromkeys(i for part in spec for i in find_columns(table, part)))
+    names = [column.name for column in table.columns]
+    if isinstance(spec, str):
+        keys = [name_key(name) for name in names]
+        if name_key(spec) in keys:
+            return [keys.index(name_key(spec))]
+        if "," in spec:
+            return find_columns(table, spec.split(","))
+    number = str(spec).strip()
+    if number.isdecimal() and len(number) < 10 and 1 <= int(number) <= len(names):
+        return [int(number) - 1]
+    listed = ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")
+    raise StudioError(f'{table.name} has no column "{spec}"; its {len(names)} are: {listed}.')
+
+
+def propose(table: Table, targets: str | int | Iterable[str | int] | None = None) -> Plan:
+    """A plan for the `targets`, spelled as for `find_columns`, or for the likeliest target.
+
+    A table with nothing to predict gets a plan without a target.
+    """
+    reasons = [_why_useless(column, i) for i, column in enumerate(table.columns)]
+    chosen = [] if targets is None else find_columns(table, targets)
+    why = "Chosen as the target."
+    if not chosen:
+        chosen, why = _likely_targets(table, [i for i, text in enumerate(reasons) if not text])
+    roles: list[Role] = ["ignored" if reason else "input" for reason in reasons]
+    for i in chosen:
+        roles[i], reasons[i] = "target", why
+    classify = len(chosen) == 1 and _holds_classes(table.columns[chosen[0]])
+    return Plan(tuple(roles), classify, tuple(reasons))
+
+
+def _likely_targets(table: Table, useful: list[int]) -> tuple[list[int], str]:
+    columns = table.columns
+    if declared := [i for i, column in enumerate(columns) if column.declared_role == "target"]:
+        return declared, "The file marks it as the target."
+    keys = {i: name_key(columns[i].name) for i in range(len(columns))}
+    # A named target that is empty or constant is still the target: training then says what is
+    # wrong with it, instead of quietly learning another column.
+    candidates = [i for i in useful if columns[i].kind != "date"]
+    for pattern, among in zip(_TARGET_NAMES, (keys, candidates)):
+        named = [i for i in among if re.fullmatch(pattern, keys[i])]
+        if named and not _is_coordinate(named[-1], keys, candidates):
+            return named[-1:], "Its name suggests that it is the target."
+    if not candidates:
+        return [], ""
+    first, last = candidates[0], candidates[-1]
+    outputs = [i for i in candidates if re.fullmatch(r"(y|target|output)[ _]?\d+", keys[i])]
+    if last in outputs and all(columns[i].kind == "number" for i in outputs):
+        return outputs, "Its name suggests that it is a target."
+    for i in (last, first):
+        if re.fullmatch(_WEAK_TARGET_NAMES, keys[i]):
+            return [i], "Its name suggests that it is the target."
+    measured = [i for i in candidates if keys[i] not in ("year", "month", "day")]
+    return (measured or candidates)[-1:], "The last usable column is usually the target."
+
+
+def _is_coordinate(i: int, keys: dict[int, str], candidates: list[int]) -> bool:
+    """In `x, y, colour`, y is a place and not an answer."""
+    return keys[i] == "y" and keys.get(i - 1) == "x" and i != candidates[-1]
+
+
+def _present(column: Column) -> Array:
+    return column.values[~np.isnan(column.values)] if column.missing else column.values
+
+
+def _is_whole(values: Array) -> bool:
+    return bool((values == np.floor(values)).all())
+
+
+def _holds_classes(column: Column) -> bool:
+    if column.kind != "number":
+        return column.kind == "category"
+    values = _present(column)
+    if not _is_whole(values) or len(np.unique(values[:1000])) > MAX_NUMBERED_CLASSES:
+        return False
+    labels = np.unique(values)
+    # Labels repeat; five prices in five rows are amounts.
+    return len(labels) <= min(MAX_NUMBERED_CLASSES, max(2, len(values) // 2))
+
+
+def _why_useless(column: Column, position: int) -> str:
+    values = _present(column)
+    if column.declared_role == "ignored":
+        return "The file marks it as not for learning."
+    if not len(values):
+        return "It is empty."
+    if len(values) > 1 and values.min() == values.max():
+        return "It has the same value in every row."
+    name = re.sub(r"(?<=[a-z])(?=I[Dd]$)", " ", column.name)  # PassengerId
+    named_id = bool(_ID_NAME.search(name_key(name)))
+    if column.kind == "category":
+        return _why_not_categories(len(column.categories), len(values), named_id)
+    if column.kind == "number" and (named_id or position == 0) and _is_whole(values):
+        return _why_identifier(column, values, named_id)
+    return ""
+
+
+def _why_not_categories(distinct: int, rows: int, named_id: bool) -> str:
+    if distinct == rows and (rows > 5 or named_id):
+        return "Every row has its own text, as identifiers and free text do."
+    if distinct > max(20, rows / 2) or (named_id and distinct > 20):
+        return f"It has {distinct:,} different texts, as identifiers and free text do."
+    if distinct > MAX_CATEGORIES:
+        return f"It has {distinct:,} categories, and the limit is {MAX_CATEGORIES:,}."
+    return ""
+
+
+def _why_identifier(column: Column, values: Array, named_id: bool) -> str:
+    unnamed = column.name in ("column 1", "row name")
+    counts = len(values) > 2 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+    # A named count, such as `x` or `week`, may be the very thing that the target depends on.
+    if counts and (named_id or unnamed):
+        return "It numbers the rows."
+    sample = values[:10_000]
+    distinct = len(np.unique(sample))
+    if named_id and distinct > min(20, len(sample) / 2):
+        return "Its name and values suggest an identifier."
+    if column.name == "row name" or (unnamed and distinct > 0.9 * len(sample) > 20):
+        long_codes = np.median(sample) >= 100_000
+        if column.name == "row name" or long_codes:
+            return "Nearly every row has its own code, as identifiers do."
+    return ""

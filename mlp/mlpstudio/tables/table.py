@@ -1,0 +1,81 @@
+"""A table as it was understood, and the options that overrule each guess."""
+
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from mlpstudio.arrays import Array
+from mlpstudio.spec import Spec
+
+Kind = Literal["number", "category", "date", "empty"]
+Role = Literal["input", "target", "ignored"]
+Progress = Callable[[float], object]
+Count = Annotated[int, Field(ge=0)]
+
+
+def name_key(text: str) -> str:
+    """What two spellings of a name share, whatever their case, padding and Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", text).replace("\ufeff", "").casefold().split())
+
+
+class ReadOptions(Spec):
+    """How to read a file. None leaves a setting to be guessed."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    # A space stands for any run of spaces and tabs.
+    separator: Annotated[str, Field(min_length=1, max_length=1)] | None = None
+    decimal: Literal[".", ","] | None = None
+    # Rows above the header and below the data. Empty rows do not count.
+    skip_rows: Count | None = None
+    skip_footer: Count | None = None
+    header: bool | None = None
+    day_first: bool | None = None
+    kinds: dict[str, Kind] = Field(default_factory=dict)
+    # For each column, the texts that are labels there although they look like missing marks.
+    literal: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """`values` holds numbers, days since 1970 or indices of `categories`, and NaN for missing."""
+
+    name: str
+    kind: Kind
+    values: Array
+    categories: tuple[str, ...] = ()
+    # The role that the file itself gives the column, as Orange's files do.
+    declared_role: Role | None = None
+
+    @cached_property
+    def missing(self) -> int:
+        return int(np.isnan(self.values).sum())
+
+    @cached_property
+    def mean(self) -> float | None:
+        """The mean of a column of numbers, and None for any other."""
+        count = len(self.values) - self.missing
+        if self.kind != "number" or not count:
+            return None
+        return float(np.nansum(self.values / count))  # Dividing first cannot overflow.
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    rows: int
+    columns: tuple[Column, ...]
+    notes: tuple[str, ...]
+    sheets: tuple[str, ...]
+    options: ReadOptions
+    _cells: Callable[[int, int], Iterator[list[str]]] = field(repr=False)
+
+    def cells(self, start: int = 0, stop: int | None = None) -> Iterator[list[str]]:
+        """The original text of the data rows from `start` to `stop`, one cell for each column."""
+        first, last, _ = slice(start, stop).indices(self.rows)
+        return self._cells(first, max(first, last))
