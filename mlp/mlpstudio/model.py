@@ -74,7 +74,10 @@ class Model:
     def prepared(self, rows: Array) -> tuple[Array, Array]:
         """The network's inputs and targets for these row indices."""
         y, scaling = self.dataset.y[rows], self.preparation.targets
-        x = self.preparation.features(self.dataset.x[rows])
+        x = np.empty((len(rows), self.preparation.width), self.network.dtype)
+        with np.errstate(over="ignore"):
+            for chunk in self.preparation.chunks(len(rows)):
+                x[chunk] = self.preparation.features(self.dataset.x[rows[chunk]])
         return x, scaling.apply(y) if scaling else y
 
     @property
@@ -165,6 +168,16 @@ class Model:
         # In double precision, a row's answer does not depend on which rows come with it.
         features = self.preparation.features(x.reshape(-1, len(inputs)).astype(float))
         return self.active_network("float64").predict(features)
+
+    def answers(self, x: Array, network: Network | None = None) -> Array:
+        """Shape (rows, classes or targets): probabilities, or numbers in their own units, for
+        rows coded as in `dataset.x`. They come from the active network unless one is given."""
+        network = network or self.active_network()
+        outputs = np.empty((len(x), network.outputs))
+        with np.errstate(all="ignore"):
+            for chunk in self.preparation.chunks(len(x)):
+                outputs[chunk] = network.predict(self.preparation.features(x[chunk]))
+            return self.interpret(outputs)
 
     def interpret(self, outputs: Array) -> Array:
         """The network's outputs as class probabilities, or as numbers in the target's units."""

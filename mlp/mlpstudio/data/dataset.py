@@ -116,7 +116,8 @@ class Dataset:
     @cached_property
     def ranges(self) -> Array:
         """Shape (inputs, 2): each input's lowest and highest value."""
-        return np.nan_to_num(np.array([np.fmin.reduce(self.x), np.fmax.reduce(self.x)]).T)
+        ends: Array = np.nan_to_num(np.array([np.fmin.reduce(self.x), np.fmax.reduce(self.x)]).T)
+        return ends
 
     def __len__(self) -> int:
         return len(self.x)

@@ -3,6 +3,7 @@
 The steps, in order: fill missing values, one-hot encode categories, append extra inputs, scale.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,11 @@ from mlpstudio.spec import Spec
 
 Levels = tuple[int, ...] | None
 
+# Each category costs a value in every row, so only the commonest get an input of their own.
+MAX_LEVELS, MIN_LEVELS = 500, 12  # for one column
+MAX_ONE_HOT_VALUES = 60_000_000  # over all training rows and columns
+CHUNK_VALUES = 2**19
+
 
 class Scaling(Spec):
     """scaled = (value − center) / spread. A spread of 0 marks a constant, which scales to 0:
@@ -24,8 +30,8 @@ class Scaling(Spec):
     spread: tuple[float, ...]
 
     @classmethod
-    def fit(cls, values: Array, wanted: Array | bool) -> "Scaling":
-        """Standardize the `wanted` columns, and leave the others as they are."""
+    def fit(cls, values: Array, wanted: bool) -> "Scaling":
+        """Standardize every column if `wanted`, and else leave them as they are."""
         varies = values.min(axis=0) < values.max(axis=0)
         with np.errstate(all="ignore"):
             center = np.where(wanted, np.where(varies, values.mean(axis=0), values[0]), 0)
@@ -55,7 +61,7 @@ class Feature(NamedTuple):
 
 class Preparation(Spec):
     fill: tuple[float, ...]  # for each column: its median, or its commonest category
-    levels: tuple[Levels, ...]  # for each category column: the codes met in training
+    levels: tuple[Levels, ...]  # for each category column: the codes that have an input
     extras: tuple[Extra, ...]
     inputs: Scaling
     targets: Scaling | None  # None for classes
@@ -64,33 +70,48 @@ class Preparation(Spec):
     def fit(cls, dataset: Dataset, rows: Array, settings: DataSettings) -> "Preparation":
         if settings.extras and not dataset.schema.is_plane:
             raise SettingError("extras", "they need data with exactly two number inputs")
-        x = dataset.x[rows]
         fill: list[float] = []
-        levels: list[Levels] = []
-        for column, values in zip(dataset.schema.inputs, x.T):
-            present = values[~np.isnan(values)] if not np.isnan(values).all() else np.zeros(1)
+        counts: dict[int, Array] = {}
+        parts: list[Scaling | None] = []
+        for index, column in enumerate(dataset.schema.inputs):
+            values = dataset.x[rows, index]
+            missing = np.isnan(values)
+            present = np.zeros(1) if missing.all() else values[~missing]
             if column.kind == "category":
-                counts = np.bincount(present.astype(int))
-                fill.append(float(counts.argmax()))
-                levels.append(tuple(np.flatnonzero(counts).tolist()))
+                counts[index] = np.bincount(present.astype(int))
+                fill.append(float(counts[index].argmax()))
+                parts.append(None)
             else:
                 fill.append(float(np.median(present)))
-                levels.append(None)
-        unscaled = cls(
+                values[missing] = fill[-1]
+                parts.append(Scaling.fit(values[:, None], settings.scale))
+        kept = _affordable_levels(counts, len(rows))
+        for index, codes in kept.items():
+            parts[index] = Scaling(center=(0,) * len(codes), spread=(1,) * len(codes))
+        if settings.extras:
+            x = dataset.x[rows]
+            extras = _extras(np.where(np.isnan(x), fill, x), settings.extras)
+            parts.append(Scaling.fit(np.hstack(extras), settings.scale))
+        return cls(
             fill=tuple(fill),
-            levels=tuple(levels),
+            levels=tuple(kept.get(index) for index in range(len(fill))),
             extras=settings.extras,
-            inputs=Scaling(center=(), spread=()),
+            inputs=Scaling(
+                center=tuple(value for part in parts if part for value in part.center),
+                spread=tuple(value for part in parts if part for value in part.spread),
+            ),
             targets=None if dataset.classifies else Scaling.fit(dataset.y[rows], settings.scale),
         )
-        features = unscaled.describe(dataset.schema)
-        wanted = np.array([settings.scale and feature.rule != "is" for feature in features])
-        return unscaled.model_copy(update={"inputs": Scaling.fit(unscaled._expand(x), wanted)})
 
     @property
     def width(self) -> int:
         """How many inputs the network has."""
         return len(self.inputs.center)
+
+    def chunks(self, rows: int) -> Iterator[slice]:
+        """Runs of rows whose features take little memory, however wide they are."""
+        size = max(CHUNK_VALUES // self.width, 256)
+        return (slice(start, start + size) for start in range(0, rows, size))
 
     def features(self, x: Array) -> Array:
         """The network's inputs for raw rows."""
@@ -106,12 +127,7 @@ class Preparation(Spec):
                 values[:, None] if levels is None else values[:, None] == np.array(levels)
                 for values, levels in zip(x.T, self.levels)
             ]
-        if "squares" in self.extras:
-            blocks.append(x * x)
-        if "product" in self.extras:
-            blocks.append(x[:, :1] * x[:, 1:])
-        if "sines" in self.extras:
-            blocks.append(np.sin(x))
+        blocks += _extras(x, self.extras)
         return blocks[0] if blocks[0] is x and len(blocks) == 1 else np.hstack(blocks, dtype=float)
 
     def describe(self, schema: Schema) -> list[Feature]:
@@ -140,3 +156,26 @@ class Preparation(Spec):
             and self.width == len(self.inputs.spread) == len(self.describe(schema))
             and len(scaling.center) == len(scaling.spread) == targets
         )
+
+
+def _extras(x: Array, extras: tuple[Extra, ...]) -> list[Array]:
+    blocks = []
+    if "squares" in extras:
+        blocks.append(x * x)
+    if "product" in extras:
+        blocks.append(x[:, :1] * x[:, 1:])
+    if "sines" in extras:
+        blocks.append(np.sin(x))
+    return blocks
+
+
+def _affordable_levels(counts: dict[int, Array], rows: int) -> dict[int, tuple[int, ...]]:
+    """For each category column, the commonest codes. What small columns leave, large ones get."""
+    met = {index: int(np.count_nonzero(tally)) for index, tally in counts.items()}
+    room, levels = MAX_ONE_HOT_VALUES // rows, {}
+    for done, index in enumerate(sorted(met, key=met.__getitem__)):
+        share = max(room // (len(met) - done), MIN_LEVELS)
+        kept = np.argsort(-counts[index], kind="stable")[: min(met[index], share, MAX_LEVELS)]
+        levels[index] = tuple(sorted(kept.tolist()))
+        room -= len(kept)
+    return levels

@@ -1,0 +1,74 @@
+"""What a network has to beat: ignoring the inputs, and a linear model of them."""
+
+import numpy as np
+
+from mlpstudio.analysis.metrics import Scores, scores_of
+from mlpstudio.analysis.sample import spread_out
+from mlpstudio.arrays import Array
+from mlpstudio.data.preparation import Preparation
+from mlpstudio.model import Model
+from mlpstudio.nn.layer import Layer
+from mlpstudio.nn.network import Network
+from mlpstudio.training.trainer import Trainer
+
+MAX_VALUES, MIN_ROWS = 600_000, 2000  # of the training rows that the linear model is fitted to
+LOGISTIC_EPOCHS = 300
+
+
+class Baselines:
+    """Fitted to training rows only. They do not depend on the network, so keep them while
+    `model.split` and `model.preparation` stay the same."""
+
+    def __init__(self, model: Model) -> None:
+        dataset, train = model.dataset, model.split.train
+        classes = len(dataset.schema.classes)
+        self._dataset = dataset
+        self.trivial_title = "Commonest class" if classes else "Mean"
+        self.linear_title = "Logistic regression" if classes else "Linear regression"
+        y = dataset.y[train]
+        self._usual = np.bincount(y, minlength=classes) / len(y) if classes else y.mean(axis=0)
+
+        rows = spread_out(train, max(MAX_VALUES // (model.preparation.width + classes), MIN_ROWS))
+        # Always scaled, so that a network's unscaled inputs do not handicap its rival.
+        self._preparation = Preparation.fit(dataset, rows, model.project.data.edit({"scale": True}))
+        x, y = self._preparation.features(dataset.x[rows]), dataset.y[rows]
+        self._linear = _logistic(x, y, classes) if classes else _least_squares(x, y)
+
+    def trivial(self, rows: Array) -> Scores:
+        answers = np.broadcast_to(self._usual, (len(rows), len(self._usual)))
+        return scores_of(self._dataset, rows, answers)
+
+    def linear(self, rows: Array) -> Scores:
+        answers = np.empty((len(rows), len(self._usual)))
+        for chunk in self._preparation.chunks(len(rows)):
+            features = self._preparation.features(self._dataset.x[rows[chunk]])
+            answers[chunk] = self._linear.predict(features)
+        return scores_of(self._dataset, rows, answers)
+
+
+def _least_squares(x: Array, y: Array) -> Network:
+    network = Network(x.shape[1], [Layer(y.shape[1], "identity")], dtype="float64")
+    centred = x - x.mean(axis=0)
+    # The cut-off drops directions in which columns only repeat one another, as one-hot ones do.
+    weights = np.linalg.lstsq(centred.T @ centred, centred.T @ y, rcond=1e-10)[0]
+    network.layers[0].weights[:] = weights
+    network.layers[0].biases[:] = y.mean(axis=0) - x.mean(axis=0) @ weights
+    return network
+
+
+def _logistic(x: Array, y: Array, classes: int) -> Network:
+    """Softmax regression with the customary penalty: half the squared weights per summed loss."""
+    network = Network(x.shape[1], [Layer(classes, "softmax")])
+    network.parameters[:] = 0
+    Trainer(
+        network,
+        x,
+        y,
+        optimizer="adam",
+        learning_rate=0.3,
+        l2=1 / len(x),
+        schedule="cosine",
+        schedule_epochs=LOGISTIC_EPOCHS,
+        schedule_factor=0.01,
+    ).fit(LOGISTIC_EPOCHS, min_change=1e-9)
+    return network
