@@ -1,7 +1,8 @@
 """A model as plain values: what a network file holds. docs/file-format.md describes each part."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -18,6 +19,7 @@ from mlpstudio.spec import Spec
 from mlpstudio.training.history import Mark, Stop
 from mlpstudio.training.optimizers import OPTIMIZERS
 from mlpstudio.training.settings import TrainingSettings
+from mlpstudio.training.timeline import Timeline
 
 FORMAT = "mlp-studio-network"
 VERSION = 1
@@ -27,7 +29,6 @@ class Run(Spec):
     settings: TrainingSettings
     optimizer_steps: int = Field(ge=0, le=2**63)
     position: int = Field(ge=0)
-    best_epoch: int = Field(ge=0)
     waiting_since: int = Field(ge=0)
     marks: tuple[Mark, ...]
     stop: Stop | None
@@ -47,10 +48,27 @@ class Manifest(Spec):
     run: Run
 
 
+class SideRun(NamedTuple):
+    """Another run that travels with this one. Its own companions are not saved."""
+
+    kind: Literal["abandoned", "pinned"]
+    name: str
+    contents: "Contents"
+
+
+@dataclass(frozen=True)
+class Attachment:
+    values: Any = None  # anything that JSON can hold
+    arrays: Mapping[str, Array] = field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class Contents:
     manifest: Manifest
     arrays: dict[str, Array]
+    timeline: Timeline
+    side_runs: tuple[SideRun, ...] = ()
+    attachments: Mapping[str, Attachment] = field(default_factory=dict)
 
     @classmethod
     def of(cls, model: Model) -> "Contents":
@@ -61,7 +79,6 @@ class Contents:
             settings=progress.settings,
             optimizer_steps=progress.optimizer.steps,
             position=progress.position,
-            best_epoch=history.best_epoch,
             waiting_since=progress.waiting_since,
             marks=tuple(history.marks),
             stop=history.stop,
@@ -76,10 +93,13 @@ class Contents:
             use_best=model.use_best,
             run=run,
         )
-        changing = {**_run_arrays(model), "history": history.table}
-        arrays = {name: array.copy() for name, array in changing.items()}
+        arrays = {name: array.copy() for name, array in _run_arrays(model).items()}
+        # Training only adds to the history and the timeline, so these need no copy.
         data = {"x": model.dataset.x, "y": model.dataset.y, "split": model.split.parts()}
-        return cls(manifest, arrays | data)
+        return cls(manifest, arrays | data | {"history": history.table}, model.trainer.timeline)
+
+    def with_companions_of(self, other: "Contents") -> "Contents":
+        return replace(self, side_runs=other.side_runs, attachments=other.attachments)
 
     @property
     def epoch(self) -> float:
@@ -90,29 +110,31 @@ class Contents:
         manifest, arrays, run = self.manifest, self.arrays, self.manifest.run
         dataset = Dataset(manifest.columns, arrays["x"], arrays["y"], manifest.validation_rows)
         split = Split.from_parts(arrays["split"])
-        _require(sum(map(len, split)) == arrays["split"].size == len(dataset), "split")
-        _require(manifest.preparation.suits(dataset.schema), "preparation")
+        require(sum(map(len, split)) == arrays["split"].size == len(dataset), "split")
+        require(manifest.preparation.suits(dataset.schema), "preparation")
         model = Model(manifest.project, dataset, split, manifest.preparation)
         model.use_best = manifest.use_best
 
         progress, history = model.trainer.progress, model.history
+        table, latest = arrays["history"], self.timeline.latest
+        require(table.shape == (latest.epoch + 1, history.table.shape[1]), "history")
+        require(latest.parameters.shape == model.network.parameters.shape, "timeline")
+        require(latest.parameters.dtype == model.network.dtype, "timeline")
+        progress.return_to(self.timeline, table)
         progress.optimizer = OPTIMIZERS[run.settings.optimizer](model.network.parameters)
         for name, array in _run_arrays(model).items():
-            _require(arrays[name].shape == array.shape, name)
+            require(arrays[name].shape == array.shape, name)
             array[...] = arrays[name]
-        rows, table = np.arange(len(progress.order)), arrays["history"]
-        _require(np.array_equal(np.sort(progress.order), rows), "order")
-        _require(run.position < len(rows) and run.settings.loss == model.trainer.loss, "run")
-        _require(table.shape[1:] == history.table.shape[1:], "history")
-        _require(run.best_epoch < len(table), "history")
+        rows = np.arange(len(progress.order))
+        require(np.array_equal(np.sort(progress.order), rows), "order")
+        require(run.position < len(rows) and run.settings.loss == model.trainer.loss, "run")
 
-        history.table = table
-        history.best_epoch, history.marks, history.stop = run.best_epoch, list(run.marks), run.stop
-        progress.best_loss = float(np.fmin(table[run.best_epoch, -2], np.inf))
+        history.marks, history.stop = list(run.marks), run.stop
         progress.settings, progress.optimizer.steps = run.settings, run.optimizer_steps
         progress.position, progress.waiting_since = run.position, run.waiting_since
         progress.shuffle_random.bit_generator.state = run.shuffle_random
         progress.dropout_random.bit_generator.state = run.dropout_random
+        model.trainer.allocate()
         return model
 
 
@@ -120,14 +142,11 @@ def _run_arrays(model: Model) -> dict[str, Array]:
     progress = model.trainer.progress
     return {
         "parameters": model.network.parameters,
-        "first_parameters": progress.first_parameters,
-        "best_parameters": progress.best_parameters,
-        "epoch_parameters": progress.epoch_parameters,
         "optimizer": progress.optimizer.memory,
         "order": progress.order,
     }
 
 
-def _require(holds: object, part: str) -> None:
+def require(holds: object, part: str) -> None:
     if not holds:
         raise StudioError(f"The part {part!r} does not fit the rest.")

@@ -3,15 +3,21 @@
 import json
 import math
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
 from mlpstudio.files.atomic import replacing
-from mlpstudio.files.contents import FORMAT, VERSION, Contents, Manifest
+from mlpstudio.files.contents import FORMAT, VERSION, Contents
+from mlpstudio.files.parts import NUMERIC_KINDS, pack, unpack
 from mlpstudio.model import Model
 
 SUFFIX = ".mlp"
@@ -19,31 +25,55 @@ MANIFEST = "manifest.json"
 MAX_UNPACKED_BYTES = 2 * 1024**3
 MAX_MANIFEST_BYTES = 64 * 1024**2
 
+# What each loaded model's file held beside it, so that load, train and save loses nothing.
+_companions: WeakKeyDictionary[Model, dict[str, Any]] = WeakKeyDictionary()
+
 
 class _Refusal(StudioError):
     """The file may be sound, but this program will not open it."""
 
 
 def save(model: Model, path: str | PathLike[str]) -> None:
-    write(Contents.of(model), Path(path))
+    """A model that came from `load` keeps the side runs and attachments of its file."""
+    write(replace(Contents.of(model), **_companions.get(model, {})), Path(path))
 
 
 def write(contents: Contents, path: Path) -> None:
-    manifest = json.dumps(contents.manifest.model_dump(mode="json"), indent=1).encode()
-    size = len(manifest) + sum(array.nbytes + 128 for array in contents.arrays.values())
+    document, arrays = pack(contents)
+    try:
+        manifest = json.dumps(document, indent=1).encode()
+    except TypeError as error:
+        raise StudioError(f"Cannot write {path}: an attachment is not JSON ({error}).") from error
+    size = len(manifest) + sum(array.nbytes + 128 for array in arrays.values())
     if size > MAX_UNPACKED_BYTES or len(manifest) > MAX_MANIFEST_BYTES:
         raise StudioError(f"Cannot write {path}: a network file holds at most 2 GB.")
     # Uncompressed: weights barely shrink, and compressing would take most of the time.
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(MANIFEST), manifest)
-        for name, array in contents.arrays.items():
+        for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
 def load(path: str | PathLike[str]) -> Model:
     """Open a network file, ready to predict or to train on."""
-    path = Path(path)
+    with _opened(Path(path)) as contents:
+        model = contents.model()
+    _companions[model] = {"side_runs": contents.side_runs, "attachments": contents.attachments}
+    return model
+
+
+def read(path: str | PathLike[str]) -> Contents:
+    """All that a network file holds. Every run in it is sure to give a model."""
+    with _opened(Path(path)) as contents:
+        for run in contents, *(side.contents for side in contents.side_runs):
+            run.model()
+    return contents
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Contents]:
+    """Whatever goes wrong, here or with the contents, becomes one sentence about the file."""
     try:
         file = path.open("rb")
     except OSError as error:
@@ -53,7 +83,7 @@ def load(path: str | PathLike[str]) -> Model:
             if file.read(2) != b"PK":
                 raise _Refusal("is not an MLP Studio network file")
             with zipfile.ZipFile(file) as archive:
-                return _read(archive).model()
+                yield _read(archive)
         except _Refusal as refusal:
             raise StudioError(f"{path.name} {refusal}.") from None
         except MemoryError:
@@ -84,7 +114,7 @@ def _read(archive: zipfile.ZipFile) -> Contents:
         for name in sizes
         if name.endswith(".npy")
     }
-    return Contents(Manifest.checked(manifest), arrays)
+    return unpack(manifest, arrays)
 
 
 def _read_array(archive: zipfile.ZipFile, name: str) -> Array:
@@ -93,7 +123,7 @@ def _read_array(archive: zipfile.ZipFile, name: str) -> Array:
         np.lib.format.read_magic(member)
         shape, _, dtype = np.lib.format.read_array_header_1_0(member)
         stored = archive.getinfo(name).file_size - member.tell()
-        if dtype.kind not in "fib" or math.prod(shape) * dtype.itemsize != stored:
+        if dtype.kind not in NUMERIC_KINDS or math.prod(shape) * dtype.itemsize != stored:
             raise StudioError(f"The part {name!r} is not an array of numbers.")
         member.seek(0)
         return np.lib.format.read_array(member, allow_pickle=False)

@@ -1,5 +1,7 @@
 """When a run ends, and the sentence that says why."""
 
+from typing import Literal
+
 import numpy as np
 from pydantic import Field
 
@@ -49,21 +51,27 @@ def has_run_away(history: History, ignorant_loss: float) -> bool:
     return bool(adrift or exploding)
 
 
-def divergence(epoch: int, settings: TrainingSettings, examples: Examples) -> Stop:
+def divergence_cause(
+    settings: TrainingSettings, examples: Examples
+) -> tuple[Literal["l2", "l1", "unscaled", "rate"], str]:
+    """The likeliest reason why these settings blow up on these rows, and its words."""
     rate = settings.learning_rate
-    largest = max(np.abs(examples.x).max(), np.abs(examples.y).max())
     if rate * settings.l2 >= 1:
-        cause = (
+        return "l2", (
             f"the L2 penalty {settings.l2:g} is too strong for the learning rate {rate:g}, so "
             "each step overshoots zero; lower the penalty or the rate"
         )
-    elif rate * settings.l1 >= 1:
-        cause = f"the L1 penalty {settings.l1:g} is too strong for the learning rate {rate:g}"
-    elif largest > 30 and rate <= 3 * OPTIMIZERS[settings.optimizer].usual_rate:
-        cause = (
+    if rate * settings.l1 >= 1:
+        return "l1", f"the L1 penalty {settings.l1:g} is too strong for the learning rate {rate:g}"
+    largest = max(examples.x.max(), -examples.x.min(), np.abs(examples.y).max())
+    if largest > 30 and rate <= 3 * OPTIMIZERS[settings.optimizer].usual_rate:
+        return "unscaled", (
             f"the learning rate {rate:g} is too high for unscaled values as large as "
             f"{largest:.4g}; scale them or lower the rate"
         )
-    else:
-        cause = f"the learning rate {rate:g} is probably too high; try a tenth of it or less"
+    return "rate", f"the learning rate {rate:g} is probably too high; try a tenth of it or less"
+
+
+def divergence(epoch: int, settings: TrainingSettings, examples: Examples) -> Stop:
+    _, cause = divergence_cause(settings, examples)
     return Stop(reason="diverged", message=f"Training diverged in epoch {epoch}: {cause}.")

@@ -1,5 +1,6 @@
 """The training loop that the window, the command line and Python all share."""
 
+import copy
 import math
 from collections.abc import Callable
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlpstudio.arrays import random_stream
+from mlpstudio.arrays import Array, random_stream
 from mlpstudio.errors import SettingError
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.nn.network import Network
@@ -18,11 +19,12 @@ from mlpstudio.training.examples import Examples, Metric
 from mlpstudio.training.history import History, Mark, Stop
 from mlpstudio.training.optimizers import OPTIMIZERS
 from mlpstudio.training.penalty import Penalty
-from mlpstudio.training.progress import Progress
+from mlpstudio.training.progress import NextBatch, Progress
 from mlpstudio.training.settings import TrainingSettings
 from mlpstudio.training.stopping import ADRIFT, Stopping, divergence, has_run_away
 from mlpstudio.training.summary import Summary
 from mlpstudio.training.threads import threads_for
+from mlpstudio.training.timeline import Timeline
 
 
 class _Arguments(Spec):
@@ -85,18 +87,21 @@ class Trainer:
             History(metric or ("accuracy" if classifies else "r2"), validation is not None),
             self.settings,
             OPTIMIZERS[optimizer](network.parameters),
-            first_parameters=network.parameters.copy(),
-            best_parameters=network.parameters.copy(),
-            epoch_parameters=network.parameters.copy(),
             shuffle_random=random_stream(arguments.seed, "shuffle"),
             dropout_random=random_stream(arguments.seed, "dropout"),
             order=np.arange(self.examples.count),
         )
-        self._allocate()
+        self.progress.begin(network.parameters)
+        self.allocate()
 
     @property
     def history(self) -> History:
         return self.progress.history
+
+    @property
+    def timeline(self) -> Timeline:
+        """The recorded epochs, frozen. Any thread may ask for it, even during training."""
+        return self.progress.recorder.timeline()
 
     @property
     def epoch(self) -> float:
@@ -136,6 +141,7 @@ class Trainer:
         parameters, gradient = self.network.parameters, self._backpropagate.gradient
         settings, size = progress.settings, self._size()
         shuffles = settings.shuffle and size < count
+        drops = any(layer.dropout for layer in self.network.layers)
         first_epoch = history.epochs
         measured: Room | None = None
 
@@ -161,7 +167,8 @@ class Trainer:
             progress.position = 0
             if not shuffles and epoch == first_epoch:
                 progress.order = np.arange(count)
-            stop = self._finish_epoch(rules)
+            # The first epoch may have been begun, and shuffled, under other settings.
+            stop = self._finish_epoch(rules, shuffles or epoch == first_epoch, drops)
             if stop is not None:
                 return stop
             if until is not None and until() and epoch + 1 < first_epoch + rules.epochs:
@@ -169,17 +176,19 @@ class Trainer:
             measured = self._shared_room
         return Stop(reason="epoch_limit", message=f"Reached the limit of {history.epochs} epochs.")
 
-    def _finish_epoch(self, rules: Stopping) -> Stop | None:
+    def _finish_epoch(self, rules: Stopping, shuffled: bool, dropped: bool) -> Stop | None:
         progress, history = self.progress, self.history
         figures = self._figures()
-        if not (math.isfinite(figures[0]) and self._parameters_are_finite()):
+        loss = figures[0]
+        if not (math.isfinite(loss) and self._parameters_are_finite()):
             return self._fall_back()
         self._record(figures)
-        if figures[0] > ADRIFT * self._ignorant_loss and has_run_away(history, self._ignorant_loss):
-            return divergence(history.epochs, self.settings, self.examples)
-        stop = rules.early_stop(history, progress.waiting_since)
-        if stop is not None:
+        stop: Stop | None
+        if loss > ADRIFT * self._ignorant_loss and has_run_away(history, self._ignorant_loss):
+            stop = divergence(history.epochs, self.settings, self.examples)
+        elif stop := rules.early_stop(history, progress.waiting_since):
             progress.waiting_since = history.epochs
+        progress.record(self.network.parameters, loss, shuffled, dropped)
         return stop
 
     def _figures(self) -> tuple[float, ...]:
@@ -188,12 +197,10 @@ class Trainer:
     def _record(self, figures: tuple[float, ...]) -> None:
         progress = self.progress
         progress.history.append(figures)
-        progress.epoch_parameters[:] = self.network.parameters
         deciding_loss = figures[-2]  # on the validation rows, if there are any
         if deciding_loss < progress.best_loss:
             progress.best_loss = deciding_loss
             progress.history.best_epoch = progress.history.epochs
-            progress.best_parameters[:] = self.network.parameters
 
     def _parameters_are_finite(self) -> bool:
         return math.isfinite(self.network.parameters.dot(self.network.parameters))
@@ -207,19 +214,21 @@ class Trainer:
         """The numbers overflowed: return to the end of the last good epoch."""
         self.network.parameters[:] = self.progress.epoch_parameters
         self.progress.optimizer = type(self.progress.optimizer)(self.network.parameters)
-        self.progress.position = 0
+        self.progress.order, self.progress.position = np.arange(self.examples.count), 0
         return divergence(self.history.epochs + 1, self.settings, self.examples)
 
     def measure_start(self) -> None:
         """Record epoch 0. Until the first step, weights set by hand count as the start."""
         progress, parameters = self.progress, self.network.parameters
         unchanged = len(self.history) and np.array_equal(parameters, progress.first_parameters)
-        if self.epoch == 0 and not unchanged:
+        if self.epoch == 0 and not (
+            unchanged and progress.recorder.first.settings is progress.settings
+        ):
             self.history.table = self.history.table[:0]
-            progress.first_parameters[:] = progress.best_parameters[:] = parameters
             progress.best_loss = math.inf
             with np.errstate(all="ignore"):
                 self._record(self._figures())
+            progress.begin(parameters, float(self.history.train_loss[0]))
         self._ignorant_loss = max(float(self.history.train_loss[0]), self.examples.variance.sum())
 
     def change(self, **settings: object) -> None:
@@ -240,12 +249,39 @@ class Trainer:
         if progress.position == 0:
             progress.order = np.arange(self.examples.count)
         progress.settings = new
-        self._allocate()
+        self.allocate()
+
+    def next_batch(self) -> NextBatch:
+        """Foresee the next step, with any settings changed since the last one."""
+        progress, settings, count = self.progress, self.settings, self.examples.count
+        size, order = settings.batch_size or count, progress.order
+        if progress.position == 0 and settings.shuffle and size < count:
+            order = copy.deepcopy(progress.shuffle_random).permutation(count)
+        elif progress.position == 0 and settings != progress.settings:
+            order = np.arange(count)
+        if settings.optimizer == progress.settings.optimizer:
+            optimizer = copy.deepcopy(progress.optimizer)
+        else:
+            optimizer = OPTIMIZERS[settings.optimizer](self.network.parameters)
+        return NextBatch(
+            order[progress.position : progress.position + size].copy(),
+            settings,
+            settings.rate_at(self.history.epochs),
+            optimizer,
+            copy.deepcopy(progress.dropout_random),
+        )
+
+    def return_to(self, timeline: Timeline, table: Array) -> None:
+        """Become the run whose latest moment ends `timeline`, and whose figures are in `table`."""
+        self.progress.return_to(timeline, table)
+        self.network.parameters[:] = timeline.latest.parameters
+        self.allocate()
 
     def _size(self) -> int:
         return self.progress.settings.batch_size or self.examples.count
 
-    def _allocate(self) -> None:
+    def allocate(self) -> None:
+        """Make the work arrays that suit `progress.settings`."""
         network, loss, count = self.network, self.loss_function, self.examples.count
         metric, held_out = self.history.metric, self._held_out
         self._penalty = Penalty(network, self.progress.settings.l1, self.progress.settings.l2)
@@ -263,7 +299,7 @@ class Trainer:
     def __setstate__(self, state: dict[str, Any]) -> None:
         # The work arrays are views of one another, which copying and pickling would sever.
         self.__dict__.update(state)
-        self._allocate()
+        self.allocate()
 
     def evaluate(self, network: Network | None = None) -> tuple[Result, Result | None]:
         """Results on the training and validation rows, now or for a twin of the network."""
