@@ -9,14 +9,18 @@ if TYPE_CHECKING:
     from mlpstudio.analysis.gradient_check import check_gradients as check_gradients
     from mlpstudio.data.dataset import Dataset as Dataset
     from mlpstudio.errors import StudioError as StudioError
+    from mlpstudio.files.exports import export as export
     from mlpstudio.files.network_file import load as load
     from mlpstudio.files.network_file import save as save
+    from mlpstudio.files.predictions import save_predictions as save_predictions
     from mlpstudio.model import Model as Model
     from mlpstudio.nn.initializers import Initializer as Initializer
     from mlpstudio.nn.layer import Layer as Layer
     from mlpstudio.nn.network import Network as Network
     from mlpstudio.presets import starting_project as starting_project
     from mlpstudio.project import Project as Project
+    from mlpstudio.tables.reader import read_table as read_table
+    from mlpstudio.tables.table import ReadOptions as ReadOptions
     from mlpstudio.training.trainer import Trainer as Trainer
 
 # Imported on first use, so that `mlp-studio --help` does not wait for NumPy.
@@ -27,11 +31,15 @@ _MODULE_OF = {
     "Model": "model",
     "Network": "nn.network",
     "Project": "project",
+    "ReadOptions": "tables.table",
     "StudioError": "errors",
     "Trainer": "training.trainer",
     "check_gradients": "analysis.gradient_check",
+    "export": "files.exports",
     "load": "files.network_file",
+    "read_table": "tables.reader",
     "save": "files.network_file",
+    "save_predictions": "files.predictions",
     "starting_project": "presets",
 }
 __all__ = list(_MODULE_OF)

@@ -1,21 +1,30 @@
 """A project brought to life: its data, split and prepared, with a network and its trainer."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from mlpstudio.arrays import Array, as_numbers
+from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset
+from mlpstudio.data.from_table import ColumnSpec, dataset_from, plan_for, plan_notes
+from mlpstudio.data.novelty import novelty_notes, training_notes, training_ranges
 from mlpstudio.data.preparation import Preparation
+from mlpstudio.data.raw_rows import code_rows
+from mlpstudio.data.source import SOURCES
 from mlpstudio.data.split import Split, stratified_split
 from mlpstudio.errors import SettingError, StudioError
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.nn.network import Network
 from mlpstudio.presets import starting_project
 from mlpstudio.project import Project
-from mlpstudio.training.evaluator import Result
+from mlpstudio.tables.reader import read_table
+from mlpstudio.tables.table import Table
+from mlpstudio.training.evaluator import Evaluator, Result
+from mlpstudio.training.examples import Examples
 from mlpstudio.training.history import History, Mark
 from mlpstudio.training.trainer import Trainer
 
@@ -25,16 +34,41 @@ class Results(NamedTuple):
     validation: Result | None
 
 
+class Predictions(NamedTuple):
+    values: Array  # as `Model.predict` gives them
+    probabilities: Array | None  # (rows, classes); None for numbers
+    notes: list[str]  # on gaps, unseen categories and values far outside the training range
+
+
 class Model:
-    """`Model("iris")`, `Model(project)`, `Model(dataset)` or `Model(project, dataset)`."""
+    """`Model("iris")`, `Model("houses.csv", target="price")`, `Model(table)`, `Model(dataset)`,
+    `Model(project)` or `Model(project, dataset)`. The keywords are for tables."""
 
     def __init__(
         self,
-        project: Project | Dataset | str,
+        project: Project | Dataset | Table | str | PathLike[str],
         dataset: Dataset | None = None,
         split: Split | None = None,
         preparation: Preparation | None = None,
+        *,
+        target: ColumnSpec | None = None,
+        classify: bool | None = None,
+        inputs: ColumnSpec | None = None,
+        ignore: ColumnSpec | None = None,
+        validation: Table | str | PathLike[str] | None = None,
     ) -> None:
+        self.table_notes: list[str] = []
+        if isinstance(project, PathLike) or (isinstance(project, str) and project not in SOURCES):
+            project = read_table(existing_file(project))
+        if isinstance(project, Table):
+            plan = plan_for(project, target, classify=classify, inputs=inputs, ignore=ignore)
+            self.table_notes = [*project.notes, *plan_notes(project, plan)]
+            project, notes = dataset_from(project, plan, validation)
+            self.table_notes += notes
+        elif any(given is not None for given in (target, classify, inputs, ignore, validation)):
+            raise StudioError(
+                "A target, inputs and validation rows can be chosen only for a table."
+            )
         if isinstance(project, Dataset):
             dataset = project
         if not isinstance(project, Project):
@@ -64,6 +98,11 @@ class Model:
         )
         # Whether predictions come from the best epoch's weights instead of the latest.
         self.use_best = False
+
+    @property
+    def notes(self) -> list[str]:
+        """What was guessed or left out on the way from the data to the network."""
+        return self.table_notes + training_notes(self.dataset, self.split.train, self.preparation)
 
     def _output_count(self) -> int:
         classes = len(self.dataset.schema.classes)
@@ -140,34 +179,48 @@ class Model:
         """Loss and score of the active network."""
         return Results(*self.trainer.evaluate(self.active_network()))
 
-    def predict(self, rows: ArrayLike) -> Array:
-        """Labels, or numbers in the target's own units, for raw rows."""
-        answers = self.interpret(self._outputs(rows))
+    def test_result(self) -> Result | None:
+        """Loss and score of the active network on the rows that training never sees, if any."""
+        if not len(self.split.test):
+            return None
+        network, loss = self.active_network(), self.trainer.loss_function
+        examples = Examples(network, loss, *self.prepared(self.split.test))
+        with np.errstate(all="ignore"):
+            return Result(*Evaluator(network, loss, examples, self.history.metric)())
+
+    def predict(self, rows: Any) -> Array:
+        """Labels, or numbers in the target's own units, for raw rows in any form that
+        `code_rows` takes: lists, dicts, a data frame, a table or its path."""
+        return self._values(self._exact_answers(code_rows(self.dataset.schema, rows).x))
+
+    def probabilities(self, rows: Any) -> Array:
+        """One column per class, in the order of `dataset.schema.classes`."""
+        if not self.dataset.classifies:
+            raise StudioError("This model predicts a number, so it has no class probabilities.")
+        return self._exact_answers(code_rows(self.dataset.schema, rows).x)
+
+    def predictions(self, rows: Any, network: Network | None = None) -> Predictions:
+        """What `predict` and `probabilities` give, with notes on whatever is unusual."""
+        coded = code_rows(self.dataset.schema, rows)
+        answers = self._exact_answers(coded.x, network)
+        notes = coded.notes + novelty_notes(coded, self.preparation, self.training_ranges)
+        return Predictions(
+            self._values(answers), answers if self.dataset.classifies else None, notes
+        )
+
+    @cached_property
+    def training_ranges(self) -> Array:
+        return training_ranges(self.dataset, self.split.train)
+
+    def _exact_answers(self, x: Array, network: Network | None = None) -> Array:
+        # In double precision, a row's answer does not depend on which rows come with it.
+        return self.answers(x, (network or self.active_network()).copy(dtype="float64"))
+
+    def _values(self, answers: Array) -> Array:
         if self.dataset.classifies:
             labels: Array = np.array(self.dataset.schema.classes)[answers.argmax(axis=1)]
             return labels
         return answers[:, 0] if answers.shape[1] == 1 else answers
-
-    def probabilities(self, rows: ArrayLike) -> Array:
-        """One column per class, in the order of `dataset.schema.classes`."""
-        if not self.dataset.classifies:
-            raise StudioError("This model predicts a number, so it has no class probabilities.")
-        return self.interpret(self._outputs(rows))
-
-    def _outputs(self, rows: ArrayLike) -> Array:
-        x, inputs = as_numbers(rows, "The rows"), self.dataset.schema.input_names
-        if x.ndim < 2:
-            x = x.reshape((-1, 1) if len(inputs) == 1 or not x.size else (1, -1))
-        if len(x) and x.shape[1:] != (len(inputs),):
-            raise StudioError(
-                f"Each row needs {len(inputs)} values ({', '.join(inputs[:8])}"
-                f"{', ...' * (len(inputs) > 8)}), not {x.shape[-1]}."
-            )
-        if np.isinf(x).any():
-            raise StudioError("The rows hold an infinite value.")
-        # In double precision, a row's answer does not depend on which rows come with it.
-        features = self.preparation.features(x.reshape(-1, len(inputs)).astype(float))
-        return self.active_network("float64").predict(features)
 
     def answers(self, x: Array, network: Network | None = None) -> Array:
         """Shape (rows, classes or targets): probabilities, or numbers in their own units, for
@@ -192,3 +245,11 @@ class Model:
         shares = outputs - np.minimum(outputs.min(axis=1, keepdims=True), 0) + 1e-30
         probabilities: Array = shares / shares.sum(axis=1, keepdims=True)
         return probabilities
+
+
+def existing_file(name: str | PathLike[str]) -> Path:
+    if not Path(name).exists():
+        raise StudioError(
+            f"There is no file {str(name)!r}, and the built-in data are {', '.join(SOURCES)}."
+        )
+    return Path(name)

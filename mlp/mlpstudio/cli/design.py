@@ -1,17 +1,29 @@
 """From the DATA argument and the shared options to a model."""
 
 from argparse import Namespace
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 from mlpstudio.cli.parser import Parser
+from mlpstudio.cli.reading import (
+    TABLE_ONLY,
+    add_plan_options,
+    add_reading_options,
+    plan_from,
+    table_from,
+    tell,
+)
+from mlpstudio.data.from_table import dataset_from, plan_notes
 from mlpstudio.data.source import SOURCES
 from mlpstudio.errors import SettingError, StudioError
-from mlpstudio.files.network_file import load
-from mlpstudio.model import Model
+from mlpstudio.files.network_file import MANIFEST, SUFFIX, load
+from mlpstudio.model import Model, existing_file
 from mlpstudio.nn.activations import ACTIVATIONS
 from mlpstudio.presets import USUAL_START, revise, starting_project
 from mlpstudio.project import Project
+from mlpstudio.tables.table import name_key
 from mlpstudio.training.optimizers import OPTIMIZERS
 
 # Options that are a project setting under another name: option -> (path, type, help).
@@ -29,6 +41,7 @@ SETTINGS: dict[str, tuple[str, type, str]] = {
     "--initializer": ("network.initializer", str, "auto, he, xavier, uniform, normal or zeros"),
     "--dtype": ("network.dtype", str, "float32 or float64"),
     "--validation-share": ("data.validation_share", float, "of the rows, from 0 to 0.9"),
+    "--test-share": ("data.test_share", float, "of the rows, which no training decision sees"),
     "--rows": ("data.rows", int, "of generated data"),
     "--noise": ("data.noise", float, "of generated data"),
     "--classes": ("data.classes", int, "of blobs, circles or spiral"),
@@ -39,10 +52,9 @@ def add_design_options(parser: Parser) -> None:
     parser.add_argument(
         "data",
         metavar="DATA",
-        help="built-in data (xor, spiral, iris, digits, ...) or a .mlp file to continue",
+        help="built-in data (xor, spiral, iris, digits, ...), a table, or a .mlp file to continue",
     )
     group = parser.add_argument_group("settings (each data set brings its own starting values)")
-    group.add_argument("--target", help="the column to predict: a name, or a number from 1")
     group.add_argument("--hidden", metavar="8,8", help="units per hidden layer; 0 for no layer")
     group.add_argument("--activation", metavar="NAME", help="of the hidden layers, such as relu")
     group.add_argument("--dropout", type=float, metavar="X", help="of the hidden layers")
@@ -55,19 +67,46 @@ def add_design_options(parser: Parser) -> None:
     group.add_argument("--extras", metavar="LIST", help="extra inputs: squares,product,sines")
     group.add_argument("--no-scale", action="store_true", help="leave the values unscaled")
     group.add_argument("--no-shuffle", action="store_true", help="keep the rows in order")
+    group.add_argument("--validation", type=Path, metavar="TABLE", help="rows to validate on")
+    add_plan_options(parser)
+    add_reading_options(parser)
 
 
 def model_from(options: Namespace) -> Model:
+    """The model, whose notes on its data have been shown on standard error."""
     name = options.data.lower().replace("-", "_")
-    if name in SOURCES:
-        model = Model(revised(starting_project(name), options))
-    elif Path(options.data).exists():
-        model = _continued(Path(options.data), options)
+    path = None if name in SOURCES else existing_file(options.data)
+    if path and not _is_network_file(path):
+        model = _from_table(path, options)
     else:
-        raise StudioError(
-            f"There is no file {options.data!r}, and the built-in data are {', '.join(SOURCES)}."
+        for option in (*TABLE_ONLY, "validation"):
+            if getattr(options, option) is not None:
+                raise SettingError(option, "it applies only to a table")
+        model = (
+            _continued(path, options) if path else Model(revised(starting_project(name), options))
         )
-    _check_target(model, options.target)
+        _check_target(model, options.target)
+    tell(model.notes)
+    return model
+
+
+def _is_network_file(path: Path) -> bool:
+    """By its name or, since `train -o` accepts any name, by what it holds."""
+    if path.suffix.lower() == SUFFIX:
+        return True
+    with suppress(OSError, BadZipFile), ZipFile(path) as archive:
+        return MANIFEST in archive.namelist()
+    return False
+
+
+def _from_table(path: Path, options: Namespace) -> Model:
+    if options.validation and getattr(options, "data.validation_share") is not None:
+        raise SettingError("validation_share", "--validation supplies those rows, so leave one out")
+    table = table_from(path, options)
+    plan = plan_from(table, options)
+    dataset, notes = dataset_from(table, plan, options.validation)
+    model = Model(revised(starting_project(dataset), options), dataset)
+    model.table_notes = [*table.notes, *plan_notes(table, plan), *notes]
     return model
 
 
@@ -84,8 +123,11 @@ def _continued(path: Path, options: Namespace) -> Model:
 
 def _check_target(model: Model, target: str | None) -> None:
     schema = model.dataset.schema
-    if target not in (None, *schema.targets, str(len(schema.inputs) + 1)):
-        raise SettingError("target", f"the target of {schema.name} is always {schema.targets[0]}")
+    columns = schema.origin.columns or (*schema.input_names, *schema.targets)
+    names = ",".join(schema.targets)
+    numbers = ",".join(str(at) for at, name in enumerate(columns, 1) if name in schema.targets)
+    if target is not None and name_key(target) not in (name_key(names), numbers):
+        raise SettingError("target", f"the target of {schema.name} is always {names}")
 
 
 def revised(project: Project, options: Namespace) -> Project:

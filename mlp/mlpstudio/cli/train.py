@@ -70,7 +70,7 @@ def _report(model: Model) -> dict[str, Any]:
     history, summary = model.history, model.trainer.summary()
     scores = {
         name: result and {"loss": _number(result.loss), history.metric: _number(result.score)}
-        for name, result in model.results()._asdict().items()
+        for name, result in (model.results()._asdict() | {"test": model.test_result()}).items()
     }
     return {
         "data": model.dataset.schema.name,
@@ -84,6 +84,9 @@ def _report(model: Model) -> dict[str, Any]:
         "first_loss": _number(summary.first_loss),
         "loss_ratio": _number(summary.loss_ratio),
         **scores,
+        "targets": model.dataset.schema.targets,
+        "classes": model.dataset.schema.classes,
+        "data_notes": model.notes,
         "notes": list(design_notes(model).values()),
     }
 
@@ -98,7 +101,7 @@ def _in_words(report: dict[str, Any]) -> str:
     lines += [*report["notes"], report["message"]]
     if report["weights"] == "best":
         lines.append(f"Using the best weights, from epoch {report['best_epoch']}.")
-    for key, title in ("train", "training"), ("validation", "validation"):
+    for key, title in ("train", "training"), ("validation", "validation"), ("test", "test"):
         if report[key]:
             figures = (_figure(name, value) for name, value in report[key].items())
             lines.append(f"  {title:12}{'   '.join(figures)}")

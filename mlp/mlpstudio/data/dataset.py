@@ -12,6 +12,7 @@ from pydantic import Field
 from mlpstudio.arrays import Array, as_numbers
 from mlpstudio.errors import StudioError
 from mlpstudio.spec import Spec
+from mlpstudio.tables.table import ReadOptions
 
 Label = bool | int | float | str
 
@@ -24,6 +25,18 @@ class Input(Spec):
     categories: tuple[str, ...] = ()
 
 
+class Origin(Spec):
+    """How the table behind a data set was written, which settles doubts about later tables."""
+
+    columns: tuple[str, ...] = ()  # all of them in order, targets and ignored ones too
+    header: bool = True
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+
+    def options(self) -> ReadOptions:
+        return ReadOptions(header=self.header, decimal=self.decimal, day_first=self.day_first)
+
+
 class Schema(Spec):
     """What the columns mean."""
 
@@ -33,6 +46,7 @@ class Schema(Spec):
     classes: tuple[Label, ...] = ()  # empty for regression
     credit: str = ""
     image_shape: tuple[int, int] | None = None  # if each row is a picture
+    origin: Origin = Origin()
 
     @property
     def input_names(self) -> list[str]:

@@ -1,0 +1,67 @@
+"""mlp-studio inspect"""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from mlpstudio.cli.parser import Parser
+from mlpstudio.cli.reading import (
+    add_plan_options,
+    add_reading_options,
+    plan_from,
+    printable,
+    table_from,
+)
+from mlpstudio.tables.plan import Plan
+from mlpstudio.tables.table import Table
+
+
+def add_options(parser: Parser) -> None:
+    parser.add_argument("table", type=Path, metavar="TABLE", help="a text table or a workbook")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    add_plan_options(parser)
+    add_reading_options(parser)
+
+
+def run(options: Namespace) -> int:
+    table = table_from(options.table, options)
+    report = _report(table, plan_from(table, options))
+    print(json.dumps(report, indent=2) if options.json else _in_words(report))
+    return 0
+
+
+def _report(table: Table, plan: Plan) -> dict[str, Any]:
+    columns = []
+    for column, role, reason in zip(table.columns, plan.roles, plan.reasons):
+        facts = {"name": column.name, "kind": column.kind, "role": role, "missing": column.missing}
+        if column.kind == "number":
+            facts["mean"] = column.mean
+        if column.kind == "category":
+            facts["categories"] = len(column.categories)
+        columns.append(facts | {"reason": reason})
+    task = "classification" if plan.classify else "regression"
+    return {
+        "name": table.name,
+        "rows": table.rows,
+        "task": task if "target" in plan.roles else None,
+        "sheets": table.sheets,
+        "options": table.options.model_dump(exclude={"kinds", "literal"}),
+        "notes": table.notes,
+        "columns": columns,
+    }
+
+
+def _in_words(report: dict[str, Any]) -> str:
+    cells = [["", "column", "kind", "role", "missing", "values", ""]]
+    for number, column in enumerate(report["columns"], 1):
+        values = f"{column['categories']:,} categories" if "categories" in column else ""
+        if column.get("mean") is not None:
+            values = f"mean {column['mean']:.6g}"
+        facts = [column[key] for key in ("name", "kind", "role", "missing")]
+        cells.append([str(cell) for cell in (number, *facts, values, column["reason"])])
+    widths = [max(map(len, column)) for column in zip(*cells)]
+    task = report["task"] or "nothing to predict"
+    lines = [f"{report['name']}: {report['rows']:,} rows, {len(cells) - 1:,} columns, {task}"]
+    lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    return "\n".join(map(printable, [*lines, *report["notes"]]))

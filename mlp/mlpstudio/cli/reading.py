@@ -1,0 +1,79 @@
+"""The options that overrule what is guessed about a table."""
+
+import sys
+from argparse import BooleanOptionalAction, Namespace
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from mlpstudio.cli.parser import Parser
+from mlpstudio.cli.progress import progress_bar
+from mlpstudio.data.from_table import plan_for
+from mlpstudio.errors import SettingError
+from mlpstudio.tables.plan import Plan
+from mlpstudio.tables.reader import read_table
+from mlpstudio.tables.table import Progress, ReadOptions, Table
+
+_READING = (
+    *("sheet", "encoding", "separator", "decimal"),
+    *("skip_rows", "skip_footer", "header", "day_first"),
+)
+TABLE_ONLY = (*_READING, "kind", "task", "inputs", "ignore")
+_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+def add_reading_options(parser: Parser) -> None:
+    add = parser.add_argument_group("reading a table (guessed unless given)").add_argument
+    add("--sheet", metavar="NAME", help="of a workbook")
+    add("--encoding", metavar="NAME", help="such as utf-8 or cp1251")
+    add("--separator", metavar="C", help="one character, 'tab' or 'space'")
+    add("--decimal", metavar="C", help="the decimal mark: . or ,")
+    add("--skip-rows", type=int, metavar="N", help="rows above the header")
+    add("--skip-footer", type=int, metavar="N", help="rows below the data")
+    add("--header", action=BooleanOptionalAction, help="whether the first row holds names")
+    add("--day-first", action=BooleanOptionalAction, help="whether 01/02/2024 is in February")
+    add("--kind", action="append", metavar="NAME=KIND", help="number, category or date")
+
+
+def add_plan_options(parser: Parser) -> None:
+    add = parser.add_argument_group("columns (names, or numbers from 1, with commas)").add_argument
+    add("--target", metavar="COLUMNS", help="what to predict; several if they are numbers")
+    add("--task", choices=("classification", "regression"), help="predict classes or numbers")
+    add("--inputs", metavar="COLUMNS", help="learn from exactly these")
+    add("--ignore", metavar="COLUMNS", help="leave these out")
+
+
+def table_from(
+    path: Path,
+    options: Namespace,
+    read: Callable[[Path, ReadOptions, Progress], Table] = read_table,
+) -> Table:
+    given = {name: getattr(options, name) for name in _READING}
+    given["separator"] = _SEPARATORS.get(options.separator, options.separator)
+    kinds = [pair.rpartition("=") for pair in options.kind or ()]
+    if not all(name and kind in ("number", "category", "date") for name, _, kind in kinds):
+        raise SettingError("kind", "it should be NAME=number, NAME=category or NAME=date")
+    reading = ReadOptions.checked(given | {"kinds": {name: kind for name, _, kind in kinds}})
+    done = [0.0]
+    with progress_bar("Reading", 1, lambda: done[-1]):
+        return read(path, reading, done.append)
+
+
+def plan_from(table: Table, options: Namespace) -> Plan:
+    return plan_for(
+        table,
+        options.target,
+        classify=options.task and options.task == "classification",
+        inputs=options.inputs,
+        ignore=options.ignore,
+    )
+
+
+def tell(notes: Iterable[str]) -> None:
+    """On standard error, so that standard output stays fit for another program."""
+    for note in notes:
+        print(printable(note), file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """A file's text with nothing in it that a terminal would act on."""
+    return "".join(character if character.isprintable() else " " for character in text)

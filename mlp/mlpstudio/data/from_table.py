@@ -1,0 +1,169 @@
+"""From a table and a plan for its columns to a data set."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from os import PathLike
+
+import numpy as np
+
+from mlpstudio.arrays import Array
+from mlpstudio.data.dataset import Dataset, Input, Label, Origin, Schema
+from mlpstudio.data.raw_rows import code_table, listed, read_like
+from mlpstudio.errors import StudioError
+from mlpstudio.tables.plan import Plan, find_columns, propose
+from mlpstudio.tables.table import Column, Table
+
+ColumnSpec = str | int | Iterable[str | int]  # names, or numbers from 1
+MAX_CLASSES = 1000
+MAX_CLASS_VALUES = 250_000_000  # rows × classes: training holds a value for each
+
+
+def plan_for(
+    table: Table,
+    target: ColumnSpec | None = None,
+    *,
+    classify: bool | None = None,
+    inputs: ColumnSpec | None = None,
+    ignore: ColumnSpec | None = None,
+) -> Plan:
+    """The proposed plan, with whichever of its guesses are overruled."""
+    plan = propose(table, target)
+    roles, reasons = list(plan.roles), list(plan.reasons)
+    chosen = None if inputs is None else set(find_columns(table, inputs))
+    unwanted = set(find_columns(table, ignore or ()))
+    for index, column in enumerate(table.columns):
+        if roles[index] == "target":
+            if index in unwanted | (chosen or set()):
+                raise StudioError(f'"{column.name}" is the target, so name another target first.')
+        elif index in unwanted or (chosen is not None and index not in chosen):
+            roles[index], reasons[index] = "ignored", "It was not asked for."
+        elif chosen is not None:
+            roles[index], reasons[index] = "input", ""
+    plan = replace(plan, roles=tuple(roles), reasons=tuple(reasons))
+    return plan if classify is None else replace(plan, classify=classify)
+
+
+def plan_notes(table: Table, plan: Plan) -> list[str]:
+    """What is predicted and what is left out, for those who see no preview."""
+    groups: dict[tuple[str, str], list[str]] = {}
+    for column, role, reason in zip(table.columns, plan.roles, plan.reasons):
+        if role != "input":
+            groups.setdefault((role, reason), []).append(column.name)
+    task = "classes" if plan.classify else "a number"
+    return [
+        f"Predicting {listed(names)} as {task}. {reason}"
+        if role == "target"
+        else f"Left out {listed(names)}. {reason}"
+        for (role, reason), names in groups.items()
+    ]
+
+
+def dataset_from(
+    table: Table, plan: Plan, validation: Table | str | PathLike[str] | None = None
+) -> tuple[Dataset, list[str]]:
+    """The data set, and notes on whatever it leaves out. The rows of `validation` come last."""
+    targets = [column for column, role in zip(table.columns, plan.roles) if role == "target"]
+    inputs = [column for column, role in zip(table.columns, plan.roles) if role == "input"]
+    _check_targets(table, targets, plan.classify)
+    notes = [f'Left out "{column.name}". It is empty.' for column in inputs if _is_empty(column)]
+    inputs = [column for column in inputs if not _is_empty(column)]
+    kept = _with_target(table.name, [column.values for column in targets], notes)
+    if plan.classify:
+        _check_classes(targets[0], kept)
+    if not inputs:
+        raise StudioError(f'{table.name} has no column left to predict "{targets[0].name}" from.')
+
+    columns = tuple(_described(column) for column in (*inputs, *targets))
+    origin = Origin(
+        columns=tuple(column.name for column in table.columns),
+        header=table.options.header is not False,
+        decimal=table.options.decimal,
+        day_first=table.options.day_first,
+    )
+    names = tuple(column.name for column in targets)
+    schema = Schema(name=table.name, inputs=columns[: len(inputs)], targets=names, origin=origin)
+    extra = np.empty((0, len(columns)))
+    if validation is not None:
+        second = validation if isinstance(validation, Table) else read_like(schema, validation)
+        extra, columns, remarks = code_table(schema, second, columns)
+        notes += [f"{second.name}: {remark}" for remark in remarks]
+        extra = extra[_with_target(second.name, list(extra.T[len(inputs) :]), notes)]
+
+    x = _stacked(inputs, kept, extra[:, : len(inputs)])
+    y = _stacked(targets, kept, extra[:, len(inputs) :])
+    classes: tuple[Label, ...] = ()
+    if plan.classify:
+        found, y = np.unique(y[:, 0], return_inverse=True)
+        classes = _labels(found, columns[-1])
+    schema = schema.model_copy(update={"inputs": columns[: len(inputs)], "classes": classes})
+    return Dataset(schema, x, y, len(extra)), notes
+
+
+def _is_empty(column: Column) -> bool:
+    return column.missing == len(column.values)
+
+
+def _described(column: Column) -> Input:
+    return Input.checked(
+        {"name": column.name, "kind": column.kind, "categories": column.categories}
+    )
+
+
+def _check_targets(table: Table, targets: list[Column], classify: bool) -> None:
+    if not targets:
+        raise StudioError(f"{table.name} has no column to predict; choose a target.")
+    if classify and len(targets) > 1:
+        raise StudioError("Classes come from one target column; only numbers can be several.")
+    for column in targets:
+        if _is_empty(column):
+            raise StudioError(f'The target "{column.name}" is missing in every row.')
+        if column.kind == "date":
+            raise StudioError(f'The target "{column.name}" holds dates, not numbers or classes.')
+        if column.kind == "category" and not classify:
+            raise StudioError(
+                f'The target "{column.name}" holds text, such as "{column.categories[-1][:40]}", '
+                "so it can only be predicted alone, as classes."
+            )
+
+
+def _with_target(name: str, targets: list[Array], notes: list[str]) -> Array:
+    """The rows that have every target."""
+    gaps = np.logical_or.reduce([np.isnan(values) for values in targets])
+    if gaps.all():
+        raise StudioError(f"The target is missing in every row of {name}.")
+    if count := np.count_nonzero(gaps):
+        rows = "1 row" if count == 1 else f"{count:,} rows"
+        notes.append(f"Left out {rows} of {name} where the target is missing.")
+    return np.flatnonzero(~gaps)
+
+
+def _check_classes(target: Column, rows: Array) -> None:
+    found = np.unique(target.values[rows])
+    limit = min(MAX_CLASSES, MAX_CLASS_VALUES // len(rows))
+    if len(found) == 1:
+        raise StudioError(
+            f'The target "{target.name}" has only one class, '
+            f'"{_labels(found, _described(target))[0]}", so there is nothing to tell apart.'
+        )
+    if len(found) > limit:
+        raise StudioError(
+            f'The target "{target.name}" has {len(found):,} different values, and the limit for '
+            f"{len(rows):,} rows is {limit:,} classes."
+        )
+
+
+def _stacked(columns: list[Column], rows: Array, below: Array) -> Array:
+    values = np.empty((len(rows) + len(below), len(columns)))
+    values[len(rows) :] = below
+    for index, column in enumerate(columns):
+        if np.isinf(column.values).any():
+            raise StudioError(f'"{column.name}" holds an infinite value.')
+        values[: len(rows), index] = column.values[rows]
+    return values
+
+
+def _labels(found: Array, target: Input) -> tuple[Label, ...]:
+    if target.kind == "category":
+        return tuple(target.categories[int(code)] for code in found)
+    whole = (found == found.round()).all() and np.abs(found).max() < 2**53
+    return tuple((found.astype(np.int64) if whole else found).tolist())

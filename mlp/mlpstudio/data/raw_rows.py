@@ -1,0 +1,181 @@
+"""Rows as people have them, matched to a data set's columns and coded as its `x` is."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mlpstudio.arrays import Array
+from mlpstudio.data.cells import Coder
+from mlpstudio.data.dataset import Input, Schema
+from mlpstudio.errors import StudioError
+from mlpstudio.tables.reader import read_table
+from mlpstudio.tables.table import Progress, ReadOptions, Table, name_key
+
+
+class Coded(NamedTuple):
+    x: Array
+    columns: tuple[Input, ...]  # with any new categories after the known ones
+    notes: list[str]
+
+
+def read_like(
+    schema: Schema,
+    path: str | PathLike[str],
+    options: ReadOptions | None = None,
+    progress: Progress | None = None,
+) -> Table:
+    """Read a table, and settle what its own cells leave open as the training table did."""
+    options, usual = options or ReadOptions(), schema.origin.options()
+    table = read_table(Path(path), options, progress, usual=usual)
+    if options.header is None and table.options.header is False:
+        first_row = {name_key(cell) for row in table.cells(0, 1) for cell in row}
+        if first_row.issuperset(map(name_key, schema.input_names)):
+            return read_table(Path(path), options.edit({"header": True}), progress, usual=usual)
+    return table
+
+
+def code_rows(schema: Schema, rows: Any) -> Coded:
+    """`rows` is a table or its path, a data frame, a dict of values or of columns, a list of
+    dicts, or values in the order of the inputs: one row, or a list of rows."""
+    if isinstance(rows, str | PathLike):
+        rows = read_like(schema, rows)
+    if isinstance(rows, Table):
+        return code_table(schema, rows, schema.inputs)
+    if isinstance(rows, Iterable) and not hasattr(rows, "__getitem__"):
+        rows = list(rows)
+    if hasattr(rows, "columns") or hasattr(rows, "keys"):
+        columns = _named_columns(schema, rows)
+    elif isinstance(rows, list | tuple) and rows and all(isinstance(r, Mapping) for r in rows):
+        columns = _record_columns(schema, rows)
+    else:
+        columns = _ordered_columns(schema, rows)
+    if len({len(values) for values in columns}) > 1:
+        raise StudioError("The columns must all hold the same number of values.")
+    coders = [Coder(column, schema.origin) for column in schema.inputs]
+    coded = (
+        values if _holds_codes(rows, coder.column) else coder.from_values(values)
+        for coder, values in zip(coders, columns)
+    )
+    return _assembled(len(columns[0]), coders, coded, [])
+
+
+def code_table(schema: Schema, table: Table, wanted: Sequence[Input]) -> Coded:
+    names, notes = [column.name for column in wanted], list(table.notes)
+    found = [column.name for column in table.columns]
+    unnamed = table.options.header is False
+    if unnamed or (not schema.origin.header and not set(found) & set(names)):
+        positions = _by_position(schema, names, len(found), whole_table=True)
+        if positions is None:
+            raise StudioError(
+                f"With no names to match, the {len(found)} columns of {table.name} cannot be told "
+                f"apart; it needs these {len(names)}: {listed(names)}."
+            )
+        notes.append("With no names to match, the columns are taken in their training order.")
+    else:
+        positions = _by_name(names, found, table.name)
+    coders = [Coder(column, schema.origin) for column in wanted]
+    coded = (coder.from_table(table, position) for coder, position in zip(coders, positions))
+    return _assembled(table.rows, coders, coded, notes)
+
+
+def listed(names: Sequence[str], limit: int = 8) -> str:
+    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(f'"{name[:60]}"' for name in names[:limit]) + more
+
+
+def _assembled(rows: int, coders: list[Coder], coded: Iterable[Array], notes: list[str]) -> Coded:
+    x = np.empty((rows, len(coders)))
+    for index, values in enumerate(coded):
+        x[:, index] = values
+        if np.isinf(values).any():
+            raise StudioError(f'"{coders[index].column.name}" holds an infinite value.')
+    columns = (c.column.model_copy(update={"categories": tuple(c.categories)}) for c in coders)
+    return Coded(x, tuple(columns), notes)
+
+
+def _by_name(wanted: list[str], found: Sequence[object], holder: str) -> list[int]:
+    alike: dict[str, list[int]] = {}
+    for position, name in enumerate(found):
+        alike.setdefault(name_key(str(name)), []).append(position)
+    if missing := [name for name in wanted if name_key(name) not in alike]:
+        columns = "columns" if len(missing) > 1 else "column"
+        raise StudioError(f"{holder} lacks the {columns} {listed(missing)}.")
+    positions = []
+    for name in wanted:
+        candidates = alike[name_key(name)]
+        candidates = [at for at in candidates if found[at] == name] or candidates
+        if len(candidates) > 1:
+            raise StudioError(f'{holder} has more than one column "{name}".')
+        positions += candidates
+    return positions
+
+
+def _by_position(
+    schema: Schema, wanted: list[str], count: int, whole_table: bool = False
+) -> list[int] | None:
+    """`count` values are the wanted ones, or the training table's with or without its targets."""
+    everything = list(schema.origin.columns or (*schema.input_names, *schema.targets))
+    layouts = [everything] * whole_table
+    layouts += [[name for name in everything if name not in schema.targets]]
+    layouts += [[name for name in everything if name in set(wanted)]]
+    for layout in layouts:
+        places = {name: position for position, name in enumerate(layout)}
+        if len(layout) == count and places.keys() >= set(wanted):
+            return [places[name] for name in wanted]
+    return None
+
+
+def _named_columns(schema: Schema, rows: Any) -> list[Any]:
+    names = list(rows.columns if hasattr(rows, "columns") else rows.keys())
+    numbered = names and names == list(range(len(names))) and "0" not in schema.input_names
+    if numbered and not isinstance(rows, Mapping):  # a data frame that was given no names
+        return _ordered_columns(schema, np.asarray(rows))
+    columns = (rows[names[at]] for at in _by_name(schema.input_names, names, "The input"))
+    return [_as_column(values) for values in columns]
+
+
+def _as_column(values: Any) -> Any:
+    if isinstance(values, list | tuple):
+        return values
+    return np.asarray(values) if np.ndim(values) else [values]
+
+
+def _record_columns(schema: Schema, records: Sequence[Mapping[Any, object]]) -> list[Any]:
+    keys_of: dict[tuple[object, ...], list[object]] = {}
+    rows = []
+    for number, record in enumerate(records, 1):
+        keys = tuple(record)
+        if keys not in keys_of:
+            keys_of[keys] = [keys[at] for at in _by_name(schema.input_names, keys, f"Row {number}")]
+        rows.append([record[key] for key in keys_of[keys]])
+    return list(zip(*rows))
+
+
+def _ordered_columns(schema: Schema, rows: Any) -> list[Any]:
+    names = schema.input_names
+    try:
+        plain = isinstance(rows, np.ndarray) or all(c.kind == "number" for c in schema.inputs)
+        cells = np.asarray(rows, None if plain else object)
+        if cells.dtype.kind == "U":  # keep numbers from becoming text with a decimal point
+            cells = np.asarray(rows, object)
+    except ValueError:
+        raise StudioError("The rows must all hold the same number of values.") from None
+    if cells.ndim < 2:
+        if cells.dtype == object and any(np.ndim(cell) for cell in cells.flat):
+            raise StudioError("The rows must all hold the same number of values.")
+        cells = cells.reshape((-1, len(names)) if len(names) == 1 or not cells.size else (1, -1))
+    count = cells.shape[-1]
+    positions = range(count) if count == len(names) else _by_position(schema, names, count)
+    if positions is None or cells.ndim > 2:
+        raise StudioError(f"Each row needs {len(names)} values ({listed(names)}), not {count}.")
+    return [cells[:, position] for position in positions]
+
+
+def _holds_codes(rows: object, column: Input) -> bool:
+    """An array of numbers cannot spell words, so it gives such categories as `dataset.x` does."""
+    if not (isinstance(rows, np.ndarray) and rows.dtype.kind in "fiu"):
+        return False
+    return not any(name.lstrip("+-.")[:1].isdigit() for name in column.categories)

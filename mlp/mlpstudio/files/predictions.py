@@ -1,0 +1,149 @@
+"""A table's own columns with a network's answers beside them, as CSV or as a workbook."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+import numpy as np
+
+from mlpstudio.errors import StudioError
+from mlpstudio.files.atomic import check_writable, replacing
+from mlpstudio.files.exports.spreadsheet_text import as_text_cell
+from mlpstudio.model import Model
+from mlpstudio.tables.table import Column, Progress, Table, name_key
+
+SUFFIXES = (".csv", ".xlsx")
+SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_576, 16_384, 32_767
+CHUNK_ROWS = 5000
+# A sheet keeps 15 digits and no leading zero, and would drop a currency or percent sign.
+_PLAIN_NUMBER = re.compile(r"[+-]?(?!0\d|\d{16})[\d.,]+([eE][+-]?\d+)?")
+_DAYS_TO_1970, _FIRST_SOUND_DAY = 25_569, 61  # as sheets count; they invent 29 February 1900
+
+
+def save_predictions(
+    model: Model, table: Table, path: str | PathLike[str], progress: Progress | None = None
+) -> list[str]:
+    """Write a .csv or .xlsx file, and return the notes on the rows. `progress` may raise."""
+    path = Path(path)
+    check_destination(path)
+    answered = AnsweredTable(model, table, progress)
+    with replacing(path) as file:
+        if path.suffix.lower() == ".xlsx":
+            answered.write_workbook(file)
+        else:
+            # The byte-order mark tells Excel that this is UTF-8.
+            text = io.TextIOWrapper(file, "utf-8-sig", newline="", write_through=True)
+            try:
+                answered.write_csv(text, decimal_comma=table.options.decimal == ",")
+            finally:
+                text.detach()
+    return answered.notes
+
+
+def check_destination(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise StudioError(f"Cannot write {path}: predictions are saved as .csv or .xlsx.")
+    check_writable(path)
+
+
+class AnsweredTable:
+    def __init__(self, model: Model, table: Table, progress: Progress | None = None) -> None:
+        values, probabilities, self.notes = model.predictions(table)
+        self._table, self._progress = table, progress
+        self._answers = list(np.atleast_2d(values.T))
+        targets = model.dataset.schema.targets
+        added = ["prediction"] if len(targets) == 1 else [f"prediction {name}" for name in targets]
+        self._classifies = probabilities is not None
+        if probabilities is not None:
+            self._answers += list(probabilities.T)
+            added += [f"probability {name}" for name in model.dataset.class_names]
+        self.header = [*_set_apart([column.name for column in table.columns], added), *added]
+
+    def _chunks(self) -> Iterator[tuple[int, Iterator[list[str]], list[list[object]]]]:
+        """The first row's index, each row's original cells, and each added column."""
+        cells, count = self._table.cells(), self._table.rows
+        for start in range(0, count, CHUNK_ROWS):
+            if self._progress:
+                self._progress(start / count)
+            added = [column[start : start + CHUNK_ROWS].tolist() for column in self._answers]
+            yield start, (row for _, row in zip(added[0], cells)), added
+
+    def write_csv(self, stream: TextIO, decimal_comma: bool = False) -> None:
+        """With `decimal_comma`, semicolons part the fields, as spreadsheets then expect."""
+        writer = csv.writer(stream, delimiter=";" if decimal_comma else ",", lineterminator="\n")
+        writer.writerow(map(as_text_cell, self.header))
+        point = "," if decimal_comma else "."
+        for _, rows, added in self._chunks():
+            labels = (
+                [[as_text_cell(str(label)) for label in added.pop(0)]] if self._classifies else []
+            )
+            numbers = [
+                [f"{value:.10g}".replace(".", point) for value in column] for column in added
+            ]
+            answers = zip(*labels, *numbers)
+            writer.writerows([*map(as_text_cell, row), *more] for more, row in zip(answers, rows))
+
+    def write_workbook(self, file: BinaryIO) -> None:
+        from xlsxwriter import Workbook
+
+        if self._table.rows >= SHEET_ROWS or len(self.header) > SHEET_COLUMNS:
+            raise StudioError(f"{self._table.name} is too large for a sheet; save it as .csv.")
+        with Workbook(file, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
+            sheet = book.add_worksheet("Predictions")
+            day, moment = (
+                book.add_format({"num_format": f"yyyy-mm-dd{t}"}) for t in ("", " hh:mm")
+            )
+            sheet.freeze_panes(1, 0)
+            sheet.set_column(0, len(self.header) - 1, 16)
+
+            def write(row: int, place: int, value: object, is_date: bool = False) -> None:
+                if isinstance(value, float) and is_date:
+                    sheet.write_number(row, place, value, moment if value % 1 else day)
+                elif not isinstance(value, str):
+                    sheet.write(row, place, value)
+                elif len(value) > CELL_CHARACTERS:
+                    raise StudioError(f"Row {row} holds too much text for a sheet; save as .csv.")
+                elif value.startswith("<r>") and value.endswith("</r>"):
+                    # XlsxWriter would take this for its own markup.
+                    sheet.write_rich_string(row, place, value[:1], value[1:2], value[2:])
+                elif value:
+                    sheet.write_string(row, place, value)
+
+            for place, name in enumerate(self.header):
+                write(0, place, name)
+            columns = self._table.columns
+            for start, rows, added in self._chunks():
+                for row, (answers, cells) in enumerate(zip(zip(*added), rows), start):
+                    for place, (column, text) in enumerate(zip(columns, cells)):
+                        write(row + 1, place, _typed(column, row, text), column.kind == "date")
+                    for place, answer in enumerate(answers, len(columns)):
+                        write(row + 1, place, answer)
+
+
+def _typed(column: Column, row: int, text: str) -> float | str:
+    """A number or date where a sheet can hold it unchanged, and else the original text."""
+    value = float(column.values[row])
+    if column.kind == "date" and value + _DAYS_TO_1970 >= _FIRST_SOUND_DAY:
+        return value + _DAYS_TO_1970
+    plain = (
+        column.kind == "number" and math.isfinite(value) and _PLAIN_NUMBER.fullmatch(text.strip())
+    )
+    return value if plain else text
+
+
+def _set_apart(names: list[str], added: list[str]) -> list[str]:
+    """A table that was answered before keeps its old answers, under other names."""
+    clashing = set(map(name_key, added))
+    taken = clashing | set(map(name_key, names))
+
+    def renamed(name: str) -> str:
+        while name_key(name) in taken:
+            name += " (earlier)"
+        return name
+
+    return [renamed(name) if name_key(name) in clashing else name for name in names]
