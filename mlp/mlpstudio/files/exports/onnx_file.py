@@ -1,0 +1,193 @@
+"""A model as an ONNX graph, from raw values to labels or original units.
+
+It computes in double precision, as `Model.predict` does: single precision cannot tell
+1,000,000,001 from 1,000,000,000, and so would lose such an input before it is scaled.
+"""
+
+import json
+from itertools import count, groupby
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import ArrayLike
+from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
+
+from mlpstudio import __version__
+from mlpstudio.files.exports.formulas import RULES, translate
+from mlpstudio.files.exports.recipe import MISSING_MARKS, SMALLEST_SHARE, Column, Recipe
+from mlpstudio.model import Model
+
+# Old enough for any runtime in use. Left alone, onnx writes its newest versions.
+OPSETS = {"": 17, "ai.onnx.ml": 2}
+IR_VERSION = 8
+UNSEEN = -1
+
+
+class _Graph:
+    """Collects nodes. Values go by made-up names, so the user's names cannot collide with them."""
+
+    def __init__(self) -> None:
+        self.nodes: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
+        self.inputs: list[ValueInfoProto] = []
+        self.outputs: list[ValueInfoProto] = []
+        self._serial = count(1)
+
+    def input(self, name: str, kind: int, columns: int) -> str:
+        self.inputs.append(helper.make_tensor_value_info(name, kind, ["rows", columns]))
+        return name
+
+    def output(self, name: str, value: str, kind: int, *columns: int) -> None:
+        self.nodes.append(helper.make_node("Identity", [value], [name]))
+        self.outputs.append(helper.make_tensor_value_info(name, kind, ["rows", *columns]))
+
+    def constant(self, values: ArrayLike, dtype: Any = np.float64, title: str = "constant") -> str:
+        name = f"{title}_{next(self._serial)}"
+        self.constants.append(numpy_helper.from_array(np.asarray(values, dtype), name))
+        return name
+
+    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        name = f"{operator.lower()}_{next(self._serial)}"
+        self.nodes.append(helper.make_node(operator, inputs, [name], **attributes))
+        return name
+
+    def doubles(self, value: str) -> str:
+        return self.node("Cast", value, to=TensorProto.DOUBLE)
+
+    def columns(self, table: str, indices: list[int]) -> str:
+        return self.node("Gather", table, self.constant(indices, np.int64), axis=1)
+
+    def side_by_side(self, *tables: str) -> str:
+        return self.node("Concat", *tables, axis=1) if len(tables) > 1 else tables[0]
+
+    def formula(self, formula: str, **variables: str) -> str:
+        return translate(
+            formula, variables, self.constant, lambda name, terms: self.node(name.title(), *terms)
+        )
+
+
+def write(model: Model, file: BinaryIO) -> None:
+    recipe, graph = Recipe(model), _Graph()
+    _answer(graph, recipe, _forward(graph, recipe, _prepare(graph, recipe)))
+    proto = helper.make_model(
+        helper.make_graph(graph.nodes, "mlp", graph.inputs, graph.outputs, graph.constants),
+        opset_imports=[
+            helper.make_opsetid(domain, OPSETS[domain])
+            for domain in sorted({node.domain for node in graph.nodes})
+        ],
+        ir_version=IR_VERSION,
+        producer_name="MLP Studio",
+        producer_version=__version__,
+        doc_string=f"{recipe.summary}. The metadata names each input's columns, in JSON. A date "
+        "is in days since 1970-01-01. A missing number is NaN, and a missing category is empty.",
+    )
+    helper.set_model_props(proto, {k: json.dumps(v) for k, v in _metadata(recipe).items()})
+    file.write(proto.SerializeToString())
+
+
+def _metadata(recipe: Recipe) -> dict[str, object]:
+    categories = [column for column in recipe.columns if column.kind == "category"]
+    return {
+        "data": recipe.schema.name,
+        "numbers": [column.name for column in recipe.columns if column.kind != "category"],
+        "dates": [column.name for column in recipe.columns if column.kind == "date"],
+        "categories": [column.name for column in categories],
+        "levels": [[column.categories[i] for i in column.levels] for column in categories],
+        "targets": recipe.schema.targets,
+        "classes": recipe.labels.tolist(),
+    }
+
+
+def _read(graph: _Graph, columns: list[Column]) -> tuple[str, dict[int, int]]:
+    """One table of numbers with nothing missing, and where each raw column lies in it."""
+    numbers = [i for i, column in enumerate(columns) if column.kind != "category"]
+    categories = [i for i, column in enumerate(columns) if column.kind == "category"]
+    blocks = []
+    if numbers:
+        given = graph.input("numbers", TensorProto.DOUBLE, len(numbers))
+        fill = graph.constant([columns[i].fill for i in numbers], title="fill")
+        blocks.append(graph.node("Where", graph.node("IsNaN", given), fill, given))
+    if categories:
+        given = graph.input("categories", TensorProto.STRING, len(categories))
+        for place, column in enumerate(columns[i] for i in categories):
+            codes = dict.fromkeys(MISSING_MARKS, int(column.fill))
+            codes |= {text: code for code, text in enumerate(column.categories)}
+            code = graph.node(
+                "LabelEncoder",
+                graph.columns(given, [place]),
+                domain="ai.onnx.ml",
+                keys_strings=list(codes),
+                values_int64s=list(codes.values()),
+                default_int64=UNSEEN,
+            )
+            blocks.append(graph.doubles(code))
+    return graph.side_by_side(*blocks), {i: place for place, i in enumerate(numbers + categories)}
+
+
+def _prepare(graph: _Graph, recipe: Recipe) -> str:
+    table, places = _read(graph, recipe.columns)
+    blocks = []
+    for rule, neighbours in groupby(recipe.features, lambda feature: feature.rule):
+        features = list(neighbours)
+        operands = [
+            graph.columns(table, [places[i] for i in columns])
+            for columns in zip(*(feature.columns for feature in features))
+        ]
+        if rule == "is":
+            levels = graph.constant([feature.level for feature in features], np.int64, "levels")
+            codes = graph.node("Cast", operands[0], to=TensorProto.INT64)
+            blocks.append(graph.doubles(graph.node("Equal", codes, levels)))
+        else:
+            blocks.append(graph.formula(RULES[rule], **dict(zip("ab", operands))))
+    scaling = recipe.input_scaling
+    return graph.formula(
+        "(x - center) / spread",
+        x=graph.side_by_side(*blocks),
+        center=graph.constant(scaling.center, title="center"),
+        spread=graph.constant([spread or np.inf for spread in scaling.spread], title="spread"),
+    )
+
+
+def _forward(graph: _Graph, recipe: Recipe, signal: str) -> str:
+    dtype = recipe.network.dtype  # stored as trained, which halves the file
+    for layer in recipe.network.layers:
+        weights = graph.doubles(graph.constant(layer.weights, dtype, "weights"))
+        biases = graph.doubles(graph.constant(layer.biases, dtype, "biases"))
+        sums = graph.node("Gemm", signal, weights, biases)
+        if layer.activation.key == "softmax":
+            signal = graph.node("Softmax", sums, axis=1)
+        else:
+            signal = graph.formula(layer.activation.formula, z=sums)
+    return signal
+
+
+def _answer(graph: _Graph, recipe: Recipe, outputs: str) -> None:
+    if scaling := recipe.target_scaling:
+        spread = graph.constant(scaling.spread, title="spread")
+        center = graph.constant(scaling.center, title="center")
+        values = graph.formula("a * spread + center", a=outputs, spread=spread, center=center)
+        if len(scaling.center) == 1:
+            values = graph.node("Squeeze", values, graph.constant([1], np.int64))
+            graph.output("prediction", values, TensorProto.DOUBLE)
+        else:
+            graph.output("prediction", values, TensorProto.DOUBLE, len(scaling.center))
+        return
+    probabilities = _probabilities(graph, recipe, outputs)
+    labels = recipe.labels
+    names = graph.constant(labels, object if labels.dtype.kind == "U" else None, "classes")
+    kind = graph.constants[-1].data_type
+    likeliest = graph.node("ArgMax", probabilities, axis=1, keepdims=0)
+    graph.output("prediction", graph.node("Gather", names, likeliest), kind)
+    graph.output("probabilities", probabilities, TensorProto.DOUBLE, len(labels))
+
+
+def _probabilities(graph: _Graph, recipe: Recipe, outputs: str) -> str:
+    if recipe.reading == "second_class":
+        second = graph.formula("min(max(a, 0), 1)", a=outputs)
+        return graph.side_by_side(graph.formula("1 - p", p=second), second)
+    if recipe.reading == "shares":
+        lowest = graph.node("ReduceMin", outputs, axes=[1])
+        shares = graph.formula(f"a - min(lowest, 0) + {SMALLEST_SHARE}", a=outputs, lowest=lowest)
+        total = graph.node("ReduceSum", shares, graph.constant([1], np.int64))
+        return graph.node("Div", shares, total)
+    return outputs

@@ -1,0 +1,39 @@
+"""Every number of a model as CSV, one to a line, in the order in which they are used."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from mlpstudio.data.preparation import Scaling
+from mlpstudio.files.exports.recipe import Recipe
+from mlpstudio.files.exports.spreadsheet_text import as_text_cell, write_csv
+from mlpstudio.model import Model
+
+Lines = Iterator[tuple[object, ...]]
+
+
+def write(model: Model, file: BinaryIO) -> None:
+    write_csv(file, _lines(Recipe(model)))
+
+
+def _lines(recipe: Recipe) -> Lines:
+    yield "layer", "kind", "from", "to", "value"
+    for column in recipe.columns:
+        yield 0, "fill", "", as_text_cell(column.name), as_text_cell(str(column.usual))
+    names = [as_text_cell(name) for name in recipe.unit_names(0)]
+    yield from _scaling(0, names, recipe.input_scaling)
+    for number, layer in enumerate(recipe.network.layers, 1):
+        sources, names = names, [as_text_cell(name) for name in recipe.unit_names(number)]
+        for name, parameters in zip(names, layer.parameters.T):
+            *weights, bias = parameters.tolist()
+            for source, weight in zip(sources, weights):
+                yield number, "weight", source, name, weight
+            yield number, "bias", "", name, bias
+        yield number, "activation", "", "", layer.activation.key
+    if recipe.target_scaling:
+        yield from _scaling(len(recipe.network.layers), names, recipe.target_scaling)
+
+
+def _scaling(layer: int, names: list[str], scaling: Scaling) -> Lines:
+    for name, center, spread in zip(names, scaling.center, scaling.spread):
+        yield layer, "center", "", name, center
+        yield layer, "spread", "", name, spread

@@ -1,0 +1,139 @@
+"""A model as a workbook, whose formulas compute the answer for one typed row.
+
+The row passes through the sheets from left to right, and the answer returns to the first.
+"""
+
+import io
+from typing import BinaryIO
+
+import numpy as np
+import xlsxwriter
+
+from mlpstudio.arrays import Array
+from mlpstudio.errors import StudioError
+from mlpstudio.files.exports.formulas import in_cells
+from mlpstudio.files.exports.recipe import SMALLEST_SHARE, Recipe
+from mlpstudio.files.exports.sheets import Book, Sheet, cell, span
+from mlpstudio.files.exports.workbook_inputs import INPUT, InputSheets
+from mlpstudio.model import Model
+
+MAX_PARAMETERS = 1_000_000
+MAX_COLUMNS = 16_383  # a sheet's width, less the column of labels
+
+# Rows, counted from 0.
+ANSWER_NAMES, ANSWER, CLASSES, CHANCES = 8, 9, 11, 12
+HEADER, OUTPUTS, SUMS, BIASES, WEIGHTS = 3, 4, 5, 6, 7
+
+
+def write(model: Model, file: BinaryIO) -> None:
+    recipe = Recipe(model)
+    recipe.check_size(MAX_PARAMETERS, "a workbook")
+    if len(recipe.columns) > MAX_COLUMNS:
+        raise StudioError(
+            f"This network reads {len(recipe.columns):,} columns, and a sheet has room for "
+            f"{MAX_COLUMNS:,}, so export it as ONNX instead."
+        )
+    # In memory: XlsxWriter would leave the data in temporary files, and rename a disk's errors.
+    packed = io.BytesIO()
+    workbook = xlsxwriter.Workbook(packed, {"in_memory": True})
+    _Writer(Book(workbook), model, recipe).write()
+    workbook.close()
+    file.write(packed.getbuffer())
+
+
+class _Writer:
+    def __init__(self, book: Book, model: Model, recipe: Recipe) -> None:
+        self.book, self.model, self.recipe = book, model, recipe
+        self.front = Sheet(
+            book,
+            "Predict",
+            recipe.schema.name,
+            f"{recipe.summary}. Type in the yellow cells; an empty one counts as missing.",
+        )
+
+    def write(self) -> None:
+        sources = InputSheets(self.book, self.front, self.model, self.recipe).write()
+        features = self.model.preparation.features(np.array([self.model.preparation.fill]))
+        inputs = features[0]
+        for number, signals in enumerate(self.recipe.network.copy(dtype=float).trace(features), 1):
+            sums, outputs = signals.sums[:, 0], signals.outputs[:, 0]
+            sheet = self._layer(number, sources, inputs, sums, outputs)
+            sources, inputs = [sheet.at(OUTPUTS, 2 + i) for i in range(len(outputs))], outputs
+        answers = self.model.interpret(inputs[None])[0]
+        if self.recipe.target_scaling:
+            self._numbers(sources, answers)
+        else:
+            self._classes(sources, sheet.over(OUTPUTS, 2, columns=len(sources)), answers)
+        front = self.front
+        for row, label in (INPUT, "Input row"), (ANSWER, "Prediction"):
+            front.put(row, 0, label, "label")
+            front.cells.set_row(row, 26)
+        front.cells.set_column(0, 0, 13)
+        front.cells.set_column(1, max(len(self.recipe.columns), len(answers)), 19)
+        front.cells.set_selection(INPUT, 1, INPUT, 1)
+
+    def _layer(
+        self, number: int, sources: list[str], inputs: Array, sums: Array, outputs: Array
+    ) -> Sheet:
+        layer = self.recipe.network.layers[number - 1]
+        sheet = Sheet(
+            self.book,
+            f"Layer{number}",
+            f"Layer {number}: {layer.activation.title}",
+            "Each column is a unit: its sum is the bias plus every input times its weight.",
+        )
+        sheet.headers(HEADER, 0, ["", "Input", *self.recipe.unit_names(number)])
+        for row, label in (OUTPUTS, "Output"), (SUMS, "Sum"), (BIASES, "Bias"):
+            sheet.put(row, 0, label, "label")
+        for index, name in enumerate(self.recipe.unit_names(number - 1)):
+            sheet.put(WEIGHTS + index, 0, name)
+            sheet.formula(WEIGHTS + index, 1, sources[index], inputs[index])
+            weights = layer.weights[index].tolist()
+            sheet.cells.write_row(WEIGHTS + index, 2, weights, sheet.styles["weight"])
+        given, all_sums = span(WEIGHTS, 1, layer.inputs), span(SUMS, 2, columns=layer.units)
+        for unit, bias in enumerate(layer.biases.tolist()):
+            column, z = 2 + unit, cell(SUMS, 2 + unit)
+            product = f"SUMPRODUCT({given},{span(WEIGHTS, column, layer.inputs)})"
+            if layer.activation.key == "softmax":
+                output = f"EXP({z}-MAX({all_sums}))/SUMPRODUCT(EXP({all_sums}-MAX({all_sums})))"
+            else:
+                output = in_cells(layer.activation.formula, z=z)
+            sheet.put(BIASES, column, bias, "weight")
+            sheet.formula(SUMS, column, f"{cell(BIASES, column)}+{product}", sums[unit])
+            sheet.formula(OUTPUTS, column, output, outputs[unit])
+        sheet.cells.set_column(0, 0, 20)
+        sheet.cells.set_column(1, 1 + layer.units, 11)
+        sheet.cells.freeze_panes(WEIGHTS, 2)
+        return sheet
+
+    def _numbers(self, outputs: list[str], answers: Array) -> None:
+        scaling = self.recipe.target_scaling
+        assert scaling
+        self.front.headers(ANSWER_NAMES, 1, list(self.recipe.schema.targets))
+        for i, output in enumerate(outputs):
+            formula = f"{output}*{scaling.spread[i]:.17G}{scaling.center[i]:+.17G}"
+            self.front.formula(ANSWER, 1 + i, _or_advice(formula), answers[i], "answer")
+
+    def _classes(self, outputs: list[str], all_outputs: str, chances: Array) -> None:
+        front, formulas = self.front, outputs
+        if self.recipe.reading == "second_class":
+            formulas = [f"1-{cell(CHANCES, 2)}", f"MIN(MAX({outputs[0]},0),1)"]
+        elif self.recipe.reading == "shares":
+            lift = f"-MIN({all_outputs},0)+{SMALLEST_SHARE:G}"
+            formulas = [f"({output}{lift})/SUMPRODUCT({all_outputs}{lift})" for output in outputs]
+        labels = [
+            label if type(label) in (int, float) and abs(label) < 1e15 else str(label)
+            for label in self.recipe.labels.tolist()
+        ]
+        for index, formula in enumerate(formulas):
+            front.put(CLASSES, 1 + index, labels[index], "header")
+            front.formula(CHANCES, 1 + index, formula, chances[index], "percent")
+        names, shares = (span(row, 1, columns=len(labels)) for row in (CLASSES, CHANCES))
+        likeliest = _or_advice(f"INDEX({names},MATCH(MAX({shares}),{shares},0))")
+        front.put(CHANCES, 0, "Probability", "label")
+        front.put(ANSWER_NAMES, 1, self.recipe.schema.targets[0], "header")
+        front.formula(ANSWER, 1, likeliest, labels[chances.argmax()], "answer")
+
+
+def _or_advice(formula: str) -> str:
+    return f'IFERROR({formula},"Check the input row")'

@@ -1,0 +1,72 @@
+import csv
+
+import numpy as np
+
+from files.exports.export_cases import case_named, mixed
+from mlpstudio.files.exports import export
+
+
+def lines_of(model, kind, folder):
+    export(model, kind, folder / "table.csv")
+    with (folder / "table.csv").open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_an_answer_can_be_worked_out_from_the_weights_alone(tmp_path):
+    case = case_named("best weights")
+    lines = lines_of(case.model, "weights", tmp_path)
+
+    def part(layer, kind):
+        chosen = [line for line in lines if (line["layer"], line["kind"]) == (layer, kind)]
+        return {
+            (line["from"], line["to"]) if line["from"] else line["to"]: line["value"]
+            for line in chosen
+        }
+
+    def answer(row):
+        row = {name: part("0", "fill")[name] if v is None else v for name, v in row.items()}
+        signal = {}
+        for name, center in part("0", "center").items():
+            column, _, level = name.partition(" = ")
+            value = float(row[column] == level if level else row[column])
+            signal[name] = (value - float(center)) / (float(part("0", "spread")[name]) or np.inf)
+        for layer in "12":
+            bend = {"tanh": np.tanh, "identity": float}[part(layer, "activation")[""]]
+            weights = part(layer, "weight")
+            signal = {
+                unit: bend(float(bias) + sum(float(weights[s, unit]) * signal[s] for s in signal))
+                for unit, bias in part(layer, "bias").items()
+            }
+        spread, center = (float(part("2", kind)["answer"]) for kind in ("spread", "center"))
+        return signal["answer"] * spread + center
+
+    days = [None if np.isnan(day) else day for day in case.x[:, 2]]
+    case.check([answer(row | {"day": day}) for row, day in zip(case.raw_rows(), days)])
+
+
+def test_a_single_output_is_named_for_the_class_it_speaks_for(tmp_path):
+    lines = lines_of(case_named("corner").model, "weights", tmp_path)
+    assert [line["to"] for line in lines if line["kind"] == "bias"][-1] == "zebra"
+
+
+def test_names_in_the_weights_stay_text(tmp_path):
+    lines = lines_of(case_named("awkward").model, "weights", tmp_path)
+    cells = {cell for line in lines for cell in line.values()}
+    assert {"'=1+1", "'@x", "<=50K", '"); import os', "two\nlines", "émeu"} <= cells
+    assert not [cell for cell in cells if cell.startswith(("=", "@"))]
+
+
+def test_the_history_has_every_epoch_and_its_notes(tmp_path):
+    model = mixed().model
+    model.set_parameter(0, 1.0)
+    lines = lines_of(model, "history", tmp_path)
+    assert ",".join(lines[0]) == "epoch,train_loss,train_r2,validation_loss,validation_r2,note"
+    assert [line["epoch"] for line in lines] == list("012345")
+    assert [float(line["train_loss"]) for line in lines] == model.history.train_loss.tolist()
+    assert [float(line["validation_r2"]) for line in lines] == list(model.history.validation_score)
+    assert [line["note"] for line in lines] == [""] * 5 + ["weights edited"]
+
+
+def test_a_history_without_validation_has_no_columns_for_it(tmp_path):
+    lines = lines_of(case_named("awkward").model, "history", tmp_path)
+    assert ",".join(lines[0]) == "epoch,train_loss,train_accuracy,note"

@@ -1,0 +1,141 @@
+import re
+import shutil
+import subprocess
+import zipfile
+from datetime import datetime, timedelta
+from xml.sax.saxutils import escape
+
+import numpy as np
+import pytest
+from python_calamine import CalamineWorkbook
+from xlsxwriter.utility import xl_rowcol_to_cell
+
+from files.exports.export_cases import AWKWARD, BUILDERS, CORNER_ANSWERS, Case, case_named, trained
+from mlpstudio import Dataset, StudioError
+from mlpstudio.files.exports import export
+
+FRONT = "xl/worksheets/sheet1.xml"
+NAMES, INPUT, CHECK, ANSWER, CLASSES, CHANCES = 3, 4, 6, 9, 11, 12
+TYPED = {
+    "tidy": [40, "green", datetime(2022, 1, 8), 7, "1"],
+    "loose": ["40", " GREEN ", "2022-01-08", "NA", 1],
+    "wrong": ["big", "gr*", "soon", 7, "1"],
+}
+
+
+def cells_of(path, sheet="Predict"):
+    with CalamineWorkbook.from_path(path) as book:
+        return book.get_sheet_by_name(sheet, load_merged_cells=False).to_python()
+
+
+def check(case, fronts):
+    schema = case.model.dataset.schema
+    if schema.classes:
+        answers = [front[ANSWER][1] for front in fronts]
+        answers = [{"True": True, "False": False}.get(answer, answer) for answer in answers]
+        case.check(answers, [front[CHANCES][1 : 1 + len(schema.classes)] for front in fronts])
+    else:
+        answers = np.array([front[ANSWER][1 : 1 + len(schema.targets)] for front in fronts])
+        case.check(answers[:, 0] if len(schema.targets) == 1 else answers)
+
+
+def type_in(source, values, path):
+    """A copy with another input row, and without the stored results of its formulas."""
+    cells = ""
+    for column, value in enumerate(values, 1):
+        if isinstance(value, datetime):
+            value = (value - datetime(1899, 12, 30)) / timedelta(days=1)
+        place = xl_rowcol_to_cell(INPUT, column)
+        if isinstance(value, str):
+            text = f'<is><t xml:space="preserve">{escape(value)}</t></is>'
+            cells += f'<c r="{place}" t="inlineStr">{text}</c>'
+        elif value is not None:
+            cells += f'<c r="{place}"><v>{value!r}</v></c>'
+    with zipfile.ZipFile(source) as original, zipfile.ZipFile(path, "w") as copy:
+        for name in original.namelist():
+            xml = re.sub(r"</f><v>[^<]*</v>", "</f>", original.read(name).decode())
+            if name == FRONT:
+                xml = re.sub(r'<c r="B5".*?(?=</row>)', lambda _: cells, xml)
+            copy.writestr(name, xml)
+
+
+def sampled(name):
+    """Each row costs LibreOffice a workbook, so the longer lists are cut short."""
+    model, x = case_named(name)
+    if name == "awkward":
+        return Case(model, x[[AWKWARD.index(text) for text in AWKWARD_SAMPLE]])
+    return Case(model, x if name in ("one target", "corner") else x[1:3])
+
+
+AWKWARD_SAMPLE = ["<=50K", "=1+1", '"); import os', "two\nlines", "*", "a?", "ab", "red", "1", "NA"]
+
+
+@pytest.fixture(scope="module")
+def recalculated(tmp_path_factory):
+    """Reads the front sheet of a typed-in workbook as LibreOffice calculated it."""
+    office = shutil.which("soffice") or pytest.skip("LibreOffice is not installed")
+    folder = tmp_path_factory.mktemp("workbooks")
+    for name in BUILDERS:
+        case = sampled(name)
+        export(case.model, "xlsx", folder / "source")
+        rows = {f"{name} {i}": row.values() for i, row in enumerate(case.raw_rows())}
+        for title, values in (rows | (TYPED if name == "one target" else {})).items():
+            type_in(folder / "source", values, folder / f"{title}.xlsx")
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    command = [office, profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "done"]
+    subprocess.run([*command, *folder.glob("*.xlsx")], check=True, capture_output=True, timeout=300)
+    return lambda title: cells_of(folder / "done" / f"{title}.xlsx")
+
+
+@pytest.mark.parametrize("name", BUILDERS)
+def test_the_formulas_answer_as_the_model_does(name, recalculated):
+    case = sampled(name)
+    check(case, [recalculated(f"{name} {i}") for i in range(len(case.x))])
+
+
+def test_the_top_right_class_keeps_its_name_and_place(recalculated):
+    assert [recalculated(f"corner {i}")[ANSWER][1] for i in range(4)] == CORNER_ANSWERS
+
+
+def test_loosely_typed_values_give_the_same_answer(recalculated):
+    assert recalculated("loose")[ANSWER] == recalculated("tidy")[ANSWER]
+    assert not any(recalculated("loose")[CHECK])
+
+
+def test_wrongly_typed_values_are_pointed_out(recalculated):
+    front = recalculated("wrong")
+    assert front[CHECK][1:] == ["not a number", "not seen in training", "not a date", "", ""]
+    assert front[ANSWER][1] == "Check the input row"
+
+
+@pytest.mark.parametrize("name", BUILDERS)
+def test_the_stored_answer_is_right_for_the_row_on_show(name, tmp_path):
+    model = case_named(name).model
+    export(model, "xlsx", tmp_path / "book.xlsx")
+    usual = Case(model, np.array([model.preparation.fill]))
+    check(usual, [cells_of(tmp_path / "book.xlsx")])
+
+
+def test_awkward_text_stays_out_of_formulas(tmp_path):
+    export(case_named("awkward").model, "xlsx", tmp_path / "book.xlsx")
+    front = cells_of(tmp_path / "book.xlsx")
+    assert front[NAMES][1:] == front[CLASSES][1:] == list(AWKWARD)
+    with zipfile.ZipFile(tmp_path / "book.xlsx") as book:
+        xml = "".join(book.read(name).decode() for name in book.namelist())
+    formulas = re.findall(r"<f[ >][^<]*", xml)
+    assert formulas
+    assert not [f for f in formulas if re.search(r"50K|1\+1|2\+2|import|émeu", f)]
+
+
+def test_a_category_cell_offers_the_trained_categories(tmp_path):
+    export(case_named("one target").model, "xlsx", tmp_path / "book.xlsx")
+    with zipfile.ZipFile(tmp_path / "book.xlsx") as book:
+        assert 'sqref="C5"><formula1>Values!$E$5:$E$7<' in book.read(FRONT).decode()
+    values = cells_of(tmp_path / "book.xlsx", "Values")
+    assert [row[4] for row in values[4:7]] == ["blue", "green", "red"]
+
+
+def test_more_columns_than_a_sheet_has_are_refused(tmp_path):
+    dataset = Dataset.from_arrays(np.eye(4, 16_384), np.arange(4), classify=False)
+    with pytest.raises(StudioError, match="16,384 columns, and a sheet has room for 16,383"):
+        export(trained(dataset, epochs=0), "xlsx", tmp_path / "book.xlsx")
