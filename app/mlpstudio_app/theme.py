@@ -6,7 +6,7 @@ from pathlib import Path
 from string import Template
 
 from PySide6.QtCore import QByteArray, QObject, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPen, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
@@ -28,6 +28,7 @@ class Colours:
     on_accent: str
     warning: str
     warning_soft: str
+    wrong: str
     # After Okabe and Ito's colours for colour-blind viewers. The first two also mean − and +.
     classes: tuple[str, ...]
 
@@ -47,14 +48,14 @@ class Colours:
 LIGHT = Colours(
     page="#eef0f5", card="#ffffff", field="#f2f4f8", line="#e0e4ec", faint="#b6bdcc",
     muted="#5f687c", text="#1c2233", accent="#6247d9", accent_soft="#ebe7fc", on_accent="#ffffff",
-    warning="#8a4500", warning_soft="#fff1dc",
+    warning="#8a4500", warning_soft="#fff1dc", wrong="#c8431a",
     classes=("#ee8a12", "#1478c8", "#009e73", "#cc6fa8", "#c8431a", "#4dbbe8", "#b8ab00",
              "#4a5060", "#7b3fa0", "#8a5a2e", "#78a83c"),
 )
 DARK = Colours(
     page="#12141c", card="#1c1f2b", field="#272b3a", line="#323749", faint="#596079",
     muted="#9ca4ba", text="#e9ebf3", accent="#a492ff", accent_soft="#322d57", on_accent="#15122b",
-    warning="#ffcf8c", warning_soft="#3d2f1b",
+    warning="#ffcf8c", warning_soft="#3d2f1b", wrong="#ff7d55",
     classes=("#f7a234", "#3f9ff0", "#1fc496", "#e58cc2", "#f0663c", "#9ae0ff", "#ece04a",
              "#c3c8d6", "#b276e0", "#b98554", "#98cc58"),
 )
@@ -67,6 +68,7 @@ class Theme(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.colours = LIGHT
+        self.zoom = 1.0  # of type, lines and markers
         self._applied = False
 
     def choose(self, name: str) -> None:
@@ -112,8 +114,17 @@ def _palette(colours: Colours) -> QPalette:
 
 def font(pixels: int = 13, bold: bool = False) -> QFont:
     result = QApplication.font()
-    result.setPixelSize(pixels)
+    result.setPixelSize(round(pixels * theme.zoom))
     result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return result
+
+
+def pen(colour: str | QColor, width: float = 1, dashed: bool = False) -> QPen:
+    """Its width is in pixels, whatever the units of the plot."""
+    result = QPen(QColor(colour), width * theme.zoom, c=Qt.PenCapStyle.RoundCap)
+    result.setCosmetic(True)
+    if dashed:
+        result.setDashPattern([3, 4])
     return result
 
 

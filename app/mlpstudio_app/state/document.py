@@ -12,7 +12,7 @@ from mlpstudio.files.network_file import load, write
 from mlpstudio.model import Model
 from mlpstudio.presets import revise
 from mlpstudio.project import Project
-from mlpstudio_app.state.jobs import run_job
+from mlpstudio_app.state.jobs import Cancelled, run_job
 from mlpstudio_app.state.player import Player
 
 # Puts one state in place, and returns the way back to the state that it displaced.
@@ -45,6 +45,7 @@ class _Step(QUndoCommand):
 class Document(QObject):
     project_changed = Signal()
     file_changed = Signal()  # its path, or whether there is unsaved work
+    closed = Signal()
 
     def __init__(self, model: Model, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -62,6 +63,10 @@ class Document(QObject):
     @property
     def project(self) -> Project:
         return self.model.project
+
+    @property
+    def name(self) -> str:
+        return self.path.stem if self.path else self.model.dataset.schema.name
 
     @property
     def modified(self) -> bool:
@@ -104,9 +109,14 @@ class Document(QObject):
         with self.player.parked() as model:
             return Contents.of(model)
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, confirm: Callable[[], bool] = lambda: True) -> None:
         """A file that cannot be read raises, and leaves everything as it was."""
-        self._swap_model(lambda: load(path), path)
+        model = run_job(f"Opening {path.name}…", lambda _: load(path))
+        stamp = path.stat().st_mtime_ns
+        if not confirm():
+            raise Cancelled
+        # Confirming may have saved the open work over this very file.
+        self._swap_model(lambda: model if path.stat().st_mtime_ns == stamp else load(path), path)
         self.undo_stack.clear()
         self._mark_saved(path)
 
@@ -116,6 +126,10 @@ class Document(QObject):
         self._mark_saved(path)
         if self.model.trainer.epoch != contents.epoch:
             self._note_training()
+
+    def close(self) -> None:
+        self.player.close()
+        self.closed.emit()
 
     def _record(self, text: str, back: Swap, gesture: object) -> None:
         self.undo_stack.push(_Step(text, back, gesture))

@@ -1,6 +1,6 @@
 """Ways to arrange widgets."""
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QByteArray, QPoint, QSettings, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -55,7 +55,7 @@ def scrolling(content: QWidget) -> QScrollArea:
 
 
 def splitter(name: str, vertical: bool, *parts: tuple[QWidget, int]) -> QSplitter:
-    """The window remembers its sizes under `name`."""
+    """Its sizes are remembered under `name`."""
     result = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
     result.setObjectName(name)
     result.setHandleWidth(8)
@@ -63,6 +63,10 @@ def splitter(name: str, vertical: bool, *parts: tuple[QWidget, int]) -> QSplitte
     for widget, _ in parts:
         result.addWidget(widget)
     result.setSizes([100 * share for _, share in parts])
+    key = f"splitters/{name}"
+    if isinstance(state := QSettings().value(key), QByteArray):
+        result.restoreState(state)
+    result.splitterMoved.connect(lambda: QSettings().setValue(key, result.saveState()))
     return result
 
 
@@ -89,8 +93,9 @@ class Popup(QFrame):
         self.setObjectName("popup")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
-    def open_at(self, position: QPoint) -> None:
+    def open_at(self, position: QPoint, leftward: bool = False) -> None:
         self.adjustSize()
+        position -= QPoint(leftward * self.width(), 0)
         screen = self.screen().availableGeometry()
         self.move(
             max(min(position.x(), screen.right() - self.width()), screen.left()),

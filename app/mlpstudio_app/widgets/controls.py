@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QKeyEvent, QKeySequence, QStandardItemModel, QValidator
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from mlpstudio_app.theme import icon, theme
+from mlpstudio_app.widgets.boxes import row
 from mlpstudio_app.widgets.text import describe, tip
 
 
@@ -101,10 +102,13 @@ class Choice(QComboBox):
         self.clear()
         items = self.model()
         assert isinstance(items, QStandardItemModel)
-        for row, option in enumerate(options):
-            self.addItem(option.picture or QIcon(), option.title)
-            items.item(row).setEnabled(option.enabled)
-            items.item(row).setToolTip(tip(option.about) if option.about else "")
+        self.addItems([option.title for option in options])
+        for at, option in enumerate(options):
+            if option.picture:
+                self.setItemIcon(at, option.picture)
+            if option.about or not option.enabled:
+                items.item(at).setEnabled(option.enabled)
+                items.item(at).setToolTip(tip(option.about))
 
     @property
     def value(self) -> Any:
@@ -120,6 +124,39 @@ class Choice(QComboBox):
 
     def event(self, event: QEvent) -> bool:
         return not _unwanted_wheel(self, event) and super().event(event)
+
+
+class Chips(QWidget):
+    """A row of chips of which one is on. A single option needs no chip, so none is shown."""
+
+    chosen = Signal()
+
+    def __init__(self, options: Iterable[Option] = ()) -> None:
+        super().__init__()
+        self._row = row(spacing=2)
+        self.setLayout(self._row)
+        self.buttons: dict[Any, Button] = {}
+        self.offer(options)
+
+    def offer(self, options: Iterable[Option]) -> None:
+        """The first is chosen."""
+        for button in self.buttons.values():
+            button.setParent(None)
+            button.deleteLater()
+        self.buttons = {each.value: Button(each.title, each.about, "chip") for each in options}
+        for index, button in enumerate(self.buttons.values()):
+            self._row.addWidget(button)
+            button.setAutoExclusive(True)
+            button.setChecked(index == 0)
+            button.setVisible(len(self.buttons) > 1)
+            button.clicked.connect(self.chosen)
+
+    @property
+    def value(self) -> Any:
+        return next(value for value, button in self.buttons.items() if button.isChecked())
+
+    def show_value(self, value: Any) -> None:
+        self.buttons[value].setChecked(True)
 
 
 class Slider(QSlider):

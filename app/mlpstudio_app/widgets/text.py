@@ -3,9 +3,12 @@
 import html
 import math
 
+import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+
+from mlpstudio.data.dataset import Input
 
 
 def tip(*lines: str) -> str:
@@ -58,10 +61,27 @@ def score(value: float, metric: str) -> str:
     return f"{value:.3f}" if abs(value) < 100 else number(value, 2)
 
 
-def metric_title(metric: str) -> str:
-    return "Accuracy" if metric == "accuracy" else "R²"
+def metric_title(metric: str, capital: bool = True) -> str:
+    return "R²" if metric == "r2" else "Accuracy" if capital else "accuracy"
 
 
 def counted(count: int, noun: str) -> str:
     plural = noun + ("es" if noun.endswith("s") else "s")
     return f"{count:,} {noun if count == 1 else plural}"
+
+
+def shortened(text: str, length: int) -> str:
+    """One line of at most `length` characters."""
+    text = text.replace("\n", " ")
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def raw_value(column: Input, value: float) -> str:
+    """A value as the data spells it: a category's name, a date or a number."""
+    if math.isnan(value):
+        return "missing"
+    if column.kind == "category":
+        return column.categories[min(max(round(value), 0), len(column.categories) - 1)]
+    if column.kind == "date":
+        return str(np.datetime64(math.floor(value), "D"))
+    return number(value)

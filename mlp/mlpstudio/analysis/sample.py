@@ -1,6 +1,7 @@
 """As many of a model's rows as a plot can show, with the network's real answers for them."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mlpstudio.arrays import Array, random_stream
 from mlpstudio.data.split import TRAIN
@@ -15,11 +16,16 @@ def spread_out(rows: Array, limit: int) -> Array:
     return np.sort(random_stream(0, "split").choice(rows, limit, replace=False))
 
 
+def affordable_rows(model: Model, multiplications: float = 2e7, most: int = 2000) -> int:
+    """How many rows a view can put through the network in every frame."""
+    return int(np.clip(multiplications / model.network.cost_per_sample, 150, most))
+
+
 class Sample:
     """Training and validation rows. Test rows stay out of sight."""
 
     def __init__(self, model: Model, limit: int) -> None:
-        self._model = model
+        self.model = model
         available = np.concatenate([model.split.train, model.split.validation])
         self.rows = spread_out(available, limit)
         self.total = len(available)
@@ -27,10 +33,19 @@ class Sample:
         self.x, self.y = model.dataset.x[self.rows], model.dataset.y[self.rows]
         self.features = model.preparation.features(self.x).astype(model.network.dtype)
 
-    def answers(self, network: Network) -> Array:
+    def answers(self, network: Network, which: ArrayLike | None = None) -> Array:
         """Shape (rows, classes or targets): probabilities, or numbers in their own units."""
+        features = self.features if which is None else self.features[np.asarray(which)]
         with np.errstate(all="ignore"):
-            return self._model.interpret(network.predict(self.features))
+            return self.model.interpret(network.predict(features))
+
+    def positions(self, column: int) -> Array:
+        """Where the rows lie along one input. Missing values are filled as the network sees them,
+        and rows of one category are nudged apart."""
+        values = np.nan_to_num(self.x[:, column], nan=self.model.preparation.fill[column])
+        if self.model.dataset.schema.inputs[column].kind == "category":
+            values += random_stream(column, "data").uniform(-0.3, 0.3, len(values))
+        return values
 
     def mistakes(self, network: Network) -> Array:
         wrong: Array = self.answers(network).argmax(axis=1) != self.y
@@ -39,7 +54,7 @@ class Sample:
     def neuron_pictures(self, network: Network) -> list[Array]:
         """For rows that are pictures: each input's mean ink, and then for each layer how every
         unit's output varies with each pixel. Shaped as `Grid.neuron_maps`, row 0 at the bottom."""
-        shape = self._model.dataset.schema.image_shape
+        shape = self.model.dataset.schema.image_shape
         assert shape is not None
         ink = self.x.mean(axis=0)
         pixels = ((self.x - ink) / (len(self.x) * (self.x.std() or 1))).astype(network.dtype)

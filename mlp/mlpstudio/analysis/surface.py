@@ -10,6 +10,7 @@ from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
 
 MARGIN = 0.08
+Bounds = tuple[tuple[float, float], tuple[float, float]]
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,17 @@ def extent(dataset: Dataset, column: int) -> tuple[float, float]:
 class Grid:
     """The centres of equal cells. Row 0 is the lowest value of `up`, as on a plot's axis."""
 
-    def __init__(self, model: Model, view: Slice, columns: int, rows: int) -> None:
-        self._model = model
-        self.across = _centres(model.dataset, view.across, columns)
+    def __init__(
+        self, model: Model, view: Slice, columns: int, rows: int, bounds: Bounds | None = None
+    ) -> None:
+        self._model, dataset = model, model.dataset
+        across, up = bounds or (extent(dataset, view.across), extent(dataset, view.up or 0))
+        self.across = _centres(dataset, view.across, across, columns)
         self.shape = (1 if view.up is None else rows, columns)
         raw = np.tile(np.array(view.held), (*self.shape, 1))
         raw[:, :, view.across] = self.across
         if view.up is not None:
-            raw[:, :, view.up] = _centres(model.dataset, view.up, rows)[:, None]
+            raw[:, :, view.up] = _centres(dataset, view.up, up, rows)[:, None]
         features = model.preparation.features(raw.reshape(-1, len(view.held)))
         self.features = features.astype(model.network.dtype)
 
@@ -75,12 +79,19 @@ class Grid:
         return [values.reshape(-1, *self.shape) for values in outputs]
 
 
-def _centres(dataset: Dataset, column: int, count: int) -> Array:
-    low, high = extent(dataset, column)
+def answer_at(model: Model, network: Network, view: Slice, across: float, up: float) -> Array:
+    """The answer at one point of a slice."""
+    answer: Array = Grid(model, view, 1, 1, ((across, across), (up, up))).answers(network)[0, 0]
+    return answer
+
+
+def _centres(dataset: Dataset, column: int, span: tuple[float, float], count: int) -> Array:
+    low, high = span
     centres: Array = low + (np.arange(count) + 0.5) * (high - low) / count
     return centres.round() if dataset.schema.inputs[column].kind == "category" else centres
 
 
 def affordable_side(model: Model, multiplications: float, finest: int) -> int:
     """The side of the finest square Grid whose forward pass fits a budget."""
-    return int(np.clip(np.sqrt(multiplications / model.network.cost_per_sample), 4, finest))
+    cost = model.network.cost_per_sample + 100 * model.network.inputs  # preparing the cells too
+    return int(np.clip(np.sqrt(multiplications / cost), 4, finest))

@@ -1,0 +1,46 @@
+"""Starts Qt, opens the window and keeps it safe from Python's collector."""
+
+import gc
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from mlpstudio.training.threads import single_thread
+from mlpstudio_app.theme import RESOURCES
+from mlpstudio_app.widgets.messages import report_unexpected
+from mlpstudio_app.window.main_window import MainWindow
+
+
+def start() -> tuple[QApplication, MainWindow]:
+    # The collector runs on whichever thread wakes it, and Qt objects must die on the window's.
+    gc.disable()
+    single_thread()  # drawing needs the other core more than a matrix product does
+    app = QApplication(sys.argv[:1])
+    app.setOrganizationName("MLP Studio")
+    app.setApplicationName("MLP Studio")
+    app.setWindowIcon(QIcon(str(RESOURCES / "icons" / "app.svg")))
+    sys.excepthook = report_unexpected
+    window = MainWindow()
+    window.show()
+    gc.freeze()
+    collector = QTimer(app, interval=1000)
+    collector.timeout.connect(_collect)
+    collector.start()
+    return app, window
+
+
+def _collect() -> None:
+    _, young_collections, middle_collections = gc.get_count()
+    gc.collect(2 if middle_collections >= 4 else 1 if young_collections >= 2 else 0)
+
+
+def launch(file: Path | None) -> int:
+    app, window = start()
+    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+    if file is not None:
+        QTimer.singleShot(0, lambda: window.files.open(file))
+    return app.exec()

@@ -1,0 +1,1 @@
+"""Plots and drawings that the workspaces share."""

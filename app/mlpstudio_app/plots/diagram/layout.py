@@ -1,0 +1,134 @@
+"""Where each neuron and edge lies. Column 0 is the inputs, so layer k is column k + 1."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainterPath
+
+from mlpstudio.arrays import Array
+
+MAX_TILES = 256  # per layer; a wider one shows its first units
+SMALLEST_TILE = 17  # a layer that would need smaller tiles becomes a block of several columns
+NARROWEST_GAP = 44
+
+
+class Part(NamedTuple):
+    """Something to point at. An input is a neuron of layer −1."""
+
+    kind: Literal["neuron", "bias", "weight"]
+    layer: int
+    unit: int
+    source: int = 0  # for a weight: the unit that it comes from
+
+
+@dataclass
+class Column:
+    units: int
+    across: int  # tiles per row
+    side: float
+    pitch: float
+    left: float = 0
+    top: float = 0
+
+    @classmethod
+    def fitting(cls, units: int, height: float, largest: float, widest: float) -> "Column":
+        pitch = min(height / units, largest * 1.5)
+        if pitch >= SMALLEST_TILE + 4:
+            return cls(units, 1, int(min(largest, pitch - max(4, pitch / 6))), pitch)
+        shown = min(units, MAX_TILES)
+        pitches = {
+            across: int(min(height / math.ceil(shown / across), widest / across, largest * 0.62))
+            for across in range(2, 13)
+        }
+        across = max(pitches, key=pitches.__getitem__)
+        return cls(units, across, max(pitches[across] - 2, 3), max(pitches[across], 4))
+
+    @property
+    def shown(self) -> int:
+        return min(self.units, MAX_TILES)
+
+    @property
+    def width(self) -> float:
+        return (self.across - 1) * self.pitch + self.side
+
+    @property
+    def height(self) -> float:
+        return (math.ceil(self.shown / self.across) - 1) * self.pitch + self.side
+
+    @cached_property
+    def tiles(self) -> list[QRectF]:
+        places = (divmod(unit, self.across) for unit in range(self.shown))
+        return [
+            QRectF(
+                self.left + at * self.pitch,
+                round(self.top + line * self.pitch),
+                self.side,
+                self.side,
+            )
+            for line, at in places
+        ]
+
+    def level(self, unit: int) -> float:
+        """The height at which a unit's edges meet the column."""
+        line, at = divmod(unit, self.across)
+        return self.top + line * self.pitch + self.side * (at + 0.5) / self.across
+
+    def bias_at(self, unit: int) -> QPointF:
+        inset = 0 if self.across == 1 else 2.5
+        return self.tiles[unit].bottomLeft() + QPointF(inset, -inset)
+
+
+class Layout:
+    def __init__(
+        self, shape: Sequence[int], area: QRectF, largest: float, image: tuple[int, int] | None
+    ) -> None:
+        """The columns span `area`. Inputs that form an `image` are laid out as one."""
+        widest = max(area.width() / len(shape) * 0.62, 40)
+        largest = min(largest, widest)
+        self.columns = [Column.fitting(units, area.height(), largest, widest) for units in shape]
+        if image and math.prod(image) == shape[0] <= MAX_TILES:
+            pitch = int(widest / image[1])
+            self.columns[0] = Column(shape[0], image[1], pitch - 1, pitch)
+        gap = (area.width() - sum(column.width for column in self.columns)) / (len(shape) - 1)
+        left = area.left()
+        for column in self.columns:
+            column.left, column.top = round(left), round(area.center().y() - column.height / 2)
+            left += column.width + gap
+        self._paths: dict[Part, QPainterPath] = {}
+
+    def ends(self, edge: Part) -> tuple[float, float, float, float]:
+        before, after = self.columns[edge.layer : edge.layer + 2]
+        start = before.left + before.width + 2, before.level(edge.source)
+        return *start, after.left - 2, after.level(edge.unit)
+
+    def path(self, edge: Part) -> QPainterPath:
+        if edge not in self._paths:
+            x0, y0, x1, y1 = self.ends(edge)
+            self._paths[edge] = path = QPainterPath(QPointF(x0, y0))
+            path.cubicTo((x0 + x1) / 2, y0, (x0 + x1) / 2, y1, x1, y1)
+        return self._paths[edge]
+
+    def along(self, edges: Sequence[Part], shares: Array) -> tuple[Array, Array]:
+        """Points on the edges, shaped (edges, shares). A share runs from 0 at the source to 1."""
+        x0, y0, x1, y1 = np.array([self.ends(edge) for edge in edges]).reshape(-1, 4).T[:, :, None]
+        rightward = shares**3 + 1.5 * shares * (1 - shares)
+        return x0 + (x1 - x0) * rightward, y0 + (y1 - y0) * shares**2 * (3 - 2 * shares)
+
+    def part_at(self, point: QPointF, edges: Sequence[Part]) -> Part | None:
+        for layer, column in enumerate(self.columns, -1):
+            if not column.left - 8 <= point.x() <= column.left + column.width + 1:
+                continue
+            for unit, tile in enumerate(column.tiles):
+                near_bias = (column.bias_at(unit) - point).manhattanLength() < 9
+                if layer >= 0 and column.across == 1 and near_bias:
+                    return Part("bias", layer, unit)
+                if tile.adjusted(-1, -1, 1, 1).contains(point):
+                    return Part("neuron", layer, unit)
+        x, y = self.along(edges, np.linspace(0, 1, 120))
+        distance = np.hypot(x - point.x(), y - point.y()).min(axis=1)
+        return edges[distance.argmin()] if edges and distance.min() < 6 else None

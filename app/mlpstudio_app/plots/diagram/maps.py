@@ -1,0 +1,59 @@
+"""The small pictures inside the neurons: what each one computes over the data's plane."""
+
+import numpy as np
+
+from mlpstudio.analysis.sample import Sample
+from mlpstudio.analysis.surface import Grid, Slice, affordable_side
+from mlpstudio.arrays import Array
+from mlpstudio.nn.network import Network
+from mlpstudio_app.plots.diagram.layout import MAX_TILES
+from mlpstudio_app.plots.shading import diverging, fading
+from mlpstudio_app.theme import theme
+
+# The multiplications that the maps may cost, and their most cells along a side.
+LIVE, FINE = (8e6, 20), (6e7, 64)
+
+
+class NeuronMaps:
+    def __init__(self, sample: Sample, view: Slice) -> None:
+        self._sample, self._view, self._model = sample, view, sample.model
+        self.of_pictures = self._model.dataset.schema.image_shape is not None
+        self._grids: dict[bool, Grid] = {}
+
+    def values(self, network: Network, fine: bool) -> list[Array]:
+        """For the inputs and then each layer: (units, rows, columns)."""
+        if self.of_pictures:
+            return self._sample.neuron_pictures(network)
+        if fine not in self._grids:
+            budget, finest = FINE if fine else LIVE
+            crowded = sum(network.shape) > 80
+            side = affordable_side(self._model, budget, finest // 2 + 2 if crowded else finest)
+            self._grids[fine] = Grid(self._model, self._view, side, side)
+        return self._grids[fine].neuron_maps(network)
+
+    def pixels(self, values: list[Array]) -> list[Array]:
+        with np.errstate(all="ignore"):
+            pixels = [self._shaded(maps[:MAX_TILES], at) for at, maps in enumerate(values)]
+        if self._model.dataset.classifies and not self.of_pictures:
+            pixels[-1] = self._class_shades(values[-1][:MAX_TILES])
+        return pixels
+
+    def _shaded(self, maps: Array, column: int) -> Array:
+        largest = np.abs(maps).max(axis=(1, 2), keepdims=True)
+        # Outputs within ±1 keep their true strength, so a quiet unit looks pale.
+        least = 1e-12 if self.of_pictures and column else 1
+        return diverging(maps / np.maximum(largest, least), theme.colours.field, 0.9)
+
+    def _class_shades(self, maps: Array) -> Array:
+        colours = theme.colours
+        if len(maps) == 1:
+            return diverging(2 * maps - 1, colours.field, 0.9)
+        inks = map(colours.of_class, range(len(maps)))
+        return np.array([fading(each, colours.field, ink, 0.9) for each, ink in zip(maps, inks)])
+
+    def caption(self) -> str:
+        if self.of_pictures:
+            return "tiles: the strokes that excite each neuron"
+        names = self._model.dataset.schema.input_names
+        axes = [names[at] for at in (self._view.across, self._view.up) if at is not None]
+        return f"tiles: output over {' and '.join(axes)}"

@@ -1,0 +1,174 @@
+"""The look and the manners that every plot shares."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
+from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QWheelEvent
+
+from mlpstudio.arrays import Array
+from mlpstudio.data.dataset import Input
+from mlpstudio_app.theme import font, pen, theme
+from mlpstudio_app.widgets.hover import HoverCard
+from mlpstudio_app.widgets.text import number, raw_value, shortened
+
+Range = tuple[float, float]
+MAX_NAMED_TICKS = 12
+
+
+class Axis(pg.AxisItem):
+    """Ticks in the data's own terms: numbers, categories or dates."""
+
+    def __init__(self, side: str) -> None:
+        super().__init__(side, maxTickLength=0)
+        self.column = Input(name="")
+        self.percent = self.whole = self.log = False
+        self.enableAutoSIPrefix(False)
+        self.setStyle(maxTickLevel=0, tickTextOffset=4, hideOverlappingLabels=False)
+
+    def describe(
+        self, column: Input | str, *, percent: bool = False, whole: bool = False, log: bool = False
+    ) -> None:
+        """With `log`, positions on the axis are the base-10 logarithms of the values."""
+        column = Input(name=column) if isinstance(column, str) else column
+        if (column, percent, whole, log) != (self.column, self.percent, self.whole, self.log):
+            self.column, self.percent, self.whole, self.log = column, percent, whole, log
+            self.restyle()
+
+    def restyle(self) -> None:
+        colours = theme.colours
+        self.setPen(pen(colours.line))
+        self.setTickPen(pen(colours.faint))
+        self.setTextPen(colours.muted)
+        self.setTickFont(font(11))
+        self.label.setFont(font(12))
+        self.setLabel(html.escape(shortened(self.column.name, 40)), color=colours.muted)
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        low, high = sorted((low, high))
+        if not high > low:
+            return []
+        vertical = self.orientation == "left"
+        room = (34 if vertical else 90 if self.column.kind == "date" else 58) * theme.zoom
+        rough = (high - low) / max(size / room, 2)
+        power = 10.0 ** np.floor(np.log10(rough))
+        step = float(next(each * power for each in (1, 2, 5, 10) if each * power >= rough))
+        if self.whole or self.column.kind != "number" or (self.log and high - low > 2):
+            step = max(step, 1)
+        if self.column.kind == "category" and high - low <= MAX_NAMED_TICKS:
+            step = 1
+        ticks = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0
+        if self.log and step < 1 and high - low > 0.7:
+            rungs = np.add.outer(np.arange(np.floor(low), high), np.log10([1, 2, 5])).ravel()
+            ticks = rungs[(rungs >= low) & (rungs <= high)]
+        return [(step, ticks.tolist())]
+
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        if self.log:
+            return [number(10 ** min(value, 300), 2 if spacing > 0.05 else 4) for value in values]
+        if self.percent:
+            return [f"{100 * value:.4g}%" for value in values]
+        if self.column.kind == "number":
+            return [f"{value:,.10g}".replace("e-0", "e-") for value in values]
+        letters = 12 if self.orientation == "left" else self.width() / (7 * len(values) + 1)
+        return [shortened(raw_value(self.column, value), max(int(letters), 3)) for value in values]
+
+
+class Plot(pg.PlotWidget):
+    """It neither pans nor zooms: its owner sets the ranges. Subclasses supply `facts_at`."""
+
+    clicked = Signal(float, float)  # in the axes' units
+
+    def __init__(self, name: str, grid: bool = False) -> None:
+        across, up = Axis("bottom"), Axis("left")
+        super().__init__(axisItems={"bottom": across, "left": up}, enableMenu=False)
+        self.across, self.up, self.box = across, up, self.getViewBox()
+        self.hover = HoverCard(self)
+        self.bounds: tuple[Range, Range] | None = None
+        self._pointer: QPoint | None = None
+        self.setAccessibleName(name)
+        self.setMinimumSize(160, 110)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self.box.disableAutoRange()
+        self.getPlotItem().hideButtons()
+        self.getPlotItem().layout.setContentsMargins(0, 7, 14, 0)
+        for axis in across, up:
+            axis.setZValue(-1000)
+        if grid:
+            up.setGrid(60)
+        self._style_axes()
+        theme.changed.connect(self._style_axes)
+
+    def _style_axes(self) -> None:
+        self.setBackground(theme.colours.card)
+        self.across.restyle()
+        self.up.restyle()
+
+    def add(self, item: Any) -> Any:
+        self.box.addItem(item, ignoreBounds=True)
+        return item
+
+    def show_range(self, across: Range, up: Range) -> None:
+        """Axes are slow to draw afresh, so an unchanged range is left alone."""
+        if (across, up) != self.bounds and np.isfinite([across, up]).all():
+            self.bounds = across, up
+            self.box.setRange(xRange=across, yRange=up, padding=0)
+
+    def nearest(self, xs: Array, ys: Array, x: float, y: float, pixels: float = 8) -> int | None:
+        """Which of the points lies under the pointer at (x, y)."""
+        width, height = self.box.viewPixelSize()
+        distance = np.nan_to_num(np.hypot((xs - x) / width, (ys - y) / height), nan=np.inf)
+        return int(distance.argmin()) if len(xs) and distance.min() <= pixels else None
+
+    def facts_at(self, x: float, y: float) -> list[str]:
+        """The lines of the hover card."""
+        return []
+
+    def refresh_hover(self) -> None:
+        at = self._pointer and self.value_at(self._pointer)
+        self.hover.tell(self._pointer or QPoint(), self.facts_at(*at) if at else [])
+
+    def value_at(self, pixel: QPoint) -> tuple[float, float] | None:
+        in_scene = self.mapToScene(pixel)
+        if self.bounds is None or not self.box.sceneBoundingRect().contains(in_scene):
+            return None
+        point = self.box.mapSceneToView(in_scene)
+        return point.x(), point.y()
+
+    def pixel_at(self, x: float, y: float) -> QPoint:
+        pixel: QPoint = self.mapFromScene(self.box.mapViewToScene(pg.Point(x, y)))
+        return pixel
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._pointer = event.position().toPoint()
+        self.refresh_hover()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        at = self.value_at(event.position().toPoint())
+        if at and event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit(*at)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        event.accept()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def leaveEvent(self, event: QEvent | QHideEvent) -> None:
+        self._pointer = None
+        self.hover.hide()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.leaveEvent(event)
+
+
+def padded(values: Array, margin: float = 0.06) -> Range:
+    """The range of the finite values, with a margin."""
+    finite = values[np.isfinite(values)]
+    low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
+    room = (high - low) * margin or max(abs(high) * 0.05, 0.5)
+    return low - room, high + room

@@ -1,0 +1,56 @@
+"""Message boxes. Their text is always plain, since it may quote the user's data."""
+
+import traceback
+from collections.abc import Callable
+from types import TracebackType
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
+
+from mlpstudio.errors import StudioError
+from mlpstudio_app.state.jobs import Cancelled
+
+Answer = QMessageBox.StandardButton
+
+
+def message_box(parent: QWidget | None, text: str, buttons: Answer = Answer.Ok) -> QMessageBox:
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "MLP Studio", "", buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    box.finished.connect(box.deleteLater)
+    return box
+
+
+def tell(parent: QWidget | None, text: str) -> None:
+    message_box(parent, text).open()
+
+
+def attempt(parent: QWidget, action: Callable[[], object]) -> bool:
+    """Whether `action` went through. A refusal is shown as its one sentence."""
+    try:
+        action()
+    except Cancelled:
+        return False
+    except StudioError as error:
+        tell(parent.window(), str(error))
+        return False
+    except MemoryError:
+        tell(parent.window(), "There is not enough memory for this job.")
+        return False
+    return True
+
+
+def report_unexpected(
+    kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
+    traceback.print_exception(kind, error, trace)
+    boxes = (each for each in QApplication.topLevelWidgets() if isinstance(each, QMessageBox))
+    if any(box.isVisible() for box in boxes):  # a fault in drawing repeats with every frame
+        return
+    box = message_box(
+        QApplication.activeWindow(),
+        "Something went wrong inside MLP Studio. Your work is still open and can be saved. "
+        "The details below can be copied into a report.",
+    )
+    box.setDetailedText("".join(traceback.format_exception(kind, error, trace)))
+    box.open()

@@ -1,0 +1,1 @@
+"""The main window: what joins the designer, the tabs and the transport."""

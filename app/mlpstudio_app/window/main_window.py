@@ -1,0 +1,70 @@
+"""The designer on the left, the tabs on the right, and the transport under them."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow
+
+from mlpstudio.model import Model
+from mlpstudio_app.designer.panel import Designer
+from mlpstudio_app.state.document import Document
+from mlpstudio_app.theme import theme
+from mlpstudio_app.widgets.boxes import column, holding, row
+from mlpstudio_app.window.files import Files
+from mlpstudio_app.window.menus import build_menus
+from mlpstudio_app.window.tabs import Tabs
+from mlpstudio_app.window.transport import Transport
+
+FIRST_DATA = "spiral"
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, model: Model | None = None) -> None:
+        super().__init__(acceptDrops=True)
+        self._apply_theme()
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
+        self.document = Document(model or Model(FIRST_DATA), self)
+        self.files = Files(self, self.document)
+        self.designer = Designer(self.document)
+        self.tabs = Tabs(self.document)
+        self.transport = Transport(self.document)
+        right = column((self.tabs, 1), self.transport, spacing=0)
+        self.setCentralWidget(holding(row(self.designer, (right, 1), spacing=0)))
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocus()
+        build_menus(self)
+        self.document.file_changed.connect(self._show_title)
+        self._show_title()
+        geometry = QSettings().value("geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            room = self.screen().availableSize()
+            self.resize((room * 0.8).expandedTo(room.boundedTo(QSize(1280, 720))))
+
+    def _apply_theme(self) -> None:
+        theme.choose(str(QSettings().value("theme", "system")))
+
+    def _follow_system_theme(self) -> None:
+        if QSettings().value("theme", "system") == "system":
+            QTimer.singleShot(0, self, self._apply_theme)
+
+    def _show_title(self) -> None:
+        name = self.document.path.name if self.document.path else self.document.name
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – MLP Studio")
+        self.setWindowModified(self.document.modified)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()[:1]):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = Path(event.mimeData().urls()[0].toLocalFile())
+        # Later, so that the program it was dragged from does not wait on our dialogs.
+        QTimer.singleShot(0, self, lambda: self.files.open(path))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_discard():
+            event.ignore()
+            return
+        QSettings().setValue("geometry", self.saveGeometry())
+        self.document.close()

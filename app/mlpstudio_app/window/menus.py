@@ -1,0 +1,111 @@
+"""The menu bar."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from mlpstudio import __version__
+from mlpstudio.model import Model
+from mlpstudio.presets import EXAMPLES, Example
+from mlpstudio_app.state.document import Document
+from mlpstudio_app.state.player import SPEEDS, Player
+from mlpstudio_app.theme import theme
+from mlpstudio_app.widgets.messages import tell
+from mlpstudio_app.window.commands import Command, add_commands
+
+if TYPE_CHECKING:
+    from mlpstudio_app.window.main_window import MainWindow
+
+THEMES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
+ABOUT = f"""MLP Studio {__version__}
+
+Build a multi-layer perceptron by pointing and clicking, and watch it learn.
+
+IRIS was measured by Edgar Anderson and published by R. A. Fisher. The wine data is from \
+M. Forina and colleagues, and the digits from E. Alpaydin and C. Kaynak, both by way of the \
+UCI Machine Learning Repository."""
+
+
+def build_menus(window: "MainWindow") -> None:
+    bar = window.menuBar()
+    _file_menu(bar.addMenu("&File"), window)
+    _edit_menu(bar.addMenu("&Edit"), window)
+    _train_menu(bar.addMenu("&Train"), window.document)
+    _view_menu(bar.addMenu("&View"), window)
+    _examples_menu(bar.addMenu("E&xamples"), window.document)
+    add_commands(bar.addMenu("&Help"), Command("&About MLP Studio", lambda: tell(window, ABOUT)))
+
+
+def _file_menu(menu: QMenu, window: "MainWindow") -> None:
+    files = window.files
+    add_commands(menu, Command("&Open…", files.choose_and_open, "Ctrl+O"))
+    recent = menu.addMenu("Open &recent")
+    recent.aboutToShow.connect(lambda: files.fill_recent(recent))
+    add_commands(
+        menu,
+        None,
+        Command("&Save", files.save, "Ctrl+S"),
+        Command("Save &as…", files.save_as, "Ctrl+Shift+S"),
+        None,
+        Command("&Quit", window.close, "Ctrl+Q"),
+    )
+
+
+def _edit_menu(menu: QMenu, window: "MainWindow") -> None:
+    stack = window.document.undo_stack
+    undo, redo = stack.createUndoAction(menu, "&Undo"), stack.createRedoAction(menu, "&Redo")
+    undo.setShortcut("Ctrl+Z")
+    redo.setShortcuts(QKeySequence.listFromString("Ctrl+Shift+Z; Ctrl+Y"))
+    menu.addActions([undo, redo])
+
+
+def _train_menu(menu: QMenu, document: Document) -> None:
+    player = document.player
+
+    def reseed() -> None:
+        document.edit("New starting weights", {"network.seed": document.project.network.seed + 1})
+
+    add_commands(
+        menu,
+        Command("&Play or pause", player.toggle, "Space"),
+        Command("Step one &epoch", player.step_epoch, "Ctrl+Right"),
+        Command("Step one &batch", player.step_batch, "Ctrl+Shift+Right"),
+        None,
+        Command("&Reset", document.reset, "Ctrl+R", "Go back to the starting weights."),
+        Command("&New starting weights", reseed, "Ctrl+Shift+R", "Start again from the next seed."),
+        None,
+        Command("&Faster", partial(_shift_speed, player, 1), "Ctrl+Up"),
+        Command("&Slower", partial(_shift_speed, player, -1), "Ctrl+Down"),
+    )
+
+
+def _shift_speed(player: Player, places: int) -> None:
+    player.set_speed(SPEEDS[min(max(SPEEDS.index(player.speed) + places, 0), len(SPEEDS) - 1)])
+
+
+def _view_menu(menu: QMenu, window: "MainWindow") -> None:
+    for index, title in enumerate(window.tabs.titles, 1):
+        add_commands(menu, Command(title, partial(window.tabs.turn_to, title), f"Ctrl+{index}"))
+    menu.addSeparator()
+
+    def choose(name: str) -> None:
+        QSettings().setValue("theme", name)
+        theme.choose(name)
+
+    group = QActionGroup(menu)
+    for name, text in THEMES.items():
+        [action] = add_commands(menu, Command(text, partial(choose, name)))
+        group.addAction(action).setCheckable(True)
+        action.setChecked(name == QSettings().value("theme", "system"))
+
+
+def _examples_menu(menu: QMenu, document: Document) -> None:
+    def show(example: Example) -> None:
+        document.replace("Open example", lambda: Model(example.project()), new_work=True)
+
+    add_commands(
+        menu, *(Command(each.title, partial(show, each), about=each.about) for each in EXAMPLES)
+    )

@@ -1,0 +1,45 @@
+"""The tabs. Each is imported and built when it is first shown, so the window opens quickly."""
+
+from pkgutil import resolve_name
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTabWidget
+
+from mlpstudio_app.state.document import Document
+from mlpstudio_app.state.workspace import Workspace
+from mlpstudio_app.widgets.boxes import column, holding
+from mlpstudio_app.widgets.text import tip
+
+# Title: (class within mlpstudio_app.workspaces, tooltip)
+TABS = {
+    "Train": ("train.tab:TrainTab", "Watch the network learn."),
+}
+
+
+class Tabs(QTabWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__(tabBarAutoHide=True)
+        self.tabBar().setDrawBase(False)
+        self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._document = document
+        self.titles = list(TABS)
+        self._built: dict[str, Workspace] = {}
+        for title, (_, about) in TABS.items():
+            self.setTabToolTip(self.addTab(holding(column()), title), tip(about))
+        self.currentChanged.connect(lambda index: self.turn_to(self.titles[index]))
+        self.turn_to(self.titles[0])
+
+    def turn_to(self, title: str) -> Workspace:
+        index = self.titles.index(title)
+        if title not in self._built:
+            kind = resolve_name(f"mlpstudio_app.workspaces.{TABS[title][0]}")
+            self._built[title] = kind(self._document)
+            page = self.widget(index)
+            assert page is not None and (layout := page.layout()) is not None
+            layout.addWidget(self._built[title])
+        self.setCurrentIndex(index)
+        return self._built[title]
+
+    @property
+    def current(self) -> Workspace:
+        return self._built[self.titles[self.currentIndex()]]

@@ -1,0 +1,1 @@
+"""One tab each. They share the document and know nothing of one another."""

@@ -1,0 +1,1 @@
+"""The Train tab: the network, its answers and its loss."""
