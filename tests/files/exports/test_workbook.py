@@ -130,9 +130,9 @@ def test_awkward_text_stays_out_of_formulas(tmp_path):
 def test_a_category_cell_offers_the_trained_categories(tmp_path):
     export(case_named("one target").model, "xlsx", tmp_path / "book.xlsx")
     with zipfile.ZipFile(tmp_path / "book.xlsx") as book:
-        assert 'sqref="C5"><formula1>Values!$E$5:$E$7<' in book.read(FRONT).decode()
+        assert 'sqref="C5"><formula1>Values!$F$5:$F$7<' in book.read(FRONT).decode()
     values = cells_of(tmp_path / "book.xlsx", "Values")
-    assert [row[4] for row in values[4:7]] == ["blue", "green", "red"]
+    assert [row[5] for row in values[4:7]] == ["blue", "green", "red"]
 
 
 def test_more_columns_than_a_sheet_has_are_refused(tmp_path):

@@ -65,7 +65,7 @@ class Recipe:
     def summary(self) -> str:
         """Holds none of the user's text, so it is safe in a comment."""
         shape = "-".join(map(str, self.network.shape))
-        return f"A {shape} network with {self.network.parameters.size:,} parameters"
+        return f"A network of shape {shape} with {self.network.parameters.size:,} parameters"
 
     def check_size(self, limit: int, holder: str) -> None:
         if (count := self.network.parameters.size) > limit:

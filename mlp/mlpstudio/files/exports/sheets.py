@@ -53,6 +53,7 @@ class Sheet:
         self.cells = book.workbook.add_worksheet(name)
         self.cells.hide_gridlines(2)
         self.cells.set_landscape()
+        self.cells.fit_to_pages(1, 0)
         self.put(0, 0, title, "title")
         self.put(1, 0, note, "note")
 
@@ -96,6 +97,13 @@ class Book:
         self.styles: dict[str, Any] = {
             name: workbook.add_format(style) for name, style in STYLES.items()
         }
+
+    def rounded(self, style: str, decimals: int) -> str:
+        """A variant of `style` that shows this many decimals."""
+        pattern = f"#,##{0:.{decimals}f}"
+        name = f"{style} {pattern}"
+        self.styles[name] = self.workbook.add_format({**STYLES[style], "num_format": pattern})
+        return name
 
 
 def cell(row: int, column: int) -> str:

@@ -4,6 +4,7 @@ The row passes through the sheets from left to right, and the answer returns to 
 """
 
 import io
+import math
 from typing import BinaryIO
 
 import numpy as np
@@ -112,7 +113,10 @@ class _Writer:
         self.front.headers(ANSWER_NAMES, 1, list(self.recipe.schema.targets))
         for i, output in enumerate(outputs):
             formula = f"{output}*{scaling.spread[i]:.17G}{scaling.center[i]:+.17G}"
-            self.front.formula(ANSWER, 1 + i, _or_advice(formula), answers[i], "answer")
+            # Enough decimals to show the target's spread to four digits.
+            magnitude = math.floor(math.log10(self.model.dataset.y[:, i].std() or 1))
+            style = self.book.rounded("answer", min(max(3 - magnitude, 0), 30))
+            self.front.formula(ANSWER, 1 + i, _or_advice(formula), answers[i], style)
 
     def _classes(self, outputs: list[str], all_outputs: str, chances: Array) -> None:
         front, formulas = self.front, outputs

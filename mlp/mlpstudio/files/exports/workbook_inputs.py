@@ -14,6 +14,7 @@ SERIAL_OF_1970 = 25_569  # spreadsheets count days from 1900
 # Rows, counted from 0: on the front sheet, and on the two sheets made here.
 NAMES, INPUT, HINT, CHECK = 3, 4, 5, 6
 HEADER, FIRST = 3, 4
+LISTS = 5  # the column that holds the lists of categories, one below another
 
 
 class InputSheets:
@@ -49,8 +50,8 @@ class InputSheets:
             "The input row as numbers",
             "A date counts days from 1970. A category has its number in the list, or 0 if unseen.",
         )
-        sheet.headers(HEADER, 0, ["Column", "If missing", "Missing?", "Value", "Categories"])
-        sheet.cells.set_column(0, 4, 20)
+        sheet.headers(HEADER, 0, ["Column", "If missing", "Missing?", "Value"])
+        sheet.cells.set_column(0, LISTS, 20)
         marks = ",".join(f'"{mark.lower()}"' for mark in MISSING_MARKS)
         listed = FIRST
         for index, column in enumerate(self.recipe.columns):
@@ -63,13 +64,10 @@ class InputSheets:
             )
             if column.kind == "category":
                 order = self._list_categories(sheet, listed, index, column)
-                choices = span(listed, 4, len(order))
-                listed += len(order) + 1
+                choices = span(listed, LISTS, len(order))
+                listed += len(order) + 2
                 usual = order.index(int(column.fill)) + 1
-                # EXACT, as MATCH alone ignores case and takes * ? ~ for wildcards.
-                exact = _position(f"EXACT({typed},{choices})")
-                alike = _position(f"EXACT(LOWER(TRIM({typed})),LOWER(TRIM({choices})))")
-                formula = f"IFERROR({exact},IFERROR({alike},IF({missing},{fill},0)))"
+                formula = _look_up(typed, choices, otherwise=f"IF({missing},{fill},0)")
                 code = sheet.at(row, 3)
                 trouble = f'IF(OR({code}=0,{code}>{len(column.levels)}),"not seen in training","")'
             else:
@@ -86,9 +84,10 @@ class InputSheets:
     def _list_categories(self, sheet: Sheet, row: int, index: int, column: Column) -> list[int]:
         """Those that have an input come first, and make up the input cell's drop-down."""
         order = [*column.levels, *sorted(set(range(len(column.categories))) - set(column.levels))]
+        sheet.put(row - 1, LISTS, column.name, "header")
         for offset, code in enumerate(order):
-            sheet.put(row + offset, 4, column.categories[code])
-        choices = f"={sheet.over(row, 4, len(column.levels))}"
+            sheet.put(row + offset, LISTS, column.categories[code])
+        choices = f"={sheet.over(row, LISTS, len(column.levels))}"
         rule = {"validate": "list", "source": choices, "show_error": False}
         self.front.cells.data_validation(INPUT, index + 1, INPUT, index + 1, rule)
         return order
@@ -121,5 +120,10 @@ class InputSheets:
         return [sheet.at(FIRST + index, 4) for index in range(len(scaled))]
 
 
-def _position(tests: str) -> str:
-    return f"MATCH(TRUE,{tests},0)"
+def _look_up(typed: str, choices: str, otherwise: str) -> str:
+    """The place of the typed text in the list: as it is, else unpadded, else in any case."""
+    for form in "LOWER(TRIM({}))", "TRIM({})", "{}":
+        # EXACT, as MATCH alone ignores case and takes * ? ~ for wildcards.
+        same = f"EXACT({form.format(typed)},{form.format(choices)})"
+        otherwise = f"IFERROR(MATCH(TRUE,{same},0),{otherwise})"
+    return otherwise
