@@ -46,9 +46,9 @@ class Layer:
     def bind(self, parameters: Array) -> None:
         """Use `parameters`, shaped (inputs + 1, units): the weights, then a row of biases."""
         self.parameters = parameters
-        self.inputs = len(parameters) - 1
-        self._weights = parameters[:-1]
-        self._by_unit = parameters.T
+        self.inputs: int = parameters.shape[-2] - 1
+        self._weights = parameters[..., :-1, :]
+        self._by_unit = parameters.mT
 
     @property
     def weights(self) -> Array:
@@ -62,12 +62,12 @@ class Layer:
     @property
     def biases(self) -> Array:
         """Shape (units,)."""
-        biases: Array = self.parameters[-1]
+        biases: Array = self.parameters[..., -1, :]
         return biases
 
     @biases.setter
     def biases(self, values: ArrayLike) -> None:
-        self.parameters[-1] = values
+        self.parameters[..., -1, :] = values
 
     def initialize(self, random: np.random.Generator) -> None:
         fitting = self.activation.initializer
@@ -75,14 +75,17 @@ class Layer:
         self.bias_initializer.fill(self.biases, self.inputs, self.units, "zeros", random)
 
     def forward(self, signals: Signals) -> None:
-        # The inputs end in a row of ones, so one product gives W·x + b.
-        self._by_unit.dot(signals.inputs, signals.sums)
+        self.weigh(signals)
         self.activation.forward(signals.sums, signals.outputs)
         if signals.dropout_random is not None:
             chance = signals.dropout_random.random(signals.kept.shape, np.float32)
             signals.kept[...] = chance >= self.dropout
             signals.kept *= 1 / (1 - self.dropout)  # so that the mean output stays the same
             np.multiply(signals.outputs, signals.kept, signals.passed_on[:-1])
+
+    def weigh(self, signals: Signals) -> None:
+        """The inputs end in a row of ones, so one product gives z = W·x + b."""
+        self._by_unit.dot(signals.inputs, signals.sums)
 
     def back_to_sums(self, signals: Signals) -> None:
         """From dLoss/da to dLoss/dz."""

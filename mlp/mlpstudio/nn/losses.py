@@ -31,22 +31,30 @@ class Loss(Registered):
     def accepts(cls, output_activation: str) -> bool:
         return not cls.needs or output_activation in cls.needs
 
-    def total(self, a: Array, y: Array) -> float:
-        """The loss, summed over outputs and samples."""
+    def each(self, a: Array, y: Array) -> Array:
+        """The loss of each output for each sample."""
         raise NotImplementedError
 
     def gradient(self, a: Array, y: Array, out: Array) -> None:
         """Write dLoss/da for each sample."""
         raise NotImplementedError
 
-    def fused_total(self, z: Array, a: Array, y: Array) -> float:
+    def each_fused(self, z: Array, a: Array, y: Array) -> Array:
         raise NotImplementedError
+
+    def total(self, a: Array, y: Array) -> float:
+        """The loss, summed over outputs and samples."""
+        return float(self.each(a, y).sum())
+
+    def measure_each(self, last: Signals, y: Array) -> Array:
+        """`each` for a finished forward pass."""
+        if self.fused:
+            return self.each_fused(last.sums, last.outputs, y)
+        return self.each(last.outputs, y)
 
     def measure(self, last: Signals, y: Array) -> float:
         """The total loss of a finished forward pass."""
-        if self.fused:
-            return self.fused_total(last.sums, last.outputs, y)
-        return self.total(last.outputs, y)
+        return float(np.add.reduce(self.measure_each(last, y), None))
 
 
 LOSSES = Registry[Loss]("loss")
@@ -59,9 +67,10 @@ class SquaredError(Loss):
 
     key, title = "squared_error", "Squared error"
 
-    def total(self, a: Array, y: Array) -> float:
-        error = a - y
-        return float(np.vdot(error, error))
+    def each(self, a: Array, y: Array) -> Array:
+        error: Array = a - y
+        error *= error
+        return error
 
     def gradient(self, a: Array, y: Array, out: Array) -> None:
         np.subtract(a, y, out)
@@ -74,8 +83,8 @@ class HalfSquaredError(SquaredError):
 
     key, title = "half_squared_error", "Half squared error"
 
-    def total(self, a: Array, y: Array) -> float:
-        return super().total(a, y) / 2
+    def each(self, a: Array, y: Array) -> Array:
+        return super().each(a, y) / 2
 
     def gradient(self, a: Array, y: Array, out: Array) -> None:
         np.subtract(a, y, out)
@@ -87,8 +96,9 @@ class AbsoluteError(Loss):
 
     key, title = "absolute_error", "Absolute error"
 
-    def total(self, a: Array, y: Array) -> float:
-        return float(np.abs(a - y).sum())
+    def each(self, a: Array, y: Array) -> Array:
+        size: Array = np.abs(a - y)
+        return size
 
     def gradient(self, a: Array, y: Array, out: Array) -> None:
         np.sign(a - y, out)
@@ -100,10 +110,11 @@ class Huber(Loss):
 
     key, title = "huber", "Huber"
 
-    def total(self, a: Array, y: Array) -> float:
+    def each(self, a: Array, y: Array) -> Array:
         size = np.abs(a - y)
         near = np.minimum(size, 1)
-        return float(np.vdot(near, size - near / 2))
+        loss: Array = near * (size - near / 2)
+        return loss
 
     def gradient(self, a: Array, y: Array, out: Array) -> None:
         np.maximum(np.minimum(a - y, 1), -1, out=out)
@@ -115,15 +126,18 @@ class BinaryCrossEntropy(Loss):
 
     key, title, needs = "binary_cross_entropy", "Binary cross-entropy", ("sigmoid", "softmax")
 
-    def total(self, a: Array, y: Array) -> float:
-        return -float(np.vdot(y, np.log(_above_zero(a))) + np.vdot(1 - y, np.log(_rest(a))))
+    def each(self, a: Array, y: Array) -> Array:
+        loss: Array = -y * np.log(_above_zero(a)) - (1 - y) * np.log(_rest(a))
+        return loss
 
     def gradient(self, a: Array, y: Array, out: Array) -> None:
         np.subtract((1 - y) / _rest(a), y / _above_zero(a), out)
 
-    def fused_total(self, z: Array, a: Array, y: Array) -> float:
+    def each_fused(self, z: Array, a: Array, y: Array) -> Array:
         """With a = sigmoid(z), the loss is log(1 + exp z) − y z."""
-        return float((Softplus()(z) - y * z).sum())
+        loss = Softplus()(z)
+        loss -= y * z
+        return loss
 
 
 @LOSSES.register
@@ -132,14 +146,16 @@ class CategoricalCrossEntropy(Loss):
 
     key, title, needs = "categorical_cross_entropy", "Cross-entropy", ("softmax",)
 
-    def total(self, a: Array, y: Array) -> float:
-        return -float(np.vdot(y, np.log(_above_zero(a))))
+    def each(self, a: Array, y: Array) -> Array:
+        loss: Array = -y * np.log(_above_zero(a))
+        return loss
 
-    def fused_total(self, z: Array, a: Array, y: Array) -> float:
+    def each_fused(self, z: Array, a: Array, y: Array) -> Array:
         """Only the largest probability is safe to take the log of; the others follow from z."""
-        surprise = np.maximum.reduce(z) - z
+        surprise: Array = np.maximum.reduce(z) - z
         surprise -= np.log(np.maximum.reduce(a))
-        return float(np.vdot(y, surprise))
+        surprise *= y
+        return surprise
 
 
 def _above_zero(a: Array) -> Array:

@@ -13,7 +13,7 @@ from mlpstudio.arrays import Array, as_numbers, random_stream
 from mlpstudio.errors import SettingError, StudioError
 from mlpstudio.nn.layer import Layer
 from mlpstudio.nn.losses import Loss
-from mlpstudio.nn.signals import Signals, with_ones
+from mlpstudio.nn.signals import Samples, Signals, with_ones
 from mlpstudio.spec import Seed, Spec
 
 MAX_LAYERS = 100
@@ -77,7 +77,7 @@ class Network:
         views, start = [], 0
         for inputs, units in pairwise(self.shape):
             end = start + (inputs + 1) * units
-            views.append(vector[start:end].reshape(inputs + 1, units))
+            views.append(vector[..., start:end].reshape(*vector.shape[:-1], inputs + 1, units))
             start = end
         return views
 
@@ -88,7 +88,7 @@ class Network:
 
     def make_signals(
         self,
-        samples: int,
+        samples: Samples,
         gradient: Array | None = None,
         dropout_random: np.random.Generator | None = None,
     ) -> list[Signals]:

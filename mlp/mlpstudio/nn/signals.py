@@ -5,6 +5,8 @@ import numpy as np
 
 from mlpstudio.arrays import Array
 
+Samples = int | tuple[int, int]
+
 
 class Signals:
     """Room for one layer's forward and backward values, with one column per sample.
@@ -16,6 +18,8 @@ class Signals:
     output_gradient     (units, samples)        dLoss/da
     sum_gradient        (units, samples)        dLoss/dz
     parameter_gradient  (inputs + 1, units)     dLoss/dW, with dLoss/db as the last row
+
+    For a stack of networks, `samples` is the pair (members, samples).
     """
 
     inputs: Array
@@ -24,9 +28,10 @@ class Signals:
     parameter_gradient: Array
     kept: Array  # under dropout: 0 for a dropped unit, 1 / (1 − dropout) for the others
 
-    def __init__(self, units: int, samples: int, dtype: np.dtype[np.floating]) -> None:
-        self.sums: Array = np.empty((units, samples), dtype)
-        self.passed_on: Array = np.empty((units + 1, samples), dtype)
+    def __init__(self, units: int, samples: Samples, dtype: np.dtype[np.floating]) -> None:
+        columns = samples if isinstance(samples, tuple) else (samples,)
+        self.sums: Array = np.empty((units, *columns), dtype)
+        self.passed_on: Array = np.empty((units + 1, *columns), dtype)
         self.passed_on[-1] = 1
         self.outputs: Array = self.passed_on[:-1]
         self.dropout_random: np.random.Generator | None = None

@@ -1,5 +1,6 @@
 """Update rules, with PyTorch's conventions. Each works in place on the flat parameter vector,
-and may use up the gradient as scratch space."""
+and may use up the gradient as scratch space. A stack of networks has one such vector per row,
+and may have a column of rates."""
 
 from typing import Annotated, ClassVar
 
@@ -10,6 +11,12 @@ from mlpstudio.arrays import Array
 from mlpstudio.registry import Registered, Registry
 
 EPSILON = 1e-8
+Rate = float | Array
+
+
+def _like(values: Array, factor: Rate) -> Array:
+    """`factor` in the precision of `values`, so that a stack rounds as a single network does."""
+    return np.asarray(factor, values.dtype)
 
 
 class Optimizer(Registered):
@@ -18,16 +25,16 @@ class Optimizer(Registered):
 
     def __init__(self, parameters: Array) -> None:
         self.steps = 0
-        self.memory = np.zeros((self.memories, len(parameters)), parameters.dtype)
+        self.memory = np.zeros((self.memories, *parameters.shape), parameters.dtype)
 
-    def step(self, parameters: Array, gradient: Array, rate: float) -> None:
+    def step(self, parameters: Array, gradient: Array, rate: Rate) -> None:
         self.steps += 1
         self.update(parameters, gradient, rate)
         if self.steps % 128 == 0:
             # A dead unit's memory decays into subnormal numbers, which many CPUs crawl through.
             self.memory[np.abs(self.memory) < 1e-30] = 0
 
-    def update(self, parameters: Array, gradient: Array, rate: float) -> None:
+    def update(self, parameters: Array, gradient: Array, rate: Rate) -> None:
         raise NotImplementedError
 
 
@@ -41,8 +48,8 @@ class SGD(Optimizer):
 
     key, title, usual_rate = "sgd", "SGD", 0.1
 
-    def update(self, parameters: Array, gradient: Array, rate: float) -> None:
-        gradient *= rate
+    def update(self, parameters: Array, gradient: Array, rate: Rate) -> None:
+        gradient *= _like(gradient, rate)
         parameters -= gradient
 
 
@@ -52,11 +59,11 @@ class Momentum(Optimizer):
 
     key, title, usual_rate, memories = "momentum", "Momentum", 0.02, 1
 
-    def update(self, parameters: Array, gradient: Array, rate: float) -> None:
+    def update(self, parameters: Array, gradient: Array, rate: Rate) -> None:
         velocity = self.memory[0]
         velocity *= 0.9
         velocity += gradient
-        parameters -= np.multiply(velocity, rate, gradient)
+        parameters -= np.multiply(velocity, _like(velocity, rate), gradient)
 
 
 @OPTIMIZERS.register
@@ -65,12 +72,12 @@ class RMSprop(Optimizer):
 
     key, title, usual_rate, memories = "rmsprop", "RMSprop", 0.003, 1
 
-    def update(self, parameters: Array, gradient: Array, rate: float) -> None:
+    def update(self, parameters: Array, gradient: Array, rate: Rate) -> None:
         mean_square = self.memory[0]
         mean_square *= 0.99
         mean_square += 0.01 * np.square(gradient)
         gradient /= np.sqrt(mean_square) + EPSILON
-        gradient *= rate
+        gradient *= _like(gradient, rate)
         parameters -= gradient
 
 
@@ -85,7 +92,7 @@ class Adam(Optimizer):
     key, title, usual_rate, memories = "adam", "Adam", 0.003, 2
     beta1, beta2 = 0.9, 0.999
 
-    def update(self, parameters: Array, gradient: Array, rate: float) -> None:
+    def update(self, parameters: Array, gradient: Array, rate: Rate) -> None:
         total, total_square = self.memory[0], self.memory[1]
         total *= self.beta1
         total += gradient
@@ -97,7 +104,7 @@ class Adam(Optimizer):
         step = np.sqrt(total_square, gradient)
         step += EPSILON * root_weight
         np.divide(total, step, step)
-        step *= rate * root_weight / weight
+        step *= _like(step, rate * root_weight / weight)
         parameters -= step
 
 
@@ -107,6 +114,6 @@ class AdamW(Adam):
 
     key, title = "adamw", "AdamW"
 
-    def update(self, parameters: Array, gradient: Array, rate: float) -> None:
-        parameters *= 1 - rate * 0.01
+    def update(self, parameters: Array, gradient: Array, rate: Rate) -> None:
+        parameters *= _like(parameters, 1 - rate * 0.01)
         super().update(parameters, gradient, rate)

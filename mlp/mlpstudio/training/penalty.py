@@ -7,14 +7,15 @@ from mlpstudio.nn.network import Network
 
 
 class Penalty:
-    def __init__(self, network: Network, l1: float, l2: float) -> None:
-        self.l1, self.l2 = l1, l2
+    def __init__(self, network: Network, l1: float | Array, l2: float | Array) -> None:
+        """For a stack of networks, `l1` and `l2` are columns with one strength per member."""
+        self._has_l1, self._has_l2 = bool(np.any(l1)), bool(np.any(l2))
         self._parameters = network.parameters
         is_weight = np.ones_like(network.parameters)
         for matrix in network.by_layer(is_weight):
-            matrix[-1] = 0
-        self._l1_strength: Array = l1 * is_weight
-        self._l2_strength: Array = l2 * is_weight
+            matrix[..., -1, :] = 0
+        self._l1_strength: Array = (l1 * is_weight).astype(is_weight.dtype, copy=False)
+        self._l2_strength: Array = (l2 * is_weight).astype(is_weight.dtype, copy=False)
 
     def value(self) -> float:
         return float(
@@ -23,7 +24,7 @@ class Penalty:
         )
 
     def add_gradient(self, gradient: Array) -> None:
-        if self.l1:
+        if self._has_l1:
             gradient += self._l1_strength * np.sign(self._parameters)
-        if self.l2:
+        if self._has_l2:
             gradient += self._l2_strength * self._parameters

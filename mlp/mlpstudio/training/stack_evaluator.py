@@ -1,0 +1,53 @@
+"""The loss and score of every member of a stack, each on its own rows."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlpstudio.arrays import Array
+from mlpstudio.nn.losses import Loss
+from mlpstudio.nn.network import Network
+from mlpstudio.nn.stack import StackedNetwork
+from mlpstudio.training.evaluator import Scorer
+from mlpstudio.training.examples import Examples, Metric
+
+
+class _Group:
+    """Members with equally many rows, and few enough for their signals to stay in the cache."""
+
+    def __init__(self, like: Network, examples: Sequence[Examples], metric: Metric) -> None:
+        self.count = examples[0].count
+        self.network = StackedNetwork([like] * len(examples))
+        self.signals = self.network.make_signals((len(examples), self.count))
+        self.inputs = np.stack([member.x.T for member in examples], axis=1)
+        self.y = np.stack([member.y for member in examples], axis=1)
+        variance = np.stack([member.variance for member in examples], axis=1)
+        self.scorer = Scorer(self.y, variance, metric, examples[0].one_class_per_row)
+
+
+class StackEvaluator:
+    def __init__(
+        self, like: Network, loss: Loss, examples: Sequence[Examples], metric: Metric
+    ) -> None:
+        self._loss = loss
+        by_count = defaultdict(list)
+        for member, rows in enumerate(examples):
+            by_count[rows.count].append(member)
+        self._groups = []
+        for count, members in by_count.items():
+            pieces = min(-(-len(members) * count // like.chunk_size), len(members))
+            for piece in np.array_split(members, pieces):
+                self._groups.append((piece, _Group(like, [examples[at] for at in piece], metric)))
+
+    def __call__(self, parameters: Array) -> Array:
+        """Shape (members, 2): the loss and score, as means per row."""
+        figures = np.empty((len(parameters), 2))
+        for members, group in self._groups:
+            group.network.parameters[:] = parameters[members]
+            group.network.forward(group.inputs, group.signals)
+            last = group.signals[-1]
+            losses = self._loss.measure_each(last, group.y).sum(axis=(0, 2))
+            figures[members, 0] = losses.astype(float) / group.count
+            figures[members, 1] = (group.count - group.scorer.misses(last.outputs)) / group.count
+        return figures
