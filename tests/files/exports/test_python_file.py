@@ -8,6 +8,7 @@ import pytest
 
 from files.exports.export_cases import AWKWARD, BUILDERS, CORNER_ANSWERS, case_named
 from mlpstudio.files.exports import export
+from mlpstudio.files.exports.recipe import MISSING_MARKS
 
 ROW = {"Size": 40, "colour": "green", "day": "2022-01-08", "constant": 7, "rooms": "1"}
 
@@ -72,7 +73,7 @@ def test_other_spellings_of_a_row_give_the_same_answer(row, exported):
     assert exported("one target")["predict"](row) == pytest.approx(expected, rel=1e-12)
 
 
-@pytest.mark.parametrize("mark", ["", " ", "NA", "n/a", "?", float("nan")])
+@pytest.mark.parametrize("mark", [*MISSING_MARKS, " ", "n/a", float("nan")])
 def test_marks_for_missing_are_filled(mark, exported):
     predict = exported("one target")["predict"]
     assert predict(dict.fromkeys(ROW, mark)) == predict(dict.fromkeys(ROW))

@@ -21,6 +21,8 @@ from mlpstudio.model import Model
 OPSETS = {"": 17, "ai.onnx.ml": 2}
 IR_VERSION = 8
 UNSEEN = -1
+# ONNX matches text exactly.
+_MARKS = [case(mark) for mark in MISSING_MARKS for case in (str, str.lower, str.upper, str.title)]
 
 
 class _Graph:
@@ -110,7 +112,7 @@ def _read(graph: _Graph, columns: list[Column]) -> tuple[str, dict[int, int]]:
     if categories:
         given = graph.input("categories", TensorProto.STRING, len(categories))
         for place, column in enumerate(columns[i] for i in categories):
-            codes = dict.fromkeys(MISSING_MARKS, int(column.fill))
+            codes = dict.fromkeys(_MARKS, int(column.fill))
             codes |= {text: code for code, text in enumerate(column.categories)}
             code = graph.node(
                 "LabelEncoder",

@@ -11,7 +11,22 @@ from mlpstudio.model import Model
 # How the last layer's outputs become an answer, as in `Model.interpret`.
 Reading = Literal["numbers", "second_class", "probabilities", "shares"]
 SMALLEST_SHARE = 1e-30
-MISSING_MARKS = ("", "?", "NA", "N/A", "NaN", "null")
+# The commonest of the marks that tables may hold, where they are not a category.
+MISSING_MARKS = (
+    "",
+    "?",
+    "-",
+    "NA",
+    "N/A",
+    "#N/A",
+    "<NA>",
+    "NaN",
+    "NaT",
+    "null",
+    "None",
+    "missing",
+    "unknown",
+)
 
 
 class Column(NamedTuple):
