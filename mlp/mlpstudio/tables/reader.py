@@ -1,13 +1,26 @@
 """Reads a file or pasted cells as a table."""
 
-import csv
 import io
+import math
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
-
-import numpy as np
+from typing import TypeVar
 
 from mlpstudio.errors import StudioError
-from mlpstudio.tables.table import Column, Kind, Progress, ReadOptions, Table, name_key
+from mlpstudio.tables import limits
+from mlpstudio.tables.body import Body
+from mlpstudio.tables.columns import ColumnReader
+from mlpstudio.tables.findings import Findings
+from mlpstudio.tables.grid import Grid
+from mlpstudio.tables.habits import OTHER_MARK, Habits
+from mlpstudio.tables.source import open_file, open_text
+from mlpstudio.tables.table import Kind, Progress, ReadOptions, Table, name_key
+from mlpstudio.tables.values import as_date, as_number, is_missing
+from mlpstudio.tables.wording import counted, quoted
+
+_T = TypeVar("_T")
+_OPENING_SHARE = 0.2
 
 
 def read_table(
@@ -17,7 +30,13 @@ def read_table(
     *,
     usual: ReadOptions | None = None,
 ) -> Table:
-    return read_text(Path(path).read_text("utf-8-sig"), Path(path).name, options, progress)
+    """Read a file, guessing whatever `options` leaves open.
+
+    `progress` gets the share that is done, and may raise to cancel. The decimal mark and order of
+    dates in `usual` settle what this file leaves ambiguous.
+    """
+    path = Path(path)
+    return _read(partial(open_file, path), path.name or str(path), options, progress, usual)
 
 
 def read_text(
@@ -28,31 +47,89 @@ def read_text(
     *,
     usual: ReadOptions | None = None,
 ) -> Table:
-    options = options or ReadOptions()
-    separator = max(",;\t", key=text.partition("\n")[0].count)
-    names, *rows = [row for row in csv.reader(io.StringIO(text), delimiter=separator) if row]
-    kinds = {name_key(name): kind for name, kind in options.kinds.items()}
-    columns = tuple(
-        _column(n.strip(), c, kinds.get(name_key(n))) for n, c in zip(names, zip(*rows))
-    )
-    return Table(name, len(rows), columns, (), (), options, lambda a, b: iter(rows[a:b]))
+    """Read pasted cells as `read_table` reads a file."""
+
+    def open_grid(options: ReadOptions, progress: Progress) -> Grid:
+        limits.check(len(text) / 1e6, limits.MAX_FILE_MB, "MB of text")
+        data = io.BytesIO(text.encode(errors="replace"))
+        return open_text(io.TextIOWrapper(data, "utf-8"), len(text), options, progress)
+
+    return _read(open_grid, name, options, progress, usual)
 
 
 def parse_value(text: str, kind: Kind, options: ReadOptions | None = None) -> float:
-    """One typed number or date, or NaN for a missing mark."""
-    try:
-        return np.nan if text.strip() in ("", "NA", "?") else float(text)
-    except ValueError:
-        raise StudioError(f'"{text}" is not a {kind}.') from None
+    """One typed number or date as a column holds it, and NaN for a missing mark."""
+    options = options or ReadOptions()
+    if kind == "empty" or is_missing(text):
+        return math.nan
+    if kind == "date" and (date := as_date(text)):
+        day_first = "." in text.strip()[:3] if options.day_first is None else options.day_first
+        return date.value(day_first)
+    if kind == "number" and (number := as_number(text)):
+        value = number.value(OTHER_MARK[options.decimal or "."])
+        if math.isfinite(value):
+            return value
+    raise StudioError(f"{quoted([text])} is not a {'date' if kind == 'date' else 'number'}.")
 
 
-def _column(name: str, cells: tuple[str, ...], kind: Kind | None) -> Column:
+def _read(
+    open_grid: Callable[[ReadOptions, Progress], Grid],
+    name: str,
+    options: ReadOptions | None,
+    progress: Progress | None,
+    usual: ReadOptions | None,
+) -> Table:
+    options = options or ReadOptions()
+    report = progress or (lambda share: None)
     try:
-        if kind != "category":
-            return Column(name, "number", np.array([parse_value(c, "number") for c in cells]))
-    except StudioError:
-        pass
-    labels = tuple(sorted({cell.strip() for cell in cells} - {"", "NA", "?"}))
-    index = {label: i for i, label in enumerate(labels)}
-    values = np.array([index.get(cell.strip(), np.nan) for cell in cells], float)
-    return Column(name, "category", values, labels)
+        grid = open_grid(options, lambda share: report(share * _OPENING_SHARE))
+        body = Body(grid, options)
+        habits = Habits(options, usual or ReadOptions(), grid.separator, grid.typed)
+        kinds = grid.kinds | _by_position(options.kinds, body.names)
+        literal = grid.literal | _by_position(options.literal, body.names)
+        reader = ColumnReader(body, habits, kinds, literal)
+        reader.read(lambda share: report(_OPENING_SHARE + share * (1 - _OPENING_SHARE)))
+        if not body.starts[-1]:
+            raise StudioError(f"The table has no rows of data, only {quoted(body.names)}.")
+    except StudioError as error:
+        if type(error) is not StudioError:  # The caller's own, raised to cancel.
+            raise
+        raise StudioError(f"{name}: {error}") from error
+    table = _finish(name, grid, reader, options)
+    report(1.0)
+    return table
+
+
+def _by_position(settings: Mapping[str, _T], names: list[str]) -> dict[int, _T]:
+    keyed = {name_key(name): value for name, value in settings.items()}
+    return {i: keyed[key] for i, key in enumerate(map(name_key, names)) if key in keyed}
+
+
+def _finish(name: str, grid: Grid, reader: ColumnReader, options: ReadOptions) -> Table:
+    body = reader.body
+    findings = Findings(reader, grid.roles)
+    columns = findings.columns
+    notes = grid.notes + body.notes + body.tally_notes()
+    while len(columns) > body.named_width and reader.scans[len(columns) - 1].saw_only_blanks:
+        columns.pop()
+    if dropped := body.width - len(columns):
+        notes.append(f"Skipped {counted(dropped, 'empty column')} without a name at the right.")
+    resolved = {
+        "sheet": grid.sheet,
+        "encoding": grid.encoding,
+        "separator": None if grid.typed else grid.separator,
+        "skip_rows": body.skip_rows,
+        "skip_footer": body.skip_footer,
+        "header": body.has_header,
+        "kinds": options.kinds,
+        "literal": findings.literal,
+    }
+    return Table(
+        name,
+        body.starts[-1],
+        tuple(columns),
+        tuple(notes + findings.notes()),
+        grid.sheets,
+        ReadOptions.checked(resolved | reader.habits.resolved(reader.scans)),
+        partial(body.cells, width=len(columns)),
+    )

@@ -1,0 +1,162 @@
+"""Reads every column, and reads again those whose first guess a later row disproves."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlpstudio.arrays import Array
+from mlpstudio.tables import limits
+from mlpstudio.tables.body import Body
+from mlpstudio.tables.habits import Habits
+from mlpstudio.tables.scans import DateScan, LabelScan, NumberScan, Scan
+from mlpstudio.tables.table import Kind, Progress
+from mlpstudio.tables.values import as_date, is_always_missing
+
+_CODE = re.compile(r"\d+[-/ ]?[^\W\d]{1,4}|[^\W\d]{1,3}-?\d+|\d+\+|\d+-\d+")
+_MOST_PASSES = 5
+
+
+class ColumnReader:
+    def __init__(
+        self,
+        body: Body,
+        habits: Habits,
+        kinds: dict[int, Kind],
+        literal: dict[int, tuple[str, ...]],
+    ) -> None:
+        self.body, self.habits, self.kinds, self.literal = body, habits, kinds, literal
+        self.scans = [self._start(i, kinds.get(i, "number")) for i in range(body.width)]
+        self.values = np.empty((body.width, body.most_rows))
+        # For columns that are mostly numbers, the cells that made them categories.
+        self.codes: dict[int, list[str]] = {}
+
+    def read(self, progress: Progress) -> None:
+        pending = list(range(self.body.width))
+        for done in range(_MOST_PASSES):
+            for index in range(len(self.body.blocks)):
+                # Each pass takes most of what is left, as another is seldom needed.
+                progress(1 - 0.2**done * (1 - 0.8 * index / len(self.body.blocks)))
+                if done or not self._read_plain(index):
+                    self._read_block(index, pending, first_pass=not done)
+            self.habits.learn(self.scans)
+            better = {i: scan for i in range(self.body.width) if (scan := self._better(i))}
+            if not better or done == _MOST_PASSES - 1:
+                return
+            pending = list(better)
+            for i, scan in better.items():
+                self.scans[i] = scan
+
+    def column(self, i: int) -> Array:
+        return self.values[i, : self.body.starts[-1]]
+
+    def _start(self, i: int, kind: Kind) -> Scan:
+        literal = self.literal.get(i, ())
+        scan: Scan = LabelScan()
+        if kind == "number":
+            scan = NumberScan(self.habits.thousands(NumberScan(""))[0], literal)
+        elif kind == "date":
+            scan = DateScan(self.habits.day_first(DateScan(False))[0], literal)
+        return scan
+
+    def _read_plain(self, index: int) -> bool:
+        scans = [s for s in self.scans if isinstance(s, NumberScan) and s.thousands == ","]
+        numbers = self.body.plain_numbers(index) if len(scans) == len(self.scans) else None
+        if numbers is None:
+            return False
+        start = self.body.starts[index]
+        self.values[:, start : start + len(numbers)] = numbers.T
+        for scan in scans:
+            scan.found += len(numbers)
+            # These cells went unexamined. Should the file prove to have decimal commas after all,
+            # this has the column read again.
+            scan.unexamined = True
+        return True
+
+    def _read_block(self, index: int, pending: list[int], first_pass: bool) -> None:
+        rows = self.body.rows(index)
+        if not rows:
+            return
+        start = self.body.starts[index]
+        flat = [cell for row in rows for cell in row]
+        cells = {i: flat[i :: self.body.width] for i in pending}
+        for i in pending:
+            if start and self._is_lost(i):
+                continue
+            values = self.scans[i].read(cells[i])
+            while not start and self._is_lost(i):
+                self.scans[i] = self._start(i, self._next_kind(i))
+                values = self.scans[i].read(cells[i])
+            self.values[i, start : start + len(rows)] = values
+        if first_pass and not start:
+            self._correct_early(cells)
+        texts = sum(len(scan.codes) for scan in self.scans if isinstance(scan, LabelScan))
+        limits.check(texts, limits.MAX_TEXTS, "different texts")
+
+    def _correct_early(self, cells: dict[int, list[str]]) -> None:
+        """The first block shows most habits, and reading it again is cheaper than a whole pass."""
+        self.habits.learn(self.scans)
+        for i, column in cells.items():
+            scan = self.scans[i]
+            if respelled := self._respelled(i):
+                self.scans[i] = respelled
+                self.values[i, : len(column)] = respelled.read(column)
+            elif isinstance(scan, NumberScan):
+                scan.thousands = self.habits.thousands(scan)[0]
+
+    def _is_lost(self, i: int) -> bool:
+        """Whether most cells so far are not of the kind that is being read."""
+        scan = self.scans[i]
+        if scan.stray_count > scan.found and i not in self.kinds:
+            scan.is_lost = True
+        return scan.is_lost
+
+    def _next_kind(self, i: int) -> Kind:
+        scan = self.scans[i]
+        dates = sum(as_date(text) is not None for text in scan.strays)
+        return "date" if scan.kind == "number" and dates > len(scan.strays) / 2 else "category"
+
+    def _better(self, i: int) -> Scan | None:
+        """A fresh scan, if the one that read the column turned out wrong."""
+        scan = self.scans[i]
+        if scan.is_lost:
+            return self._start(i, self._next_kind(i))
+        if i not in self.kinds and scan.kind != "category":
+            if scan.strays and not self._are_slips(scan, self.column(i)):
+                self.codes[i] = list(scan.strays)
+                return LabelScan()
+            if not scan.found and _count_doubtful(list(scan.marks)) > 1:
+                return LabelScan()
+        return self._respelled(i)
+
+    def _respelled(self, i: int) -> Scan | None:
+        scan = self.scans[i]
+        if isinstance(scan, NumberScan):
+            mark = self.habits.thousands(scan)[0]
+            changed = {mark, scan.thousands} if mark != scan.thousands else set()
+            if changed & set(scan.doubtful) or ("." in changed and scan.unexamined):
+                return NumberScan(mark, list(scan.literal))
+        elif isinstance(scan, DateScan) and scan.doubtful:
+            day_first = self.habits.day_first(scan)[0]
+            if day_first != scan.day_first:
+                return DateScan(day_first, list(scan.literal))
+        return None
+
+    @staticmethod
+    def _are_slips(scan: Scan, values: Array) -> bool:
+        """Whether the texts in a column of values are slips of the pen, and not codes like 2A."""
+        if scan.literal & set(scan.strays):
+            return False
+        if scan.stray_count > max(scan.found > 2, scan.found / 10):
+            return False
+        values = values[~np.isnan(values)]
+        if scan.kind == "date" or (values != np.floor(values)).any():
+            return True
+        if any(_CODE.fullmatch(text) for text in scan.strays):
+            return False
+        # Beside 1, 2 and 3, "more" is one more label.
+        return len(np.unique(values[:10_000])) > min(10, len(values) * 0.7)
+
+
+def _count_doubtful(marks: Sequence[str]) -> int:
+    return sum(not is_always_missing(mark) for mark in marks)

@@ -1,0 +1,136 @@
+"""Makes finished columns from their scans, with a note on each doubt."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+
+from mlpstudio.arrays import Array
+from mlpstudio.tables import limits
+from mlpstudio.tables.columns import ColumnReader
+from mlpstudio.tables.scans import DateScan, LabelScan, NumberScan, Scan
+from mlpstudio.tables.table import Column, Kind, Role
+from mlpstudio.tables.values import is_always_missing, is_missing
+from mlpstudio.tables.wording import counted, quoted
+
+_PLAIN_MARKS = ("", "?", "na", "n/a", "nan", "null")
+_RARE = 0.05
+
+
+class Findings:
+    def __init__(self, reader: ColumnReader, roles: dict[int, Role]) -> None:
+        self._reader = reader
+        self._marks = {mark for scan in reader.scans if scan.found for mark in scan.marks}
+        # One sentence covers all the columns that it is true of.
+        self._doubts: defaultdict[str, list[str]] = defaultdict(list)
+        self.literal: dict[str, tuple[str, ...]] = {}
+        self.columns = [self._column(i, roles.get(i)) for i in range(len(reader.scans))]
+
+    def notes(self) -> list[str]:
+        notes = [f"In {quoted(names, 5)}, {doubt}." for doubt, names in self._doubts.items()]
+        if len(notes) > 50:
+            notes[50:] = [f"There are {len(notes) - 50:,} more notes on single columns."]
+        return notes
+
+    def _column(self, i: int, role: Role | None) -> Column:
+        reader = self._reader
+        name, scan, values = reader.body.names[i], reader.scans[i], reader.column(i)
+        kind: Kind = scan.kind
+        categories: tuple[str, ...] = ()
+        doubts: list[str] = []
+        if reader.kinds.get(i) == "empty":
+            values[:], kind = np.nan, "empty"
+        elif isinstance(scan, LabelScan):
+            categories = self._categories(i, scan, values, doubts)
+        else:
+            doubts = self._value_doubts(scan)
+        if i not in reader.kinds and np.isnan(values).all():
+            kind = "empty"
+        for doubt in doubts:
+            self._doubts[doubt].append(name)
+        return Column(name, kind, values, categories, role)
+
+    def _value_doubts(self, scan: Scan) -> list[str]:
+        doubts = []
+        habits = self._reader.habits
+        if scan.strays:
+            cells = counted(scan.stray_count, "cell")
+            doubts.append(f"{cells} without a {scan.kind} went missing: {quoted(scan.strays)}")
+        if odd := sorted(mark for mark in scan.marks if mark.lower() not in _PLAIN_MARKS):
+            doubts.append(f"cells holding {quoted(odd)} are read as missing")
+        if isinstance(scan, NumberScan):
+            if scan.has_percent:
+                doubts.append("percentages are read as fractions, so 50% is 0.5")
+            if len(scan.proven) > 1:
+                doubts.append("some numbers have a decimal point and others a decimal comma")
+            for mark, cell in scan.doubtful.items() if not habits.thousands(scan)[1] else ():
+                meaning = "thousands" if mark == scan.thousands else "decimal"
+                doubts.append(
+                    f'"{cell}" is ambiguous and is read with a {meaning} mark; '
+                    "set the decimal mark if that is wrong"
+                )
+        elif isinstance(scan, DateScan):
+            if len(scan.proven | ({scan.day_first} if scan.doubtful else set())) > 1:
+                doubts.append("some dates start with the day and others with the month")
+            if scan.doubtful and not habits.day_first(scan)[1]:
+                doubts.append(
+                    f'"{scan.doubtful}" is ambiguous and is read with the '
+                    f"{'day' if scan.day_first else 'month'} first; set the order if that is wrong"
+                )
+        return doubts
+
+    def _categories(
+        self, i: int, scan: LabelScan, values: Array, doubts: list[str]
+    ) -> tuple[str, ...]:
+        """Drop the missing marks from the labels, and renumber `values` to match."""
+        marks = [text for text in scan.codes if len(text) < 12 and is_missing(text)]
+        given = self._reader.literal.get(i)
+        doubtful = [mark for mark in marks if not is_always_missing(mark)]
+        if given is None:
+            kept = [mark for mark in doubtful if self._is_label(mark, scan, values)]
+            if kept:
+                doubts.append(f"{quoted(kept)} is read as a label and not as missing")
+            if lost := [mark for mark in doubtful if mark not in kept]:
+                doubts.append(f"{quoted(lost)} is read as missing and not as a label")
+        else:
+            kept = [mark for mark in marks if mark in given]
+        if doubtful or kept:
+            self.literal[self._reader.body.names[i]] = tuple(kept)
+        if codes := self._reader.codes.get(i):
+            doubts.append(f"the values are read as categories because of {quoted(codes)}")
+        dropped = set(marks) - set(kept)
+        labels = [text for text in scan.codes if text not in dropped]
+        renumbered = np.full(len(scan.codes), np.nan)
+        if len(labels) <= limits.MAX_CATEGORIES:
+            labels.sort()
+            renumbered[[scan.codes[label] for label in labels]] = np.arange(len(labels))
+            if alike := _alike(labels):
+                doubts.append(f"labels that differ only in case are kept apart: {quoted(alike)}")
+        else:  # Identifiers stay in the file's order: sorting millions would stall other threads.
+            stays = np.ones(len(scan.codes), bool)
+            stays[[scan.codes[mark] for mark in dropped]] = False
+            renumbered[stays] = np.arange(len(labels))
+        values[:] = renumbered[values.astype(np.intp)]
+        return tuple(labels)
+
+    def _is_label(self, mark: str, scan: LabelScan, values: Array) -> bool:
+        if len(scan.codes) <= limits.MAX_CATEGORIES:
+            others = [text for text in scan.codes if not is_missing(text)]
+            # NA beside EU is North America, and - beside + is a sign.
+            codes = sum(bool(re.fullmatch("(?!NO)[A-Z]{2,5}", text)) for text in others)
+            if mark in ("NA", "ND") and codes > len(others) / 2 and "YES" not in others:
+                return not {"TRUE", "FALSE", "MALE"} & set(others)
+            if (mark.strip("-") == "" and "+" in others) or mark in ("Na", "Nd", "Nat"):
+                return True
+        if mark in self._marks:
+            return False
+        if mark.lower() in ("n/a", "n.a.", "null"):
+            return False
+        return mark != "NA" or (values == scan.codes[mark]).mean() >= _RARE
+
+
+def _alike(labels: list[str]) -> list[str]:
+    groups = defaultdict(list)
+    for label in labels:
+        groups[label.casefold()].append(label)
+    return [label for key, group in groups.items() if len(group) > 1 < len(key) for label in group]

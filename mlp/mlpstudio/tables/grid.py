@@ -1,0 +1,162 @@
+"""Text cut into blocks, and blocks split into cells.
+
+A block takes a few milliseconds to work through, so other threads run between blocks.
+"""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+from mlpstudio.tables import limits
+from mlpstudio.tables.table import Kind, Role
+from mlpstudio.tables.values import kind_of
+
+Row = list[str]
+
+BLOCK_LENGTH = 1 << 17
+# Work is done column by column, which is slow on fewer rows than this.
+_FEWEST_LINES = 32
+_LONGEST_BLOCK = 1 << 22
+_QUOTED = r'"((?:[^"]++|"")*+)"'
+_WORD = re.compile(rf"{_QUOTED}(?!\S)|(\S+)|\n")
+_SEPARATORS = "\t;,| "
+
+
+@dataclass
+class Grid:
+    """Delimited text, which every format is turned into, and what the format itself declares."""
+
+    blocks: list[str]
+    separator: str
+    notes: list[str] = field(default_factory=list)
+    encoding: str | None = None
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    # The format fixes the separator, and its numbers always have a decimal point.
+    typed: bool = False
+    may_be_orange: bool = False
+    header: bool | None = None
+    kinds: dict[int, Kind] = field(default_factory=dict)
+    roles: dict[int, Role] = field(default_factory=dict)
+    literal: dict[int, tuple[str, ...]] = field(default_factory=dict)
+
+
+def cut_blocks(stream: io.TextIOBase) -> Iterator[str]:
+    """Whole lines, cut outside quotes. The stream has already made every line end a \\n."""
+    while first := stream.read(BLOCK_LENGTH):
+        pieces = [first]
+        lines, quotes, length, patience = first.count("\n"), first.count('"'), 0, BLOCK_LENGTH
+        line_length = len(first) - first.rfind("\n")
+        while line := stream.readline(limits.MAX_ROW_LENGTH + 1):
+            limits.check(line_length + len(line), limits.MAX_ROW_LENGTH, "characters in a row")
+            pieces.append(line)
+            lines, quotes, length = lines + 1, quotes + line.count('"'), length + len(line)
+            line_length = 0
+            if lines >= _FEWEST_LINES or length > _LONGEST_BLOCK:
+                patience -= len(line)  # A stray quote, as in 5", never closes.
+                if quotes % 2 == 0 or patience < 0:
+                    break
+        block = "".join(pieces).replace("\0", "").replace("\ufeff", "").replace("\x1a", "")
+        yield block if block.endswith("\n") else block + "\n"
+
+
+def join_blocks(rows: Iterable[Row], width: int) -> Iterator[str]:
+    """Rows as blocks of tab-separated text."""
+    rows = iter(rows)
+    while batch := list(islice(rows, max(_FEWEST_LINES, 16_000 // max(width, 1)))):
+        text = io.StringIO()
+        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(batch)
+        yield text.getvalue().replace("\0", "").replace("\r", "")
+
+
+def split_rows(block: str, separator: str) -> list[Row]:
+    if '"' not in block:
+        mark = None if separator == " " else separator
+        return [line.split(mark) for line in block[:-1].split("\n")]
+    if separator == " ":
+        return _split_words(block)
+    if f'{separator} "' not in block:
+        try:
+            reader = csv.reader(io.StringIO(block), delimiter=separator, strict=True)
+            return [row for row in reader]  # noqa: C416  list() would hold the GIL throughout.
+        except (csv.Error, ValueError):
+            pass
+    return _split_loosely(block, separator)
+
+
+def _split_loosely(block: str, separator: str) -> list[Row]:
+    """Allows padding around quotes. A quote that does not close its cell is plain text.
+
+    The csv module would let such a quote swallow the rows below it.
+    """
+    end = re.escape(separator) + r"\n"
+    rows: list[Row] = []
+    row: Row = []
+    for match in re.finditer(rf"(?: *+{_QUOTED} *+|([^{end}]*+))([{end}])", block):
+        inside, bare, mark = match.groups()
+        row.append(bare if inside is None else inside.replace('""', '"'))
+        if mark == "\n":
+            rows.append(row)
+            row = []
+    return rows
+
+
+def _split_words(block: str) -> list[Row]:
+    rows: list[Row] = [[]]
+    for match in _WORD.finditer(block):
+        if match[0] == "\n":
+            rows.append([])
+        else:
+            rows[-1].append(match[2] or match[1].replace('""', '"'))
+    return rows[:-1]
+
+
+def is_blank(row: Row) -> bool:
+    return not any(map(str.strip, row))
+
+
+def usual_width(rows: list[Row]) -> int:
+    """The number of cells in most rows. Wide rows count for more, as titles are narrow."""
+    counts = Counter(map(len, rows))
+    return max(counts, key=lambda n: (counts[n] * min(n, 3), n), default=0)
+
+
+def guess_separator(block: str) -> str:
+    """The separator that gives rows of one width, and leaves most numbers and dates whole."""
+    lines = [line for line in block.split("\n", 500)[:500] if line.strip()]
+    lines = [line for line in lines if not line.startswith("# ")] or lines
+    sample, length = [], 0
+    for line in lines[:120]:
+        sample.append(line)
+        length += len(line)
+        if length > 20_000 and len(sample) >= 3:
+            break
+    text = "\n".join(sample) + "\n"
+    for separator in _SEPARATORS[:-1]:
+        if '"' not in text:
+            limits.check_shape(0, min(line.count(separator) for line in sample[-2:] or [""]) + 1)
+    return max(_SEPARATORS, key=lambda separator: _score(text, separator))
+
+
+def _score(text: str, separator: str) -> float:
+    rows = [row for row in split_rows(text, separator) if not is_blank(row)]
+    width = usual_width(rows)
+    fitting = [row[:200] for row in rows if len(row) == width]
+    if not fitting:
+        return 0
+    cells = [cell for row in fitting for cell in row]
+    whole = sum(len(cell) + 1 for cell in cells if kind_of(cell) in ("number", "date"))
+    whole_share = whole / sum(len(cell) + 1 for cell in cells)
+    has_names = all(kind_of(cell) in ("category", "empty") for cell in fitting[0])
+    even = len(fitting) / len(rows)
+    if width == 1:
+        # A single column wins where it is all values, as in a name above 1,5 and 2,5.
+        values = all(kind_of(cell) != "category" for cell in cells[1:])
+        return 2.2 if values and has_names and even == 1 and len(rows) > 1 else 0.7
+    if separator == " ":  # Spaces turn up in any text, so they need more to show for it.
+        return 0.6 * even + 1.3 * whole_share + 0.3 * has_names * (even == 1 or whole > 0)
+    return even + whole_share + 0.3 * has_names

@@ -1,0 +1,185 @@
+"""Reads one column, block by block, as numbers, dates or labels, and records the evidence."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from mlpstudio.arrays import Array
+from mlpstudio.tables.table import Kind
+from mlpstudio.tables.values import LONGEST_VALUE, as_date, as_number, is_missing
+
+_NINES = str.maketrans("012345678", "9" * 9)
+_MOST_EXAMPLES = 100
+_DRESS = " $€£'\xa0\u202f"
+
+
+class Scan:
+    kind: ClassVar[Kind]
+
+    def __init__(self, literal: Sequence[str] = ()) -> None:
+        self.literal = set(literal)
+        self.marks: set[str] = set()
+        self.found = 0
+        self.is_lost = False
+        # Cells that are neither values nor missing marks, and the first few of them.
+        self.stray_count = 0
+        self.strays: dict[str, None] = {}
+
+    def read(self, cells: Sequence[str]) -> Array:
+        raise NotImplementedError
+
+    @property
+    def saw_only_blanks(self) -> bool:
+        return self.marks == {""} and not self.found and not self.strays
+
+    def _reject(self, cell: str, count: int = 1) -> None:
+        text = cell.strip()
+        if is_missing(text) and text not in self.literal:
+            if len(self.marks) < _MOST_EXAMPLES:
+                self.marks.add(text)
+        else:
+            self.stray_count += count
+            if len(self.strays) < _MOST_EXAMPLES:
+                self.strays[text] = None
+
+
+class _Shape(NamedTuple):
+    """What all cells have in common that differ only in their digits."""
+
+    is_number: bool = False
+    proven_decimal: str = ""
+    doubtful_mark: str = ""
+    # The decimal marks under which dropping the dress leaves what `float` reads rightly.
+    simple_with: str = ""
+
+
+@lru_cache(maxsize=4096)
+def _shape(text: str) -> _Shape:
+    number = as_number(text)
+    if not number:
+        return _Shape()
+    simple = [
+        decimal
+        for decimal, spelled in zip(".,", number)
+        if spelled and _undress(text, decimal).removeprefix("+").strip() == spelled
+    ]
+    return _Shape(True, number.proven_decimal, number.doubtful_mark, "".join(simple))
+
+
+def _undress(text: str, decimal: str) -> str:
+    for mark in _DRESS + ("," if decimal == "." else "."):
+        text = text.replace(mark, "")
+    return text.replace(",", ".")
+
+
+class NumberScan(Scan):
+    """Millions of numbers come in a handful of shapes, so only the shapes are examined."""
+
+    kind = "number"
+
+    def __init__(self, thousands: str, literal: Sequence[str] = ()) -> None:
+        super().__init__(literal)
+        self.thousands = thousands
+        self.proven: set[str] = set()
+        # For each mark, a cell such as 1,234 that reads both ways.
+        self.doubtful: dict[str, str] = {}
+        self.has_hundreds = False
+        self.has_percent = False
+        self.unexamined = False
+
+    def read(self, cells: Sequence[str]) -> Array:
+        joined = "\0".join(cells)
+        # translate() is quick only on ASCII.
+        nines = joined.translate(_NINES) if joined.isascii() else _to_nines(joined)
+        shapes = nines.split("\0")
+        known = {s: _shape(s) if len(s) < 4 * LONGEST_VALUE else _Shape() for s in set(shapes)}
+        self._weigh(known, joined, cells, shapes)
+        decimal = "," if self.thousands == "." else "."
+        odd = {
+            text
+            for text, shape in known.items()
+            if decimal not in shape.simple_with or (not self.thousands and shape.doubtful_mark)
+        }
+        plain = _undress(joined, decimal)
+        texts: list[str | float] = list(cells if plain == joined else plain.split("\0"))
+        rejected: list[str] = []
+        for i in [i for i, shape in enumerate(shapes) if shape in odd] if odd else ():
+            number = as_number(cells[i]) if known[shapes[i]].is_number else None
+            texts[i] = number.value(self.thousands) if number else np.nan
+            if not number:
+                rejected.append(cells[i])
+        for cell, count in Counter(rejected).items():
+            self._reject(cell, count)
+        self.found += len(cells) - len(rejected)
+        values = np.array(texts, float)
+        if (endless := np.isinf(values)).any():
+            self.marks.add(cells[endless.argmax()].strip())
+            values[endless] = np.nan
+        return values
+
+    def _weigh(
+        self, known: dict[str, _Shape], joined: str, cells: Sequence[str], shapes: list[str]
+    ) -> None:
+        for text, shape in known.items():
+            if shape.proven_decimal:
+                self.proven.add(shape.proven_decimal)
+            if (mark := shape.doubtful_mark) and mark not in self.proven:
+                if mark not in self.doubtful:
+                    self.doubtful[mark] = cells[shapes.index(text)].strip()
+                # Shapes hide the zero that gives 0,125 away.
+                if re.search(rf"0(?<![0-9.,]0)[{mark}][0-9]{{3}}", joined):
+                    self.proven.add(mark)
+            self.has_hundreds |= text.strip("- $€£") == "999"
+            self.has_percent |= shape.is_number and "%" in text
+
+
+def _to_nines(text: str) -> str:
+    for digit in "012345678":
+        text = text.replace(digit, "9")
+    return text
+
+
+class DateScan(Scan):
+    kind = "date"
+
+    def __init__(self, day_first: bool, literal: Sequence[str] = ()) -> None:
+        super().__init__(literal)
+        self.day_first = day_first
+        self.proven: set[bool] = set()
+        # A cell such as 01/02/2024 that reads both ways.
+        self.doubtful = ""
+
+    def read(self, cells: Sequence[str]) -> Array:
+        days = {}
+        for cell, count in Counter(cells).items():
+            date = as_date(cell)
+            if not date:
+                self._reject(cell, count)
+            elif None in date:
+                self.proven.add(date.month_first is None)
+            elif date.day_first != date.month_first:
+                self.doubtful = self.doubtful or cell.strip()
+            self.found += count if date else 0
+            days[cell] = date.value(self.day_first) if date else np.nan
+        return np.array([days[cell] for cell in cells], float)
+
+
+class LabelScan(Scan):
+    kind = "category"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.codes: dict[str, int] = {}
+
+    def read(self, cells: Sequence[str]) -> Array:
+        codes = self.codes
+        known = {
+            cell: codes.setdefault(unicodedata.normalize("NFC", cell.strip()), len(codes))
+            for cell in dict.fromkeys(cells)
+        }
+        return np.fromiter(map(known.__getitem__, cells), float, len(cells))

@@ -1,0 +1,117 @@
+"""Turns a file or pasted text into a grid, or says what else it is."""
+
+import io
+import re
+from pathlib import Path
+
+import chardet
+
+from mlpstudio.errors import StudioError
+from mlpstudio.tables import limits
+from mlpstudio.tables.arff import is_arff, read_arff
+from mlpstudio.tables.grid import Grid, cut_blocks, guess_separator
+from mlpstudio.tables.table import Progress, ReadOptions
+from mlpstudio.tables.workbook import read_workbook
+
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_FILES = {
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0\0\0\0|....ftyphei": (
+        "a picture"
+    ),
+    rb"%PDF-": "a PDF document",
+    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a": "a compressed archive",
+    rb"PAR1\x15": "a Parquet file",
+    rb"SQLite format": "a database",
+}
+_OTHER_TEXTS = {
+    r"(<\?xml[^>]*>\s*)?(<!doctype svg|<svg\b)": "a picture",
+    r"(<\?xml[^>]*>\s*)?<(!doctype html|!--|(html|head|body|table|div|meta|script|title|h1)[\s>])": (
+        "a web page"
+    ),
+    r"<\?xml": "an XML document",
+    r"\{\\rtf": "a rich text document",
+    r'(\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*\[': "JSON",
+    r"version https://git-lfs": "a Git LFS pointer to a file that was not downloaded",
+    r"[45]\d\d:? (not found|forbidden|bad gateway)\s*$": "a web server's error message",
+}
+_PIECE = 1 << 22
+
+
+def open_file(path: Path, options: ReadOptions, progress: Progress) -> Grid:
+    try:
+        if path.is_dir():
+            raise StudioError("This is a folder, not a table.")
+        size = path.stat().st_size
+        limits.check(size / 1e6, limits.MAX_FILE_MB, "MB in a file")
+        with path.open("rb") as file:
+            # A pipe has no size to check beforehand.
+            data = file.read(size or limits.MAX_FILE_MB * 10**6 + 1)
+    except OSError as error:
+        raise StudioError(f"The file cannot be opened ({error.strerror}).") from error
+    limits.check(len(data) / 1e6, limits.MAX_FILE_MB, "MB in a file")
+    if not data:
+        raise StudioError("The file is empty.")
+    if data.startswith(_WORKBOOKS):
+        return read_workbook(data, options.sheet, progress)
+    for pattern, what in _OTHER_FILES.items():
+        if re.match(pattern, data, re.DOTALL):
+            raise StudioError(f"This is {what}, not a table.")
+    _check_lines(data, progress)
+    encoding = (
+        options.encoding
+        or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"]
+    )
+    if encoding is None:
+        raise StudioError("This is not text in a known encoding; save the table as UTF-8 CSV.")
+    try:
+        grid = open_text(io.TextIOWrapper(io.BytesIO(data), encoding), len(data), options, progress)
+    except (UnicodeError, LookupError) as error:
+        raise StudioError(f"The file cannot be read in the encoding {encoding}.") from error
+    grid.encoding = encoding
+    grid.may_be_orange |= path.suffix.lower() == ".tab"
+    return grid
+
+
+def _check_lines(data: bytes, progress: Progress) -> None:
+    """Refuse too many rows or cells before any slower work starts."""
+    first = data[:_PIECE]
+    end = b"\n" if b"\n" in first else b"\r"
+    lines = 0
+    for start in range(0, len(data), _PIECE):
+        progress(0)
+        lines += data.count(end, start, start + _PIECE)
+        limits.check_shape(lines, 1)
+
+
+def open_text(stream: io.TextIOBase, size: int, options: ReadOptions, progress: Progress) -> Grid:
+    blocks: list[str] = []
+    done = 0
+    for block in cut_blocks(stream):
+        if not blocks:
+            _refuse_other_text(block)
+        done += len(block)
+        progress(min(1, done / size) / 2)
+        blocks.append(block)
+    first = next((block for block in blocks if not block.isspace()), None)
+    if first is None:
+        raise StudioError("The table is empty.")
+    if is_arff(first):
+        return read_arff(blocks, lambda share: progress(0.5 + share / 2))
+    declared = None
+    if match := re.match(r'"?sep=([^\n])"?[,;\t]*\n', first, re.IGNORECASE):
+        declared, blocks[0] = match[1], first[match.end() :] or "\n"
+    grid = Grid(blocks, options.separator or declared or guess_separator(first))
+    if grid.separator in '"\n\r':
+        raise StudioError("A quote or a line end cannot be the separator.")
+    # In a file of one-letter labels, a row of c and d is data. Spelled out, they are Orange's.
+    second_line = first.split("\n", 2)[1]
+    grid.may_be_orange = bool(re.search(r"\b(continuous|discrete)\b", second_line))
+    return grid
+
+
+def _refuse_other_text(block: str) -> None:
+    start = block.lstrip()[:2000]
+    for pattern, what in _OTHER_TEXTS.items():
+        if re.match(pattern, start, re.IGNORECASE):
+            raise StudioError(f"This is {what}, not a table.")

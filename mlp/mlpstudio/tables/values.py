@@ -1,0 +1,199 @@
+"""What the text of one cell can mean: a missing mark, a number or a date."""
+
+import datetime
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from mlpstudio.tables.table import Kind
+
+LONGEST_VALUE = 80
+
+_ALWAYS_MISSING = re.compile(r"|\?|[+-]?nan|<na>|\\n|#n/a|#nv|#[a-z/0]+[!?]|#{3,}|err:\d{3}")
+# Among numbers these mean missing. Among texts they may be labels.
+_DOUBTFUL = re.compile(
+    r"n[./]?[ad]\.?|k\. ?a\.|nat|null|none|nil|missing|unknown|[-–—_*.?…]+|[+-]?(inf|infinity|∞)"
+)
+
+_CURRENCY = r"(?:(?:US|[RCA])?\$|[€£¥₹₩₽₺₪₫฿¢]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|BRL|kr\.?|zł|Kč)"
+_DRESSED = re.compile(
+    rf"(?P<before>(?:[-+( ]|{_CURRENCY})*+)(?P<digits>[0-9.,](?:[0-9.,']| (?=[0-9]))*+)"
+    rf"(?P<exponent>[eE][-+]?[0-9]+)?(?P<after>(?:[-)% ]|{_CURRENCY})*+)"
+)
+_ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY} *-|- *{_CURRENCY}")
+_SIGNS = {"": "", "+": "", "-": "-", "()": "-"}
+_PLAIN_SIGNS = str.maketrans("−–’", "--'")
+# Threes, or the twos and final three of India.
+_DIGITS = {
+    decimal: re.compile(
+        rf"(?:[0-9]*|(?!0)[0-9]{{1,3}}([{group} '])(?:(?:[0-9]{{3}}\1)*|(?:[0-9]{{2}}\1)+)"
+        rf"[0-9]{{3}})(?:[{decimal}][0-9]*)?"
+    )
+    for decimal, group in (".,", ",.")
+}
+
+_MONTHS = {
+    name: number
+    for number, names in enumerate(
+        (
+            "jan january januar janv janvier ene enero janeiro",
+            "feb february februar févr février febrero fev fevereiro",
+            "mar march mär märz mrz mars marzo março",
+            "apr april avr avril abr abril",
+            "may mai mayo maio",
+            "jun june juni juin junio junho",
+            "jul july juli juil juillet julio julho",
+            "aug august août ago agosto",
+            "sep sept september septembre septiembre set setembro",
+            "oct october okt oktober octobre octubre out outubro",
+            "nov november novembre noviembre novembro",
+            "dec december dez dezember déc décembre dic diciembre dezembro",
+        ),
+        1,
+    )
+    for name in names.split()
+}
+_TIME = (
+    r"(?:(?:t|,? +)(?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:\.\d+)?))?"
+    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt|(?P<zone>[-+]\d\d):?(?P<zone_minutes>\d\d)?)?)?"
+)
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_NAME = r"(?P<month>[^\W\d]{3,10})\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_DATES = [
+    re.compile(pattern + _TIME, re.ASCII if "month>\\d" in pattern else 0)
+    for pattern in (
+        r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
+        # 1.2.10 is a version, and 01.02.10 a date.
+        rf"(?!\d\.\d+\.\d\d$)(?P<either>\d\d?)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark){_YEAR}",
+        rf"{_WEEKDAY}{_DAY}[- /]?{_NAME},?[- /]?{_YEAR}",
+        rf"{_WEEKDAY}{_NAME}[- ]{_DAY},?[- ]{_YEAR}",
+        r"(?P<year>(?:1[89]|20)\d\d)[-/](?P<month>\d\d)",
+        rf"{_NAME}[- ](?P<year>\d{{4}})",
+    )
+]
+_EPOCH = datetime.date(1970, 1, 1).toordinal()
+
+
+class Number(NamedTuple):
+    """A text as `float` would spell it under each decimal mark, or "" where it makes no sense."""
+
+    with_point: str
+    with_comma: str
+
+    def value(self, thousands: str) -> float:
+        """`thousands` is the mark, if any, that groups digits in a text such as 1,234."""
+        if not (self.with_point and self.with_comma):
+            return float(self.with_point or self.with_comma)
+        mark = self.doubtful_mark
+        return float(self.with_point if (mark == ".") != (mark == thousands) else self.with_comma)
+
+    @property
+    def proven_decimal(self) -> str:
+        return "," if not self.with_point else "" if self.with_comma else "."
+
+    @property
+    def doubtful_mark(self) -> str:
+        if self.proven_decimal or self.with_point == self.with_comma:
+            return ""
+        return "." if "." in self.with_point else ","
+
+
+class Date(NamedTuple):
+    """Days since 1970 in each order of day and month, or None where there is no such date."""
+
+    day_first: float | None
+    month_first: float | None
+
+    def value(self, day_first: bool) -> float:
+        return next(days for days in (self if day_first else self[::-1]) if days is not None)
+
+
+def is_always_missing(text: str) -> bool:
+    return bool(_ALWAYS_MISSING.fullmatch(text.strip().lower()))
+
+
+def is_missing(text: str) -> bool:
+    return is_always_missing(text) or bool(_DOUBTFUL.fullmatch(text.strip().lower()))
+
+
+def as_number(text: str) -> Number | None:
+    text = text.strip()
+    if len(text) > LONGEST_VALUE:
+        return None
+    if not text.isascii():
+        if any(unicodedata.category(character) == "No" for character in text):
+            return None  # Normalising would turn 10² into 102.
+        text = unicodedata.normalize("NFKC", text).translate(_PLAIN_SIGNS)
+    # Spreadsheets keep a number as text by writing '12 or ="12".
+    text = text[2:-1] if text.startswith('="') and text.endswith('"') else text.removeprefix("'")
+    match = _DRESSED.fullmatch(text)
+    if not match:
+        return Number("0", "0") if _ACCOUNTING_ZERO.fullmatch(text) else None
+    before, digits, exponent, after = match.groups("")
+    sign = _SIGNS.get("".join(mark for mark in before + after if mark in "+-()"))
+    if sign is None or not digits.strip(".,' "):
+        return None
+    if "%" in after:
+        exponent = f"e{int(exponent[1:] or 0) - 2}"
+    number = Number(*(_spell(sign, digits, exponent, decimal) for decimal in ".,"))
+    if match["exponent"] and number.doubtful_mark:  # Nobody groups the digits of 1.234e5.
+        return Number(number.with_point, "") if "." in digits else Number("", number.with_comma)
+    return number if any(number) else None
+
+
+def _spell(sign: str, digits: str, exponent: str, decimal: str) -> str:
+    if not _DIGITS[decimal].fullmatch(digits):
+        return ""
+    whole, mark, fraction = digits.partition(decimal)
+    return f"{sign}{''.join(filter(str.isdigit, whole))}{mark and '.'}{fraction}{exponent}"
+
+
+def as_date(text: str) -> Date | None:
+    text = text.strip().lower()
+    if len(text) > LONGEST_VALUE:
+        return None
+    match = next(filter(None, (pattern.fullmatch(text) for pattern in _DATES)), None)
+    if not match:
+        return None
+    part = match.groupdict()
+    year = int(part["year"])
+    if len(part["year"]) == 2:
+        year += 2000 if year < 69 else 1900
+    month = int(part["month"]) if part["month"].isdecimal() else _MONTHS.get(part["month"], 0)
+    day = int(part.get("day") or part.get("either") or 1)
+    time = _time_of_day(part) if part["hour"] else 0.0
+    days = _days(year, month, day, time)
+    date = Date(days, _days(year, day, month, time) if "either" in part else days)
+    return None if date == (None, None) else date
+
+
+def _time_of_day(part: dict[str, str]) -> float:
+    hour = int(part["hour"])
+    if part["half"]:
+        hour = hour % 12 + 12 * (part["half"] == "pm")
+    minutes = hour * 60 + int(part["minute"])
+    if zone := part["zone"]:
+        minutes -= int(zone) * 60 + int(zone[0] + (part["zone_minutes"] or "0"))
+    return (minutes * 60 + float(part["second"] or 0)) / 86400
+
+
+def _days(year: int, month: int, day: int, time: float) -> float | None:
+    try:
+        return datetime.date(year, month, day).toordinal() - _EPOCH + time
+    except ValueError:
+        return None
+
+
+def kind_of(text: str) -> Kind:
+    """What one cell looks like on its own."""
+    return "category" if len(text) > 4 * LONGEST_VALUE else _kind_of(text)
+
+
+@lru_cache(maxsize=4096)
+def _kind_of(text: str) -> Kind:
+    if is_missing(text):
+        return "empty"
+    return "number" if as_number(text) else "date" if as_date(text) else "category"

@@ -1,0 +1,154 @@
+"""One sheet of an xlsx, xls or ods workbook, as a grid."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import IO
+
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from mlpstudio.errors import StudioError
+from mlpstudio.tables import limits
+from mlpstudio.tables.grid import Grid, Row, join_blocks
+from mlpstudio.tables.table import Progress, name_key
+from mlpstudio.tables.wording import quoted
+
+_XLSX_CELL = re.compile(rb'\sr="([A-Z]+)(\d{1,10})"[^<>]*+(?<!/)>')
+_ODS_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)(?=[\s/>])([^<>]*)>")
+_ODS_REPEATS = re.compile(rb'-repeated="(\d{1,18})"')
+
+
+def read_workbook(data: bytes, wanted: str | None, progress: Progress) -> Grid:
+    if data.startswith(b"PK"):
+        for _ in _guarded(_check_archive(data)):
+            progress(0)
+    grid = Grid([], "\t", typed=True)
+    for share in _guarded(_fill(grid, data, wanted)):
+        progress(share)
+    return grid
+
+
+def _guarded(steps: Iterator[float]) -> Iterator[float]:
+    """Names a damaged file's errors, and leaves alone what the caller raises between steps."""
+    try:
+        yield from steps
+    except (StudioError, GeneratorExit, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # A panic in calamine is no Exception.
+        raise StudioError(
+            "The file cannot be read as a workbook: it is damaged, protected by a password, "
+            "or another kind of document."
+        ) from error
+
+
+def _fill(grid: Grid, data: bytes, wanted: str | None) -> Iterator[float]:
+    with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+        listed = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        grid.sheets = tuple(sheet.name for sheet in listed)
+        visible = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
+        names = visible or list(grid.sheets)
+        if wanted is not None:
+            names = [name for name in grid.sheets if name_key(name) == name_key(wanted)]
+            if not names:
+                known = quoted(grid.sheets, 10)
+                raise StudioError(f'The workbook has no sheet "{wanted}", only {known}.')
+        sheet = _first_table(book, names)
+    grid.sheet = sheet.name
+    if others := [name for name in grid.sheets if name != sheet.name]:
+        grid.notes.append(f'Read the sheet "{sheet.name}", and not {quoted(others)}.')
+    if not sheet.height:
+        return
+    limits.check_shape(sheet.height, sheet.width)
+    lines = 0
+    for block in join_blocks(map(_texts, sheet.iter_rows()), sheet.width):
+        grid.blocks.append(block)
+        lines += block.count("\n")
+        yield min(1, lines / sheet.height)
+    # The rows above the first cell are margin, not empty rows of the table.
+    while grid.blocks and not grid.blocks[0].strip():
+        del grid.blocks[0]
+    if grid.blocks:
+        grid.blocks[0] = re.sub(r"\A(?:\t*\n)++", "", grid.blocks[0])
+
+
+def _first_table(book: CalamineWorkbook, names: list[str]) -> CalamineSheet:
+    """Passes over cover sheets, which have a single column or hardly any rows."""
+    largest = None
+    for name in names:
+        sheet = book.get_sheet_by_name(name)
+        if sheet.width > 1 and sheet.height > 4:
+            return sheet
+        if largest is None or (sheet.width > 1, sheet.height) > (largest.width > 1, largest.height):
+            largest = sheet
+    if largest is None:
+        raise StudioError("The workbook has no sheet of cells.")
+    return largest
+
+
+def _texts(row: list[object]) -> Row:
+    return [
+        repr(cell).removesuffix(".0")
+        if type(cell) is float
+        else str(cell).upper()
+        if type(cell) is bool
+        else str(cell)
+        for cell in row
+    ]
+
+
+def _check_archive(data: bytes) -> Iterator[float]:
+    """calamine allocates the whole rectangle around a sheet's cells, and aborts if it cannot."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        names = archive.namelist()
+        if "content.xml" not in names and "xl/workbook.xml" not in names:
+            raise StudioError(
+                "The file is a zip archive or a document other than an xlsx or ods workbook; "
+                "unpack it, or save the table as xlsx or CSV."
+            )
+        unpacked = sum(member.file_size for member in archive.infolist())
+        limits.check(unpacked / 1e6, limits.MAX_UNPACKED_MB, "MB for an unpacked workbook")
+        for name in names:
+            if name == "content.xml" or re.fullmatch(r"xl/worksheets/[^/]+", name):
+                with archive.open(name) as member:
+                    spans = _ods_spans if name == "content.xml" else _xlsx_spans
+                    for cells in spans(member):
+                        what = "cells from a sheet's corner to its farthest value"
+                        limits.check(cells, limits.MAX_SHEET_CELLS, what)
+                        yield 0
+
+
+def _whole_tags(member: IO[bytes]) -> Iterator[bytes]:
+    rest = b""
+    while piece := member.read(1 << 18):
+        text, mark, rest = (rest + piece).rpartition(b">")
+        rest = rest[-4096:]
+        yield text + mark
+
+
+def _xlsx_spans(member: IO[bytes]) -> Iterator[int]:
+    rows = columns = 0
+    for text in _whole_tags(member):
+        if found := _XLSX_CELL.findall(text):
+            letters, numbers = zip(*found)
+            rows = max(rows, *map(int, set(numbers)))
+            last = max(set(letters), key=lambda name: (len(name), name))[:8]
+            columns = max(columns, sum((c - 64) * 26**i for i, c in enumerate(last[::-1])))
+        yield rows * columns
+
+
+def _ods_spans(member: IO[bytes]) -> Iterator[int]:
+    """An ods file is loaded whole, so its sheets add up."""
+    earlier = rows = columns = row = column = 0
+    for text in _whole_tags(member):
+        for tag, attributes in _ODS_TAG.findall(text):
+            repeats = int(match[1]) if (match := _ODS_REPEATS.search(attributes)) else 1
+            if tag == b"-cell":
+                column += repeats
+                if b"value" in attributes:
+                    rows, columns = row, max(columns, column)
+            elif tag == b"-row":
+                row, column = row + repeats, 0
+            else:
+                earlier, rows, columns, row = earlier + rows * columns, 0, 0, 0
+        yield earlier + rows * columns
