@@ -1,0 +1,134 @@
+"""How the variants stand, and whether the leader's lead is more than luck."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mlpstudio.arrays import Array
+from mlpstudio.comparison.plan import Plan
+from mlpstudio.comparison.runs import RunResult
+from mlpstudio.comparison.statistics import DOUBT, Estimate, estimate
+from mlpstudio.comparison.variables import Variant, label
+from mlpstudio.training.examples import Metric
+
+METRIC_NAMES = {"accuracy": "accuracy", "r2": "R²"}
+
+
+def score_text(score: float, metric: Metric) -> str:
+    if not math.isfinite(score):
+        return "undefined"
+    return f"{score:.1%}" if metric == "accuracy" else f"{score:.4g}"
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """One variant's results so far."""
+
+    plan: Plan
+    variant: int
+    runs: tuple[RunResult, ...]
+
+    @property
+    def settings(self) -> Variant:
+        return self.plan.variants[self.variant]
+
+    @property
+    def label(self) -> str:
+        return label(self.settings)
+
+    @property
+    def failures(self) -> int:
+        return sum(run.failed for run in self.runs)
+
+    def values(self, figure: str) -> Array:
+        """One per planned run, in an order that pairs up with other variants. NaN if unknown."""
+        values = np.full(self.plan.repeats, np.nan)
+        for run in self.runs:
+            values[run.run % self.plan.repeats] = getattr(run, figure)
+        return values
+
+    def estimate(self, figure: str) -> Estimate:
+        """Of "score", "loss", "train_score" or "test_score", over the runs that did not fail."""
+        return estimate(self.values(figure), self.plan.folds)
+
+    @cached_property
+    def score(self) -> Estimate:
+        return self.estimate("score")
+
+
+def ranked(standings: Sequence[Standing]) -> list[Standing]:
+    """Those with a score, best first. The mean of a variant's survivors flatters it, so fewer
+    failures come first. Equal scores are told apart by the loss, if it is the same loss."""
+
+    def merit(one: Standing) -> tuple[float, ...]:
+        loss = 0 if "loss" in one.settings else one.estimate("loss").mean
+        return one.failures / len(one.runs), -round(one.score.mean, 12), loss
+
+    return sorted((one for one in standings if math.isfinite(one.score.mean)), key=merit)
+
+
+class Lead(NamedTuple):
+    """A difference in score between runs that share their seed and fold."""
+
+    size: float
+    run_noise: float  # the margin that the seeds or folds leave; NaN without two pairs
+    row_noise: float  # with one split: the margin from the luck of its judging rows
+
+    @property
+    def is_clear(self) -> bool:
+        return self.size > math.hypot(self.run_noise, self.row_noise) + 1e-12
+
+
+def lead(one: Standing, other: Standing, held_out: bool, rivals: int = 1) -> Lead:
+    """The best of many stands out by luck alone, so its `rivals` share the doubt among them."""
+    plan, doubt = one.plan, DOUBT / rivals
+    size, run_noise = estimate(one.values("score") - other.values("score"), plan.folds, doubt)
+    partners = {run.run % plan.repeats: run for run in other.runs if not run.failed}
+    gaps = [
+        run.portions - partner.portions
+        for run in one.runs
+        if not run.failed and (partner := partners.get(run.run % plan.repeats))
+    ]
+    if plan.folds or not held_out or not gaps:
+        return Lead(size, run_noise, 0.0)
+    return Lead(size, run_noise, estimate(np.mean(gaps, axis=0), None, doubt).margin)
+
+
+def verdict(order: Sequence[Standing], metric: Metric, held_out_rows: int) -> str:
+    """One plain sentence on the first two of `order`, and one on the rest."""
+    best, second, rivals = order[0], order[1], len(order) - 1
+    leads = [lead(best, other, held_out_rows > 0, rivals) for other in order[1:]]
+    first, repeats = leads[0], "folds" if best.plan.folds else "seeds"
+    a, b = f"“{best.label}”", f"“{second.label}”"
+
+    def amount(value: float) -> str:
+        return f"{100 * value:.1f} points" if metric == "accuracy" else f"{value:.2g}"
+
+    ahead = f"{a} beats {b} by {amount(first.size)} of {METRIC_NAMES[metric]}"
+    noise = f"±{amount(math.hypot(first.run_noise, first.row_noise))}"
+    if second.failures / len(second.runs) > best.failures / len(best.runs):
+        text = (
+            f"{a} is the more reliable: {best.failures} of its {len(best.runs)} runs failed, "
+            f"against {second.failures} of {len(second.runs)} for {b}."
+        )
+    elif math.isnan(first.run_noise):
+        return f"{a} leads, but it takes at least two {repeats} to tell a difference from noise."
+    elif first.size < 1e-12:
+        text = f"{a} does no better than {b} on the same {repeats}."
+    elif first.is_clear:
+        text = f"{ahead}, which is larger than the noise ({noise})."
+    elif first.size > first.run_noise:
+        text = (
+            f"{ahead}, steadily across seeds, but that is within the noise of having only "
+            f"{held_out_rows:,} validation rows; folds would use every row."
+        )
+    else:
+        text = f"{ahead}, which is within the noise ({noise}), so it may be luck."
+    if rivals > 1:
+        clear = sum(one.is_clear for one in leads)
+        text += f" It is clearly ahead of {clear or 'none'} of the {rivals} others with a score."
+    return text

@@ -1,0 +1,202 @@
+"""A comparison: its plan, the results so far, and what they say."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import Executor
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from mlpstudio.analysis.metrics import Scores, scores_of
+from mlpstudio.arrays import Array
+from mlpstudio.comparison import standings
+from mlpstudio.comparison.folds import INNER_SHARE, Rows
+from mlpstudio.comparison.jobs import share_out
+from mlpstudio.comparison.plan import Plan, check_run_count
+from mlpstudio.comparison.runner import Runner
+from mlpstudio.comparison.runs import Job, Run, RunResult
+from mlpstudio.comparison.standings import METRIC_NAMES, Standing, score_text
+from mlpstudio.comparison.statistics import Curves, mean_curves
+from mlpstudio.comparison.variables import VARIABLES, varied
+from mlpstudio.data.dataset import Dataset
+from mlpstudio.data.split import Split
+from mlpstudio.errors import SettingError
+from mlpstudio.model import Model
+from mlpstudio.nn.losses import LOSSES
+from mlpstudio.project import Project
+from mlpstudio.training.examples import Metric
+
+MAX_CURVE_POINTS, ALL_CURVE_POINTS = 2001, 1_000_000  # for one run, and for all together
+
+
+class Winner(NamedTuple):
+    variant: int
+    score: float
+    optimistic: bool  # whether the score comes from rows that helped to choose it
+    sentence: str
+
+
+class Comparison:
+    """Making one checks the plan and trains nothing. Use it from one thread."""
+
+    def __init__(
+        self, plan: Plan, dataset: Dataset, split: Split, start: Array | None = None
+    ) -> None:
+        check_run_count(plan.runs)
+        self.plan, self.start_parameters = plan, start
+        self.rows = Rows.dealt(dataset, split, plan)
+        self.metric: Metric = "accuracy" if dataset.classifies else "r2"
+        self.results: dict[int, RunResult] = {}  # by run number
+        self._projects = [varied(plan.project, variant) for variant in plan.variants]
+        self._standings: dict[int, Standing] = {}
+        self._check_variants()
+        points = min(MAX_CURVE_POINTS, ALL_CURVE_POINTS // plan.runs)
+        self._blank_job = Job(self.rows, (), start, points)
+
+    def _check_variants(self) -> None:
+        for project in self._projects:
+            if LOSSES[project.training.loss].needs and self.metric == "r2":
+                problem = f"{project.training.loss} is for classes, and this target is a number"
+                raise SettingError("loss", problem)
+        if not any(project.network.hidden for project in self._projects):
+            for key in self.plan.variants[0].keys() - {"hidden", "depth"}:
+                if not isinstance(VARIABLES[key].effect, str):
+                    raise SettingError(key, "it needs a hidden layer, and this network has none")
+
+    def start(self, executor: Executor | None = None) -> Runner:
+        """Begin the runs that have no result yet, and return at once."""
+        runs = [self._run(number) for number in range(self.plan.runs)]
+        jobs = share_out([run for run in runs if run.number not in self.results], self._blank_job)
+        return Runner(jobs, self.keep, executor)
+
+    def run(
+        self,
+        executor: Executor | None = None,
+        on_result: Callable[[RunResult], object] | None = None,
+    ) -> Self:
+        """Wait for every run. After Ctrl+C the finished ones are kept, and this can continue."""
+        runner = self.start(executor)
+        try:
+            for result in runner:
+                if on_result is not None:
+                    on_result(result)
+        finally:
+            runner.cancel()
+        return self
+
+    def keep(self, result: RunResult) -> None:
+        self.results[result.run] = result
+        self._standings.pop(self.plan.place(result.run).variant, None)
+
+    @property
+    def finished(self) -> bool:
+        return len(self.results) == self.plan.runs
+
+    def project(self, variant: int, seed: int | None = None) -> Project:
+        """A variant's settings, for "use this one". With a run's seed they repeat that run."""
+        project = self._projects[variant]
+        if seed is None:
+            return project
+        return project.model_copy(update={"network": project.network.edit({"seed": seed})})
+
+    def model(self, run: int) -> Model:
+        """An untrained model, on the rows of the run's fold, whose `train()` repeats the run."""
+        return self._blank_job.model(self._run(run))
+
+    def _run(self, number: int) -> Run:
+        variant, seed, fold = self.plan.place(number)
+        return Run(number, self.project(variant, seed), fold, self.pools_run(number))
+
+    def pools_run(self, number: int) -> bool:
+        return len(self.plan.variants) == 1 and number < (self.plan.folds or 0)
+
+    def standing(self, variant: int = 0) -> Standing:
+        if variant not in self._standings:
+            runs = (self.results[run] for run in self.plan.runs_of(variant) if run in self.results)
+            self._standings[variant] = Standing(self.plan, variant, tuple(runs))
+        return self._standings[variant]
+
+    def standings(self) -> list[Standing]:
+        return [self.standing(variant) for variant in range(len(self.plan.variants))]
+
+    def ranking(self) -> list[Standing]:
+        """The variants that have a score, best first."""
+        return standings.ranked(self.standings())
+
+    def curves(self, variant: int = 0) -> Curves | None:
+        return mean_curves(self.standing(variant).runs)
+
+    def pooled(self) -> Scores | None:
+        """Each row as answered by the fold that held it out: a confusion matrix, or residuals.
+
+        Only a cross-validation of one design has them, and they come from its first seed.
+        """
+        folds = sorted(run for run, result in self.results.items() if len(result.answers))
+        if not folds:
+            return None
+        rows = np.concatenate([self.rows.judging(fold) for fold in folds])
+        answers = np.concatenate([self.results[fold].answers for fold in folds])
+        order = np.argsort(rows)
+        return scores_of(self.rows.dataset, rows[order], answers[order])
+
+    def verdict(self) -> str:
+        """Whether the difference is larger than the noise, in plain words."""
+        order = self.ranking()
+        if len(order) > 1:
+            return standings.verdict(order, self.metric, len(self.rows.split.validation))
+        if not order:
+            return "No run has a score." if self.finished else "No run has a score yet."
+        mean, margin = order[0].score
+        text = f"mean {METRIC_NAMES[self.metric]} is {score_text(mean, self.metric)}"
+        if math.isfinite(margin):
+            ends = max(mean - margin, 0 if self.metric == "accuracy" else -math.inf), mean + margin
+            low, high = (score_text(min(end, 1), self.metric) for end in ends)
+            text += f" (95% interval {low} to {high})"
+        if len(self.plan.variants) == 1:
+            return f"The {text}."
+        return f"Only “{order[0].label}” has a score: its {text}."
+
+    def winner(self) -> Winner | None:
+        """Test rows never affect the ranking, so they give the one score that is free of luck."""
+        order = self.ranking()
+        if len(self.plan.variants) < 2 or not order:
+            return None
+        best, test_rows = order[0], len(self.rows.split.test)
+        score = best.estimate("test_score").mean if test_rows else best.score.mean
+        source = (
+            f"on {test_rows:,} test rows that played no part in choosing it"
+            if test_rows
+            else "on the rows that chose it, which is optimistic; test rows would give a fair score"
+        )
+        figure = f"{METRIC_NAMES[self.metric]} {score_text(score, self.metric)}"
+        sentence = f"The best is “{best.label}”, with {figure} {source}."
+        return Winner(best.variant, score, not test_rows, sentence)
+
+    def notes(self) -> list[str]:
+        """What a reader must know to judge the figures."""
+        plan, notes = self.plan, self.rows.warnings()
+        stops_early, varies = plan.project.stopping.patience, plan.variants[0]
+        if plan.folds and stops_early:
+            notes.append(
+                f"Each fold sets {INNER_SHARE:.0%} of its training rows aside to decide when to "
+                "stop; the validation curves show those rows, and the scores the held-out ones."
+            )
+        elif not plan.folds and not len(self.rows.split.validation):
+            notes.append("There are no validation rows, so the scores are from the training rows.")
+        elif stops_early:
+            notes.append(
+                "The validation rows also choose when to stop, so these scores are a little "
+                "optimistic; folds avoid that."
+            )
+        if "optimizer" in varies and "learning_rate" not in varies:
+            rates = {one.training.optimizer: one.training.learning_rate for one in self._projects}
+            listed = ", ".join(f"{key} {rate:g}" for key, rate in rates.items())
+            notes.append(f"Each optimizer has a learning rate that suits it: {listed}.")
+        if failed := [run for run, result in self.results.items() if result.failed]:
+            notes.append(
+                f"{len(failed)} of {len(self.results)} runs failed, and the means leave them out. "
+                f"{self.results[min(failed)].message}"
+            )
+        if self.results and not self.finished:
+            notes.append(f"Only {len(self.results)} of {plan.runs} runs have finished.")
+        return notes
