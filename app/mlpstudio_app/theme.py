@@ -29,6 +29,7 @@ class Colours:
     warning: str
     warning_soft: str
     wrong: str
+    training: str  # its curves; those of validation take the accent
     # After Okabe and Ito's colours for colour-blind viewers. The first two also mean − and +.
     classes: tuple[str, ...]
 
@@ -48,14 +49,14 @@ class Colours:
 LIGHT = Colours(
     page="#eef0f5", card="#ffffff", field="#f2f4f8", line="#e0e4ec", faint="#b6bdcc",
     muted="#5f687c", text="#1c2233", accent="#6247d9", accent_soft="#ebe7fc", on_accent="#ffffff",
-    warning="#8a4500", warning_soft="#fff1dc", wrong="#c8431a",
+    warning="#8a4500", warning_soft="#fff1dc", wrong="#c8431a", training="#949db0",
     classes=("#ee8a12", "#1478c8", "#009e73", "#cc6fa8", "#c8431a", "#4dbbe8", "#b8ab00",
              "#4a5060", "#7b3fa0", "#8a5a2e", "#78a83c"),
 )
 DARK = Colours(
     page="#12141c", card="#1c1f2b", field="#272b3a", line="#323749", faint="#596079",
     muted="#9ca4ba", text="#e9ebf3", accent="#a492ff", accent_soft="#322d57", on_accent="#15122b",
-    warning="#ffcf8c", warning_soft="#3d2f1b", wrong="#ff7d55",
+    warning="#ffcf8c", warning_soft="#3d2f1b", wrong="#ff7d55", training="#727b94",
     classes=("#f7a234", "#3f9ff0", "#1fc496", "#e58cc2", "#f0663c", "#9ae0ff", "#ece04a",
              "#c3c8d6", "#b276e0", "#b98554", "#98cc58"),
 )

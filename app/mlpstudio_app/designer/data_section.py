@@ -83,7 +83,7 @@ class DataSection(Section):
         self.on_refresh(self._show_choice)
 
     def _add_thumbnails(self) -> None:
-        grid = QGridLayout(spacing=4)
+        grid = QGridLayout(horizontalSpacing=4, verticalSpacing=4)
         grid.setContentsMargins(0, 0, 0, 3)
         self._thumbnails: dict[str, Button] = {}
         for index, (key, source) in enumerate(SOURCES.items()):

@@ -9,7 +9,7 @@ from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.items import Dots, Marker, dot_size
 from mlpstudio_app.plots.legend import Entry, class_entries
 from mlpstudio_app.plots.plot import Plot
-from mlpstudio_app.theme import theme
+from mlpstudio_app.theme import pen, theme, translucent
 from mlpstudio_app.widgets.text import number, raw_value
 
 MAX_LISTED_INPUTS = 6
@@ -61,18 +61,17 @@ class AnswersPlot(Plot):
             self.dots.place(x, y, self._plain_markers(), hollow, size)
         else:
             inks, which = np.unique(colours, return_inverse=True)
-            outline = Marker.of(theme.colours.muted, hollow=True).outline
-            outline.setWidthF(0.6)
+            outline = pen(translucent(theme.colours.text, 0.3), 0.7)
             markers = [
                 Marker.of(ink, symbol)._replace(outline=outline)
                 for ink in inks.tolist()
                 for symbol in ("o", "t1")
             ]
-            self.dots.place(x, y, markers, 2 * which + hollow, size + 1)
+            self.dots.place(x, y, markers, 2 * which + hollow, size * 0.9)
         self.rings.setVisible(sample.model.dataset.classifies)
 
     def _plain_markers(self) -> list[Marker]:
-        return [Marker.of(theme.colours.muted), Marker.of(theme.colours.accent, hollow=True)]
+        return [Marker.of(theme.colours.training), Marker.of(theme.colours.accent, hollow=True)]
 
     def draw(self, network: Network, fine: bool = False) -> None:
         """`fine` allows the time for a sharper picture."""
@@ -100,8 +99,8 @@ class AnswersPlot(Plot):
         dataset, entries = self.sample.model.dataset, []
         markers = self._plain_markers()
         if dataset.classifies:
-            entries = class_entries(dataset.class_names)
-            markers[1] = Marker.of(theme.colours.muted, hollow=True)
+            entries = class_entries(dataset.schema)
+            markers[1] = Marker.of(theme.colours.training, hollow=True)
         if self.sample.held_out.any():
             entries += map(Entry, ("training", "validation"), markers)
         return entries + [Entry("mistake", Marker.ring())] * dataset.classifies + self.count_entry()

@@ -1,6 +1,6 @@
 """A key that flows over a line or two under a plot."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
@@ -8,9 +8,10 @@ from PySide6.QtCore import QLineF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QLinearGradient, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from mlpstudio.data.dataset import Schema
 from mlpstudio_app.plots.items import Marker
 from mlpstudio_app.theme import font, theme
-from mlpstudio_app.widgets.text import shortened, tip
+from mlpstudio_app.widgets.text import class_titles, shortened, tip
 
 MAX_CLASSES = 12
 GAP = 11
@@ -21,7 +22,8 @@ class Entry(NamedTuple):
     sign: Marker | QPen | list[str] | None = None  # a list of colours is a gradient
 
 
-def class_entries(names: Sequence[str]) -> list[Entry]:
+def class_entries(schema: Schema) -> list[Entry]:
+    names = class_titles(schema)
     entries = [Entry(name, Marker.of_class(at)) for at, name in enumerate(names[:MAX_CLASSES])]
     hidden = len(names) - len(entries)
     return entries + [Entry(f"and {hidden:,} more")] * (hidden > 0)

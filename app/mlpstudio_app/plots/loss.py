@@ -51,8 +51,8 @@ class LossPlot(Plot):
             epochs = extremes(values, CURVE_POINTS)
             lines.append((epochs, self.heights(values[epochs])))
         low, high = self._span(np.concatenate([heights for _, heights in lines]))
-        self.show_range((0, max(frame.epoch_limit, len(frame.curves) - 1, 1)), (low, high))
-        inks = theme.colours.muted, theme.colours.accent
+        self.show_range((0, 1.015 * max(frame.epoch_limit, len(frame.curves) - 1, 1)), (low, high))
+        inks = theme.colours.training, theme.colours.accent
         for curve, (epochs, heights), ink in zip((self.train, self.validation), lines, inks):
             curve.show_line(epochs, heights.clip(2 * low - high, 2 * high - low), pen(ink, 2))
         self.validation.setVisible(len(lines) > 1)
@@ -132,7 +132,7 @@ class LossPlot(Plot):
 
     def key(self) -> list[Entry]:
         colours = theme.colours
-        entries = [Entry("training", pen(colours.muted, 2))]
+        entries = [Entry("training", pen(colours.training, 2))]
         if self.frame.curves.shape[1] > 2:
             entries.append(Entry("validation", pen(colours.accent, 2)))
         entries.append(Entry("best", self._best_marker()))

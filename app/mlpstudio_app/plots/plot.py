@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPoint, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, Signal
 from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QWheelEvent
 
 from mlpstudio.arrays import Array
@@ -46,13 +46,20 @@ class Axis(pg.AxisItem):
         self.setTickFont(font(11))
         self.label.setFont(font(12))
         self.setLabel(html.escape(shortened(self.column.name, 40)), color=colours.muted)
+        if self.orientation == "bottom":
+            self.setHeight(round(37 * theme.zoom))
+
+    def boundingRect(self) -> QRectF:
+        """With room for the labels of ticks at the very ends."""
+        area: QRectF = super().boundingRect()
+        return area.adjusted(-14, -9, 14, 9)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
         if not high > low:
             return []
         vertical = self.orientation == "left"
-        room = (34 if vertical else 90 if self.column.kind == "date" else 58) * theme.zoom
+        room = (28 if vertical else 90 if self.column.kind == "date" else 48) * theme.zoom
         rough = (high - low) / max(size / room, 2)
         power = 10.0 ** np.floor(np.log10(rough))
         step = float(next(each * power for each in (1, 2, 5, 10) if each * power >= rough))
@@ -72,7 +79,8 @@ class Axis(pg.AxisItem):
         if self.percent:
             return [f"{100 * value:.4g}%" for value in values]
         if self.column.kind == "number":
-            return [f"{value:,.10g}".replace("e-0", "e-") for value in values]
+            texts = (f"{value:,.10g}".replace("e-0", "e-") for value in values)
+            return [text.replace("-", "−") for text in texts]
         letters = 12 if self.orientation == "left" else self.width() / (7 * len(values) + 1)
         return [shortened(raw_value(self.column, value), max(int(letters), 3)) for value in values]
 

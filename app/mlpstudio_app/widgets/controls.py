@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSlider,
     QStyledItemDelegate,
+    QStyleOptionComboBox,
     QWidget,
 )
 
@@ -118,6 +119,12 @@ class Choice(QComboBox):
         values = [option.value for option in self._options]
         self.setCurrentIndex(values.index(value) if value in values else 0)
 
+    def initStyleOption(self, option: QStyleOptionComboBox) -> None:
+        super().initStyleOption(option)
+        room = self.width() - (30 if option.currentIcon.isNull() else 50)
+        ending = Qt.TextElideMode.ElideRight
+        option.currentText = self.fontMetrics().elidedText(option.currentText, ending, room)
+
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 480))
         super().showPopup()
@@ -161,7 +168,9 @@ class Chips(QWidget):
 
 class Slider(QSlider):
     def __init__(self, steps: int) -> None:
-        super().__init__(Qt.Orientation.Horizontal, maximum=steps, pageStep=max(steps // 10, 1))
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(steps)
+        self.setPageStep(max(steps // 10, 1))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._drag = object()
         self.sliderPressed.connect(self._begin_drag)
@@ -195,7 +204,9 @@ class NumberBox(QDoubleSpinBox):
         ladder: Iterable[float] = (),
         lowest_means: str = "",
     ) -> None:
-        super().__init__(keyboardTracking=False, singleStep=step, specialValueText=lowest_means)
+        super().__init__(singleStep=step)
+        self.setKeyboardTracking(False)
+        self.setSpecialValueText(lowest_means)
         self._ladder = sorted(ladder)
         self.setDecimals(0 if whole else 15)
         self.setRange(low, high)
@@ -219,7 +230,7 @@ class NumberBox(QDoubleSpinBox):
             return self.value()
         return min(max(value, self.minimum()), self.maximum()) if value == value else self.value()
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         allowed = re.fullmatch(r"[-+\d.,eE]*", text) or self.specialValueText().startswith(text)
         return QValidator.State.Acceptable if allowed else QValidator.State.Invalid, text, position
 

@@ -32,7 +32,9 @@ class InputRow(QWidget):
             self.box = Choice(Option(at, text) for at, text in enumerate(field.categories))
             self.box.activated.connect(self._enter)
         elif field.kind == "date":
-            self.box = QDateEdit(displayFormat="yyyy-MM-dd", keyboardTracking=False)
+            self.box = QDateEdit()
+            self.box.setDisplayFormat("yyyy-MM-dd")
+            self.box.setKeyboardTracking(False)
             self.box.setMinimumDate(QDate(100, 1, 1))
             self.box.dateChanged.connect(lambda day: self._enter(DAY_ZERO.daysTo(day)))
         else:

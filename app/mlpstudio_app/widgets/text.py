@@ -1,4 +1,4 @@
-"""Labels and number formats. Qt renders HTML wherever it can, so users' text passes through here."""
+"""Labels and number formats. Qt renders HTML wherever it can, so users' text goes through here."""
 
 import html
 import math
@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
-from mlpstudio.data.dataset import Input
+from mlpstudio.data.dataset import Input, Schema
 
 
 def tip(*lines: str) -> str:
@@ -74,6 +74,13 @@ def shortened(text: str, length: int) -> str:
     """One line of at most `length` characters."""
     text = text.replace("\n", " ")
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def class_titles(schema: Schema) -> list[str]:
+    """A few bare numbers mean little, so they get the target's name: "survived 1"."""
+    names = [str(each) for each in schema.classes]
+    bare = len(names) <= 5 and all(name.isdigit() for name in names)
+    return [f"{schema.targets[0]} {name}" for name in names] if bare else names
 
 
 def raw_value(column: Input, value: float) -> str:

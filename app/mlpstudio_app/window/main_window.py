@@ -21,7 +21,8 @@ FIRST_DATA = "spiral"
 
 class MainWindow(QMainWindow):
     def __init__(self, model: Model | None = None) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self._apply_theme()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         self.document = Document(model or Model(FIRST_DATA), self)

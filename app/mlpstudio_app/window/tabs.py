@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget
 
 from mlpstudio_app.state.document import Document
-from mlpstudio_app.state.workspace import Workspace
 from mlpstudio_app.widgets.boxes import column, holding
 from mlpstudio_app.widgets.text import tip
+from mlpstudio_app.workspace import Workspace
 
 # Title: (class within mlpstudio_app.workspaces, tooltip)
 TABS = {
@@ -24,8 +24,9 @@ class Tabs(QTabWidget):
         self._document = document
         self.titles = list(TABS)
         self._built: dict[str, Workspace] = {}
+        self._pages = {title: column() for title in TABS}
         for title, (_, about) in TABS.items():
-            self.setTabToolTip(self.addTab(holding(column()), title), tip(about))
+            self.setTabToolTip(self.addTab(holding(self._pages[title]), title), tip(about))
         self.currentChanged.connect(lambda index: self.turn_to(self.titles[index]))
         self.turn_to(self.titles[0])
 
@@ -34,9 +35,7 @@ class Tabs(QTabWidget):
         if title not in self._built:
             kind = resolve_name(f"mlpstudio_app.workspaces.{TABS[title][0]}")
             self._built[title] = kind(self._document)
-            page = self.widget(index)
-            assert page is not None and (layout := page.layout()) is not None
-            layout.addWidget(self._built[title])
+            self._pages[title].addWidget(self._built[title])
         self.setCurrentIndex(index)
         return self._built[title]
 

@@ -5,6 +5,7 @@ import numpy as np
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram.layout import Part
+from mlpstudio_app.widgets.text import class_titles
 
 MAX_LISTED_WEIGHTS = 8
 
@@ -13,11 +14,9 @@ class Names:
     def __init__(self, model: Model) -> None:
         dataset, self._network = model.dataset, model.network
         self.inputs = [feature.name for feature in model.preparation.describe(dataset.schema)]
-        self.outputs = list(dataset.schema.targets)
-        if dataset.classifies:
-            classes = dataset.class_names[-model.network.outputs :]
-            numbered = not isinstance(dataset.schema.classes[0], str) and len(classes) < 10
-            self.outputs = [f"{self.outputs[0]} {name}" if numbered else name for name in classes]
+        classes = class_titles(dataset.schema)[-model.network.outputs :]
+        self.outputs = classes or list(dataset.schema.targets)
+        self._scaled = model.project.data.scale
 
     def neuron(self, layer: int, unit: int) -> str:
         if layer < 0:
@@ -37,11 +36,12 @@ class Names:
             value = network.parameters[parameter_index(network, part)]
             return [self.of(part), f"{value:.7g}"]
         if part.layer < 0:
-            return [f"input {self.of(part)}"]
+            return [f"input {self.of(part)}" + ", scaled" * self._scaled]
         layer = network.layers[part.layer]
         weights = layer.weights[:, part.unit]
         listed = np.sort(np.argsort(-np.abs(weights))[:MAX_LISTED_WEIGHTS]).tolist()
-        lines = [f"{self.of(part)}: {layer.activation.title} of the sum of"]
+        inputs = "scaled inputs" if self._scaled and part.layer == 0 else "inputs"
+        lines = [self.of(part), f"{layer.activation.title} of this sum of its {inputs}:"]
         lines += [f"{weights[at]:+.5g} × {self.neuron(part.layer - 1, at)}" for at in listed]
         if len(weights) > len(listed):
             lines.append(f"{len(weights) - len(listed):,} terms with smaller weights")

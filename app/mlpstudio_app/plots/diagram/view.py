@@ -208,7 +208,7 @@ class Diagram(QWidget):
         own = values[part.layer + 1][part.unit]
         if not self.maps.of_pictures:
             lines.append(
-                f"from {number(float(own.min()), 3)} to {number(float(own.max()), 3)} here"
+                f"output: from {number(float(own.min()), 3)} to {number(float(own.max()), 3)}"
             )
         image = to_image(self.maps.pixels(values)[part.layer + 1][part.unit])
         smoothly = Qt.TransformationMode(not self.maps.of_pictures)

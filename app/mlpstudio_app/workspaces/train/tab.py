@@ -1,5 +1,6 @@
 """Lays out the three cards, and hands each frame to them."""
 
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QCursor
 
 from mlpstudio.analysis.sample import Sample, affordable_rows
@@ -9,9 +10,9 @@ from mlpstudio_app.plots.diagram.view import Diagram
 from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
-from mlpstudio_app.state.workspace import Workspace
 from mlpstudio_app.widgets.boxes import Card, column, scrolling, splitter
 from mlpstudio_app.widgets.text import label
+from mlpstudio_app.workspace import Workspace
 from mlpstudio_app.workspaces.train.answers_card import AnswersCard
 from mlpstudio_app.workspaces.train.loss_card import LossCard
 from mlpstudio_app.workspaces.train.weight_editor import WeightEditor
@@ -54,4 +55,6 @@ class TrainTab(Workspace):
     def _edit(self, part: Part) -> None:
         if part.layer >= 0:
             self.document.player.pause()
-            WeightEditor(self.diagram, self.document, part).open_at(QCursor.pos())
+            WeightEditor(self.diagram, self.document, part).open_at(
+                QCursor.pos() + QPoint(-12, 16), leftward=True
+            )

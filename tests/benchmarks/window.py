@@ -1,0 +1,112 @@
+"""The real window at top speed: frames and epochs a second, first paint and memory.
+
+Run it on a display, or under `xvfb-run -s "-screen 0 1920x1080x24"`.
+"""
+
+import argparse
+import json
+import math
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import pairwise
+
+SECONDS = 4
+
+
+def workload(name):
+    import numpy as np
+
+    from mlpstudio import Dataset, Model, starting_project
+
+    def layers(activation, *units):
+        return {"network.hidden": [{"units": n, "activation": activation} for n in units]}
+
+    if name == "100,000 rows":
+        x = np.random.default_rng(0).normal(size=(100_000, 12))
+        dataset = Dataset.from_arrays(x, x[:, 0] * x[:, 1] > x[:, 2], classify=True)
+        project = starting_project(dataset)
+    else:
+        dataset, plain = None, {"training.optimizer": "sgd", "training.learning_rate": 0.03}
+        source, changes = {
+            "plane": (
+                "circles",
+                layers("tanh", 8, 8)
+                | plain
+                | {
+                    "data.rows": 500,
+                    "data.validation_share": 0.5,
+                    "training.batch_size": 10,
+                    "network.output_activation": "softmax",
+                    "training.loss": "categorical_cross_entropy",
+                },
+            ),
+            "spiral": ("spiral", {}),
+            "iris 4-100-100-3": ("iris", layers("relu", 100, 100)),
+            "digits 64-128-64-10": ("digits", layers("relu", 128, 64)),
+        }[name]
+        project = starting_project(source).edit(changes)
+    return Model(project.edit({"stopping.epochs": 10_000, "stopping.patience": None}), dataset)
+
+
+def measure(name, size):
+    """In a process of its own, so that start-up and memory are the program's."""
+    import psutil
+    from PySide6.QtCore import QEvent, QObject, QSettings, QTimer
+
+    from mlpstudio_app.launch import start
+
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    folder = tempfile.TemporaryDirectory()
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder.name)
+    app, window = start()
+    window.resize(*map(int, size.split("x")))
+    paints = []
+
+    class Counter(QObject):
+        def eventFilter(self, watched, event):
+            if event.type() == QEvent.Type.Paint:
+                paints.append(time.time())
+            return False
+
+    counter = Counter()
+    window.tabs.current.diagram.installEventFilter(counter)
+    while not paints:
+        app.processEvents()
+    first_paint, player = time.time(), window.document.player
+    window.document.replace("Benchmark", lambda: workload(name))
+    player.set_speed(math.inf)
+    QTimer.singleShot(500, paints.clear)
+    QTimer.singleShot(500, player.play)
+    QTimer.singleShot(500 + 1000 * SECONDS, app.exit)
+    app.exec()
+    window.document.close()
+    figures = {
+        "first paint": first_paint,
+        "frames/s": len(paints) / SECONDS,
+        "epochs/s": player.model.trainer.epoch / SECONDS,
+        "longest gap ms": 1000 * max(b - a for a, b in pairwise(paints)),
+        "MB": psutil.Process().memory_info().rss / 1e6,
+    }
+    print(json.dumps(figures))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", help="measure this workload in this process")
+    parser.add_argument("--size", default="1280x720")
+    options = parser.parse_args()
+    if options.only:
+        measure(options.only, options.size)
+        return
+    for name in "plane", "spiral", "iris 4-100-100-3", "digits 64-128-64-10", "100,000 rows":
+        started = time.time()
+        command = [sys.executable, __file__, "--only", name, "--size", options.size]
+        figures = json.loads(subprocess.check_output(command))
+        figures["first paint"] -= started
+        print(f"{name:22}", "   ".join(f"{key} {value:.4g}" for key, value in figures.items()))
+
+
+if __name__ == "__main__":
+    main()
