@@ -1,5 +1,7 @@
 """Which weights are drawn, and how thickly."""
 
+import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +10,11 @@ from PySide6.QtGui import QPainter, QPen
 
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram.layout import MAX_TILES, Layout, Part
-from mlpstudio_app.theme import theme, translucent
+from mlpstudio_app.theme import Colours, theme, translucent
 
 ALL_UP_TO = 320  # more weights than this would be a solid wall
 STRONGEST = 130
+SHADES = 100
 FULL_WIDTH_AT = 2.5  # so that weights are seen to grow; a larger one resets the scale
 
 
@@ -25,7 +28,8 @@ class Edges(NamedTuple):
         total = sum(layer.weights.size for layer in network.layers)
         matrices = [layer.weights[:MAX_TILES, :MAX_TILES] for layer in network.layers]
         largest = [float(np.abs(matrix).max()) for matrix in matrices]
-        found: list[tuple[float, float, Part]] = []
+        parts: list[Part] = []
+        shares = []
         for layer, matrix in enumerate(matrices):
             weights, chosen = matrix.ravel(), np.arange(matrix.size)
             scale = max(*largest, FULL_WIDTH_AT)
@@ -33,21 +37,33 @@ class Edges(NamedTuple):
                 count = min(max(STRONGEST // len(matrices), 4), matrix.size)
                 chosen = np.argpartition(np.abs(weights), -count)[-count:]
                 scale = 1.5 * largest[layer] or 1
-            for at, share in zip(chosen.tolist(), np.nan_to_num(weights[chosen] / scale).tolist()):
-                source, unit = divmod(at, matrix.shape[1])
-                found.append((abs(share), share, Part("weight", layer, unit, source)))
-        found.sort()
-        return cls([each[2] for each in found], [each[1] for each in found], total)
+            parts += [_edge(layer, at, matrix.shape[1]) for at in chosen.tolist()]
+            shares.append(weights[chosen] / scale)
+        strengths = np.nan_to_num(np.concatenate(shares))
+        order = np.abs(strengths).argsort()
+        return cls([parts[at] for at in order.tolist()], strengths[order].tolist(), total)
 
     def paint(self, painter: QPainter, layout: Layout, opacity: float = 1.0) -> None:
-        colours = theme.colours
-        widest = float(np.interp(len(self.parts), [10, 60, 200], [8, 5.5, 4])) * theme.zoom
-        stroke = QPen(Qt.PenStyle.SolidLine)
-        stroke.setCapStyle(Qt.PenCapStyle.FlatCap)
+        widest = round(float(np.interp(len(self.parts), [10, 60, 200], [8, 5.5, 4])), 1)
+        pens = _pens(theme.colours, widest * theme.zoom, opacity)
         for part, share in zip(self.parts, self.strengths):
-            size = min(abs(share), 1)
-            ink = colours.positive if share > 0 else colours.negative if share else colours.faint
-            stroke.setColor(translucent(ink, opacity * min(0.2 + 1.5 * size, 0.85)))
-            # Qt draws lines of one pixel several times faster than any wider ones.
-            stroke.setWidthF(max(widest * size, 1))
-            painter.strokePath(layout.path(part), stroke)
+            shade = math.copysign(math.ceil(min(abs(share), 1) * SHADES), share)
+            painter.strokePath(layout.path(part), pens[int(shade)])
+
+
+@lru_cache(maxsize=4096)
+def _edge(layer: int, index: int, units: int) -> Part:
+    return Part("weight", layer, index % units, index // units)
+
+
+@lru_cache(maxsize=16)
+def _pens(colours: Colours, widest: float, opacity: float) -> dict[int, QPen]:
+    pens = {}
+    for shade in range(-SHADES, SHADES + 1):
+        size = abs(shade) / SHADES
+        ink = colours.positive if shade > 0 else colours.negative if shade else colours.faint
+        colour = translucent(ink, opacity * min(0.2 + 1.5 * size, 0.85))
+        # Qt draws lines of one pixel several times faster than any wider ones.
+        width = widest * size if widest * size > 1.25 else 1
+        pens[shade] = QPen(colour, width, c=Qt.PenCapStyle.FlatCap)
+    return pens
