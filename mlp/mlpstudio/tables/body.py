@@ -53,7 +53,8 @@ class Body:
             shown = quoted_rows(tail[-footer:])
             self.notes.append(f"Skipped {counted(footer, 'row')} below the table: {shown}.")
             del tail[-footer:]
-        self.blocks: list[str | list[Row]] = [rows for rows in (head, *blocks, tail) if rows]
+        parts: list[str | list[Row]] = [head, *blocks, tail]
+        self.blocks = [part for part in parts if part]
         self.most_rows = len(head) + len(tail) + sum(block.count("\n") for block in blocks)
         limits.check_shape(self.most_rows, self.width)
 
@@ -136,7 +137,7 @@ class Body:
         is_new = index == len(self.starts) - 1
         tally = self.tally if is_new else Counter()
         block = self.blocks[index]
-        rows = []
+        rows: list[Row] = []
         width, suspects = self.width, ("", self._first_name)
         for row in self._split(block, tally) if isinstance(block, str) else block:
             if (
@@ -160,26 +161,31 @@ class Body:
             self.starts.append(self.starts[-1] + len(rows))
         return rows
 
-    def plain_numbers(self, index: int) -> Array | None:
-        """The next block in one step, if it holds nothing but numbers as Python spells them."""
+    def plain_columns(self, index: int, numeric: list[bool]) -> list[Array] | None:
+        """The next block in one step, if its `numeric` columns are as Python spells numbers."""
         block = self.blocks[index]
-        if not isinstance(block, str) or block.isspace():
+        if not isinstance(block, str) or not any(numeric) or block.isspace():
+            return None
+        if not all(numeric) and '"' in block:  # NumPy has other rules for odd quotes.
             return None
         lines = block[:-1].split("\n")
         try:
-            numbers = np.loadtxt(
+            records = np.loadtxt(
                 (line for line in lines),  # Other threads get their turn inside a generator.
+                np.dtype([("", float if is_number else object) for is_number in numeric]),
                 delimiter=None if self.separator == " " else self.separator,
                 comments=None,
                 quotechar='"',
-                ndmin=2,
+                ndmin=1,
             )
         except (ValueError, TypeError):
             return None
-        if numbers.shape != (len(lines), self.width) or not np.isfinite(numbers).all():
+        columns = [records[name] for name in records.dtype.names or ()]
+        numbers = [column for column, is_number in zip(columns, numeric) if is_number]
+        if len(records) != len(lines) or not np.isfinite(numbers).all():
             return None
         self.starts.append(self.starts[-1] + len(lines))
-        return numbers
+        return columns
 
     def cells(self, start: int, stop: int, width: int) -> Iterator[Row]:
         first = bisect_right(self.starts, start) - 1

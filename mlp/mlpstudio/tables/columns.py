@@ -39,6 +39,8 @@ class ColumnReader:
                 progress(1 - 0.2**done * (1 - 0.8 * index / len(self.body.blocks)))
                 if done or not self._read_plain(index):
                     self._read_block(index, pending, first_pass=not done)
+                texts = sum(len(scan.codes) for scan in self.scans if isinstance(scan, LabelScan))
+                limits.check(texts, limits.MAX_TEXTS, "different texts")
             self.habits.learn(self.scans)
             better = {i: scan for i in range(self.body.width) if (scan := self._better(i))}
             if not better or done == _MOST_PASSES - 1:
@@ -60,38 +62,34 @@ class ColumnReader:
         return scan
 
     def _read_plain(self, index: int) -> bool:
-        scans = [s for s in self.scans if isinstance(s, NumberScan) and s.thousands == ","]
-        numbers = self.body.plain_numbers(index) if len(scans) == len(self.scans) else None
-        if numbers is None:
-            return False
-        start = self.body.starts[index]
-        self.values[:, start : start + len(numbers)] = numbers.T
-        for scan in scans:
-            scan.found += len(numbers)
-            # These cells went unexamined. Should the file prove to have decimal commas after all,
-            # this has the column read again.
-            scan.unexamined = True
-        return True
+        plain = [isinstance(scan, NumberScan) and scan.is_plain for scan in self.scans]
+        columns = self.body.plain_columns(index, plain)
+        for i, column in enumerate(columns or ()):
+            scan, start = self.scans[i], self.body.starts[index]
+            if isinstance(scan, NumberScan) and plain[i]:
+                scan.accept_unexamined(len(column))
+                self.values[i, start : start + len(column)] = column
+            else:
+                self._read_cells(i, start, column.tolist())
+        return columns is not None
 
     def _read_block(self, index: int, pending: list[int], first_pass: bool) -> None:
-        rows = self.body.rows(index)
-        if not rows:
-            return
+        flat = [cell for row in self.body.rows(index) for cell in row]
+        cells = {i: flat[i :: self.body.width] for i in pending if flat}
         start = self.body.starts[index]
-        flat = [cell for row in rows for cell in row]
-        cells = {i: flat[i :: self.body.width] for i in pending}
-        for i in pending:
-            if start and self._is_lost(i):
-                continue
-            values = self.scans[i].read(cells[i])
-            while not start and self._is_lost(i):
-                self.scans[i] = self._start(i, self._next_kind(i))
-                values = self.scans[i].read(cells[i])
-            self.values[i, start : start + len(rows)] = values
+        for i, column in cells.items():
+            self._read_cells(i, start, column)
         if first_pass and not start:
             self._correct_early(cells)
-        texts = sum(len(scan.codes) for scan in self.scans if isinstance(scan, LabelScan))
-        limits.check(texts, limits.MAX_TEXTS, "different texts")
+
+    def _read_cells(self, i: int, start: int, cells: list[str]) -> None:
+        if start and self._is_lost(i):
+            return
+        values = self.scans[i].read(cells)
+        while not start and self._is_lost(i):
+            self.scans[i] = self._start(i, self._next_kind(i))
+            values = self.scans[i].read(cells)
+        self.values[i, start : start + len(cells)] = values
 
     def _correct_early(self, cells: dict[int, list[str]]) -> None:
         """The first block shows most habits, and reading it again is cheaper than a whole pass."""

@@ -36,7 +36,8 @@ class Grid:
     encoding: str | None = None
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
-    # The format fixes the separator, and its numbers always have a decimal point.
+    is_delimited: bool = False
+    # The file holds real numbers and not only their text, so 1.234 cannot mean 1234.
     typed: bool = False
     may_be_orange: bool = False
     header: bool | None = None
@@ -127,8 +128,10 @@ def usual_width(rows: list[Row]) -> int:
 
 def guess_separator(block: str) -> str:
     """The separator that gives rows of one width, and leaves most numbers and dates whole."""
-    lines = [line for line in block.split("\n", 500)[:500] if line.strip()]
+    lines = [line for line in block.split("\n", 500)[:500] if line.strip(_SEPARATORS)]
     lines = [line for line in lines if not line.startswith("# ")] or lines
+    if not lines:
+        return max(_SEPARATORS, key=block.count)
     sample, length = [], 0
     for line in lines[:120]:
         sample.append(line)
@@ -138,25 +141,26 @@ def guess_separator(block: str) -> str:
     text = "\n".join(sample) + "\n"
     for separator in _SEPARATORS[:-1]:
         if '"' not in text:
-            limits.check_shape(0, min(line.count(separator) for line in sample[-2:] or [""]) + 1)
-    return max(_SEPARATORS, key=lambda separator: _score(text, separator))
+            limits.check_shape(0, min(line.count(separator) for line in sample[-2:]) + 1)
+    best = max(_SEPARATORS, key=lambda separator: _score(text, separator))
+    # One name above 1,5 and 2,25 heads a single column.
+    name, *cells = map(kind_of, sample)
+    if name == "category" and cells and "category" not in cells and best not in sample[0]:
+        return _SEPARATORS[0]
+    return best
 
 
 def _score(text: str, separator: str) -> float:
     rows = [row for row in split_rows(text, separator) if not is_blank(row)]
     width = usual_width(rows)
+    if width <= 1:
+        return 0.7
     fitting = [row[:200] for row in rows if len(row) == width]
-    if not fitting:
-        return 0
-    cells = [cell for row in fitting for cell in row]
+    cells = [cell for row in fitting for cell in row if cell]
     whole = sum(len(cell) + 1 for cell in cells if kind_of(cell) in ("number", "date"))
-    whole_share = whole / sum(len(cell) + 1 for cell in cells)
+    whole_share = whole / max(1, sum(len(cell) + 1 for cell in cells))
     has_names = all(kind_of(cell) in ("category", "empty") for cell in fitting[0])
     even = len(fitting) / len(rows)
-    if width == 1:
-        # A single column wins where it is all values, as in a name above 1,5 and 2,5.
-        values = all(kind_of(cell) != "category" for cell in cells[1:])
-        return 2.2 if values and has_names and even == 1 and len(rows) > 1 else 0.7
     if separator == " ":  # Spaces turn up in any text, so they need more to show for it.
         return 0.6 * even + 1.3 * whole_share + 0.3 * has_names * (even == 1 or whole > 0)
     return even + whole_share + 0.3 * has_names

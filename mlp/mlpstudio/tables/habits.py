@@ -26,7 +26,9 @@ class Habits:
     def thousands(self, scan: NumberScan) -> tuple[str, bool]:
         """The mark that groups digits in the column's doubtful cells, and whether that is sure."""
         mark, sure = self._thousands(scan)
-        return ("", sure) if self.typed and mark == "." else (mark, sure)
+        if self.typed and mark == ".":
+            return "", sure and not ("," in scan.proven and "." in scan.doubtful)
+        return mark, sure
 
     def _thousands(self, scan: NumberScan) -> tuple[str, bool]:
         if self.options.decimal:

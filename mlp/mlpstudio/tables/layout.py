@@ -16,7 +16,8 @@ _MOST_FOOTERS = 30
 _JUDGED_COLUMNS = 100
 _SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|summe|gesamt(ergebnis|summe)?|totaal|totale|total général|suma"
-    r"|average|mean|median|mittelwert|moyenne|promedio|std\.? ?dev\.?|итого|合计|合計)( ?\(.*\))? ?:?"
+    r"|average|mean|median|mittelwert|moyenne|promedio|std\.? ?dev\.?|итого|合计|合計)"
+    r"( ?\(.*\))? ?:?"
 )
 _REMARK = re.compile(r"[#*©(]|```|[^\W\d][\w ]*: |(source|notes?|generated|exported|end of)\b")
 _UNIT = re.compile(r"[(\[].*[)\]]|units?|-?")
@@ -81,7 +82,9 @@ class Sample:
         return sum(again) <= len(again) / 2
 
     def is_units(self, row: Row) -> bool:
-        """Whether a row just below the header holds units or more names."""
+        """Whether a row just below the header holds units, more names or a ruled line."""
+        if all(re.fullmatch(r"[-=:+]+", cell) for cell in filled(row)):
+            return len(self.typed) > 0 and self.width > 1
         values, words = self._count(row)
         if values or not words or not any(map(self._is_data, self.body)):
             return False
@@ -99,27 +102,28 @@ class Sample:
     def _is_footer(self, tail: list[Row], at: int) -> bool:
         row = tail[at]
         cells = filled(row)
-        text = cells[0]
-        if kind_of(text) != "category":
+        labels = [cell for cell in cells if kind_of(cell) == "category"]
+        if not labels:
             return False
+        text = labels[0]
         place = [cell.strip() for cell in row].index(text)
         above = [
             other[place].strip()
             for other in self.body + tail[:at][-200:]
-            if other is not row and place < len(other) and len(filled(other)) > 1
+            if other is not row and place < len(other) and len(other) == self.width
         ]
+        if self.width == 1:
+            return place in self.typed and bool(_REMARK.match(text.lower()))
         if _SUMMARY.fullmatch(name_key(text)):
-            # "Average" is also a grade, but then it comes again or has other labels beside it.
-            labels = [cell for cell in cells if kind_of(cell) == "category"]
+            # "Average" is also a grade, but then it stands among labels that repeat.
             is_total = not re.match("aver|me|mo", text.lower()) or place in self.typed
-            unique = len(set(above)) > len(above) / 2
-            return (
-                text not in above and len(labels) == 1 and self.width > 1 and (is_total or unique)
-            )
-        if self.width == 1 or self._count(row)[0]:
+            among_names = place == 0 and len(set(above)) > len(above) / 2
+            return text not in above and len(labels) == 1 and (is_total or among_names)
+        has_values = self._count(row)[0] > 0
+        if text != cells[0] or (has_values and len(row) == self.width):
             return False
-        remark = bool(_REMARK.match(text.lower()))
-        if remark and not any(_REMARK.match(cell.lower()) for cell in above if cell != text):
+        usual_remarks = sum(bool(_REMARK.match(cell.lower())) for cell in above) > len(above) / 2
+        if _REMARK.match(text.lower()) and not usual_remarks:
             return len(cells) <= 2 or len(row) != self.width
         words = len(text.split())
         if len(cells) > 1 or (words < 3 and len(row) == self.width):

@@ -8,9 +8,10 @@ import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
+from mlpstudio.tables.layout import ROW_NAME
+from mlpstudio.tables.limits import MAX_CATEGORIES
 from mlpstudio.tables.table import Column, Role, Table, name_key
 
-MAX_CATEGORIES = 1000
 MAX_NUMBERED_CLASSES = 10
 
 # Strongest first. A weak name counts only on the first or last column.
@@ -19,6 +20,8 @@ _TARGET_NAMES = (
     "species|diagnosis|survived|churn|response|y",
 )
 _WEAK_TARGET_NAMES = "type|category|variety|result|status|quality|price"
+_NUMBERS_ROWS = "It numbers the rows."
+_CALENDAR_NAME = re.compile(r"(year|quarter|month|week|day|weekday)([ _](name|number))?")
 _ID_NAME = re.compile(
     r"(^|[\W_])(id|uuid|guid)$|^id[\W_]|^(index|idx|row|rownames|row ?(number|no\.?)|no\.?|nr\.?|#"
     r"|unnamed: 0|sample code number)$"
@@ -58,6 +61,8 @@ def propose(table: Table, targets: str | int | Iterable[str | int] | None = None
     A table with nothing to predict gets a plan without a target.
     """
     reasons = [_why_useless(column, i) for i, column in enumerate(table.columns)]
+    if reasons[0] == _NUMBERS_ROWS and len(reasons) == 2 and table.options.header is False:
+        reasons[0] = ""  # With nothing else to learn from, the count is the x of a curve.
     chosen = [] if targets is None else find_columns(table, targets)
     why = "Chosen as the target."
     if not chosen:
@@ -90,8 +95,13 @@ def _likely_targets(table: Table, useful: list[int]) -> tuple[list[int], str]:
     for i in (last, first):
         if re.fullmatch(_WEAK_TARGET_NAMES, keys[i]):
             return [i], "Its name suggests that it is the target."
-    measured = [i for i in candidates if keys[i] not in ("year", "month", "day")]
-    return (measured or candidates)[-1:], "The last usable column is usually the target."
+    # Neither a month nor one of hundreds of country codes is a likely answer.
+    answers = [
+        i
+        for i in candidates
+        if not _CALENDAR_NAME.fullmatch(keys[i]) and len(columns[i].categories) <= 100
+    ]
+    return (answers or candidates)[-1:], "The last usable column is usually the target."
 
 
 def _is_coordinate(i: int, keys: dict[int, str], candidates: list[int]) -> bool:
@@ -146,17 +156,18 @@ def _why_not_categories(distinct: int, rows: int, named_id: bool) -> str:
 
 
 def _why_identifier(column: Column, values: Array, named_id: bool) -> str:
-    unnamed = column.name in ("column 1", "row name")
+    unnamed = column.name in ("column 1", ROW_NAME)
     counts = len(values) > 2 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
     # A named count, such as `x` or `week`, may be the very thing that the target depends on.
     if counts and (named_id or unnamed):
-        return "It numbers the rows."
+        return _NUMBERS_ROWS
     sample = values[:10_000]
     distinct = len(np.unique(sample))
-    if named_id and distinct > min(20, len(sample) / 2):
+    if (named_id or column.name == ROW_NAME) and distinct > min(20, len(sample) / 2):
         return "Its name and values suggest an identifier."
-    if column.name == "row name" or (unnamed and distinct > 0.9 * len(sample) > 20):
-        long_codes = np.median(sample) >= 100_000
-        if column.name == "row name" or long_codes:
-            return "Nearly every row has its own code, as identifiers do."
+    # Codes have one length, where amounts as large as these spread widely.
+    if unnamed and distinct > 0.9 * len(sample) > 20:
+        low, high = np.quantile(sample, [0.25, 0.75])
+        if low >= 100_000 and high < 2 * low and (sample % 10 == 0).mean() < 0.5:
+            return "Nearly every row has its own long code, as identifiers do."
     return ""

@@ -117,7 +117,7 @@ def _finish(name: str, grid: Grid, reader: ColumnReader, options: ReadOptions) -
     resolved = {
         "sheet": grid.sheet,
         "encoding": grid.encoding,
-        "separator": None if grid.typed else grid.separator,
+        "separator": grid.separator if grid.is_delimited else None,
         "skip_rows": body.skip_rows,
         "skip_footer": body.skip_footer,
         "header": body.has_header,

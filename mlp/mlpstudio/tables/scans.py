@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import ClassVar, NamedTuple
 
@@ -13,7 +14,8 @@ from mlpstudio.arrays import Array
 from mlpstudio.tables.table import Kind
 from mlpstudio.tables.values import LONGEST_VALUE, as_date, as_number, is_missing
 
-_NINES = str.maketrans("012345678", "9" * 9)
+_NINES = bytes.maketrans(b"012345678", b"9" * 9)
+_ISO_SHAPES = {"9999-99-99", "9999-99-99 99:99:99", "9999-99-99T99:99:99", "9999-99-99 99:99", ""}
 _MOST_EXAMPLES = 100
 _DRESS = " $€£'\xa0\u202f"
 
@@ -90,23 +92,34 @@ class NumberScan(Scan):
         self.doubtful: dict[str, str] = {}
         self.has_hundreds = False
         self.has_percent = False
+        # The last block held only numbers as Python spells them, so the next may too.
+        self.is_plain = False
         self.unexamined = False
+
+    def accept_unexamined(self, count: int) -> None:
+        """Count cells read in bulk. They are read again if the file proves to group with points."""
+        self.found += count
+        self.unexamined = True
 
     def read(self, cells: Sequence[str]) -> Array:
         joined = "\0".join(cells)
-        # translate() is quick only on ASCII.
-        nines = joined.translate(_NINES) if joined.isascii() else _to_nines(joined)
-        shapes = nines.split("\0")
+        shapes = _to_shapes(joined)
         known = {s: _shape(s) if len(s) < 4 * LONGEST_VALUE else _Shape() for s in set(shapes)}
-        self._weigh(known, joined, cells, shapes)
+        self._weigh(known, cells, shapes)
+        # Shapes hide the zero that gives 0,125 away.
+        for mark in self.doubtful.keys() - self.proven:
+            if re.search(rf"0(?<![0-9.,]0)[{mark}][0-9]{{3}}", joined):
+                self.proven.add(mark)
+        one_by_one = not self.thousands or self.thousands in self.proven
         decimal = "," if self.thousands == "." else "."
         odd = {
             text
             for text, shape in known.items()
-            if decimal not in shape.simple_with or (not self.thousands and shape.doubtful_mark)
+            if decimal not in shape.simple_with or (one_by_one and shape.doubtful_mark)
         }
         plain = _undress(joined, decimal)
         texts: list[str | float] = list(cells if plain == joined else plain.split("\0"))
+        self.is_plain = self.thousands == "," and plain == joined and not odd
         rejected: list[str] = []
         for i in [i for i, shape in enumerate(shapes) if shape in odd] if odd else ():
             number = as_number(cells[i]) if known[shapes[i]].is_number else None
@@ -122,26 +135,19 @@ class NumberScan(Scan):
             values[endless] = np.nan
         return values
 
-    def _weigh(
-        self, known: dict[str, _Shape], joined: str, cells: Sequence[str], shapes: list[str]
-    ) -> None:
+    def _weigh(self, known: dict[str, _Shape], cells: Sequence[str], shapes: list[str]) -> None:
         for text, shape in known.items():
             if shape.proven_decimal:
                 self.proven.add(shape.proven_decimal)
-            if (mark := shape.doubtful_mark) and mark not in self.proven:
-                if mark not in self.doubtful:
-                    self.doubtful[mark] = cells[shapes.index(text)].strip()
-                # Shapes hide the zero that gives 0,125 away.
-                if re.search(rf"0(?<![0-9.,]0)[{mark}][0-9]{{3}}", joined):
-                    self.proven.add(mark)
+            if (mark := shape.doubtful_mark) and mark not in self.doubtful:
+                self.doubtful[mark] = cells[shapes.index(text)].strip()
             self.has_hundreds |= text.strip("- $€£") == "999"
             self.has_percent |= shape.is_number and "%" in text
 
 
-def _to_nines(text: str) -> str:
-    for digit in "012345678":
-        text = text.replace(digit, "9")
-    return text
+def _to_shapes(joined: str) -> list[str]:
+    # As bytes, because str.translate is slow on anything but ASCII.
+    return joined.encode().translate(_NINES).decode().split("\0")
 
 
 class DateScan(Scan):
@@ -155,6 +161,9 @@ class DateScan(Scan):
         self.doubtful = ""
 
     def read(self, cells: Sequence[str]) -> Array:
+        if set(_to_shapes("\0".join(cells))) <= _ISO_SHAPES:
+            with suppress(ValueError):
+                return self._read_iso(cells)
         days = {}
         for cell, count in Counter(cells).items():
             date = as_date(cell)
@@ -167,6 +176,13 @@ class DateScan(Scan):
             self.found += count if date else 0
             days[cell] = date.value(self.day_first) if date else np.nan
         return np.array([days[cell] for cell in cells], float)
+
+    def _read_iso(self, cells: Sequence[str]) -> Array:
+        moments = np.array(cells, "datetime64[s]")
+        days, seconds = np.divmod(moments.view(np.int64), 86400)
+        missing = np.isnat(moments)
+        self.found += len(cells) - int(missing.sum())
+        return np.where(missing, np.nan, days + seconds / 86400)
 
 
 class LabelScan(Scan):

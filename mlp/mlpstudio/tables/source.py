@@ -26,7 +26,7 @@ _OTHER_FILES = {
 }
 _OTHER_TEXTS = {
     r"(<\?xml[^>]*>\s*)?(<!doctype svg|<svg\b)": "a picture",
-    r"(<\?xml[^>]*>\s*)?<(!doctype html|!--|(html|head|body|table|div|meta|script|title|h1)[\s>])": (
+    r"(<\?xml[^>]*>\s*)?<(!doctype html|!--|(html|head|body|table|div|meta|script|title)[\s>])": (
         "a web page"
     ),
     r"<\?xml": "an XML document",
@@ -101,7 +101,7 @@ def open_text(stream: io.TextIOBase, size: int, options: ReadOptions, progress: 
     declared = None
     if match := re.match(r'"?sep=([^\n])"?[,;\t]*\n', first, re.IGNORECASE):
         declared, blocks[0] = match[1], first[match.end() :] or "\n"
-    grid = Grid(blocks, options.separator or declared or guess_separator(first))
+    grid = Grid(blocks, options.separator or declared or guess_separator(first), is_delimited=True)
     if grid.separator in '"\n\r':
         raise StudioError("A quote or a line end cannot be the separator.")
     # In a file of one-letter labels, a row of c and d is data. Spelled out, they are Orange's.

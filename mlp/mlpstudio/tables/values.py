@@ -16,6 +16,8 @@ _DOUBTFUL = re.compile(
     r"n[./]?[ad]\.?|k\. ?a\.|nat|null|none|nil|missing|unknown|[-–—_*.?…]+|[+-]?(inf|infinity|∞)"
 )
 
+_MISSING = re.compile(f"{_ALWAYS_MISSING.pattern}|{_DOUBTFUL.pattern}")
+
 _CURRENCY = r"(?:(?:US|[RCA])?\$|[€£¥₹₩₽₺₪₫฿¢]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|BRL|kr\.?|zł|Kč)"
 _DRESSED = re.compile(
     rf"(?P<before>(?:[-+( ]|{_CURRENCY})*+)(?P<digits>[0-9.,](?:[0-9.,']| (?=[0-9]))*+)"
@@ -116,7 +118,7 @@ def is_always_missing(text: str) -> bool:
 
 
 def is_missing(text: str) -> bool:
-    return is_always_missing(text) or bool(_DOUBTFUL.fullmatch(text.strip().lower()))
+    return bool(_MISSING.fullmatch(text.strip().lower()))
 
 
 def as_number(text: str) -> Number | None:

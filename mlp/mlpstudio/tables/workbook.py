@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import IO
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -23,7 +23,7 @@ def read_workbook(data: bytes, wanted: str | None, progress: Progress) -> Grid:
     if data.startswith(b"PK"):
         for _ in _guarded(_check_archive(data)):
             progress(0)
-    grid = Grid([], "\t", typed=True)
+    grid = Grid([], "\t")
     for share in _guarded(_fill(grid, data, wanted)):
         progress(share)
     return grid
@@ -61,7 +61,7 @@ def _fill(grid: Grid, data: bytes, wanted: str | None) -> Iterator[float]:
         return
     limits.check_shape(sheet.height, sheet.width)
     lines = 0
-    for block in join_blocks(map(_texts, sheet.iter_rows()), sheet.width):
+    for block in join_blocks((_texts(row, grid) for row in sheet.iter_rows()), sheet.width):
         grid.blocks.append(block)
         lines += block.count("\n")
         yield min(1, lines / sheet.height)
@@ -76,7 +76,7 @@ def _first_table(book: CalamineWorkbook, names: list[str]) -> CalamineSheet:
     """Passes over cover sheets, which have a single column or hardly any rows."""
     largest = None
     for name in names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.width > 1 and sheet.height > 4:
             return sheet
         if largest is None or (sheet.width > 1, sheet.height) > (largest.width > 1, largest.height):
@@ -86,7 +86,8 @@ def _first_table(book: CalamineWorkbook, names: list[str]) -> CalamineSheet:
     return largest
 
 
-def _texts(row: list[object]) -> Row:
+def _texts(row: Sequence[object], grid: Grid) -> Row:
+    grid.typed = grid.typed or any(type(cell) is float and cell % 1 for cell in row)
     return [
         repr(cell).removesuffix(".0")
         if type(cell) is float
