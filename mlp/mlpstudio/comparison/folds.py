@@ -13,7 +13,7 @@ from mlpstudio.errors import SettingError
 from mlpstudio.project import Project
 
 NO_FOLD = -1
-INNER_SHARE = 0.1  # of a fold's training rows, set aside to decide when to stop
+INNER_SHARE = 0.2  # of a fold's training rows, set aside to decide when to stop
 
 
 @dataclass(frozen=True, eq=False)

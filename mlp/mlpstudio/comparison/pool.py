@@ -14,6 +14,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Executor, Future
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, NamedTuple
 
@@ -44,7 +45,8 @@ def _spawn() -> subprocess.Popen[bytes]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        env=environment | {"PYTHONPATH": os.pathsep.join(filter(None, map(str, sys.path)))},
+        env=environment
+        | {"PYTHONPATH": os.pathsep.join(str(part or Path.cwd()) for part in sys.path)},
         start_new_session=True,  # Ctrl+C is for the parent, which decides what to stop
         creationflags=_NO_WINDOW,
     )
@@ -53,18 +55,22 @@ def _spawn() -> subprocess.Popen[bytes]:
 class _Worker:
     """One process, and the thread that feeds it. A process that has died is replaced."""
 
-    def __init__(self, calls: SimpleQueue[_Call | None], lock: threading.RLock) -> None:
+    def __init__(self, pool: "WorkerPool") -> None:
         self.process: subprocess.Popen[bytes] | None = None
         self.running: Future[Any] | None = None
         self.stopped = False  # whether the running call was stopped on purpose
-        self._calls, self._lock = calls, lock
+        self._pool, self._lock = pool, pool._lock
         self.thread = threading.Thread(target=self._serve, name="comparison worker", daemon=True)
         self.thread.start()
 
+    def _next_call(self) -> _Call | None:
+        if not self._pool._closed:
+            with suppress(OSError):  # the call will meet the same error, and report it
+                self._living_process()
+        return self._pool._calls.get()
+
     def _serve(self) -> None:
-        with suppress(OSError):  # the first call will meet the same error, and report it
-            self._living_process()
-        while (call := self._calls.get()) is not None:
+        while (call := self._next_call()) is not None:
             with self._lock:
                 if not call.future.set_running_or_notify_cancel():
                     continue
@@ -73,6 +79,7 @@ class _Worker:
                 kind, value = self._make(call)
             except Exception as error:
                 kind, value = "error", error
+                self._bury()  # its pipe may hold half a message
             with self._lock:
                 self.running = None
             if self.stopped:
@@ -140,7 +147,7 @@ class WorkerPool(Executor):
             if self._closed:
                 raise RuntimeError("the pool has been shut down")
             while len(self._workers) < min(workers, self.size):
-                self._workers.append(_Worker(self._calls, self._lock))
+                self._workers.append(_Worker(self))
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         return self._queue(_Call(Future(), fn, args, kwargs, None))
