@@ -15,7 +15,7 @@ from mlpstudio.nn.network import Network
 from mlpstudio.training.timeline import Timeline
 from mlpstudio.training.trainer import Trainer
 
-WORK = 6e10  # multiplications for one landscape: a few seconds
+WORK = 1.5e11  # multiplications for one landscape: a few seconds
 USUAL_SIDE, MAX_SIDE = 60, 400
 MAX_ROWS = 20_000
 MAX_PATH_FOR_DIRECTIONS = 200

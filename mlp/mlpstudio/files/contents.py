@@ -120,6 +120,8 @@ class Contents:
         require(table.shape == (latest.epoch + 1, history.table.shape[1]), "history")
         require(latest.parameters.shape == model.network.parameters.shape, "timeline")
         require(latest.parameters.dtype == model.network.dtype, "timeline")
+        losses = {moment.settings.loss for moment in self.timeline.moments}
+        require(losses == {model.trainer.loss}, "timeline")
         progress.return_to(self.timeline, table)
         progress.optimizer = OPTIMIZERS[run.settings.optimizer](model.network.parameters)
         for name, array in _run_arrays(model).items():

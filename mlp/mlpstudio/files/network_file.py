@@ -14,6 +14,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from mlpstudio.arrays import Array
+from mlpstudio.data.dataset import Dataset
 from mlpstudio.errors import StudioError
 from mlpstudio.files.atomic import replacing
 from mlpstudio.files.contents import FORMAT, VERSION, Contents
@@ -25,8 +26,9 @@ MANIFEST = "manifest.json"
 MAX_UNPACKED_BYTES = 2 * 1024**3
 MAX_MANIFEST_BYTES = 64 * 1024**2
 
-# What each loaded model's file held beside it, so that load, train and save loses nothing.
-_companions: WeakKeyDictionary[Model, dict[str, Any]] = WeakKeyDictionary()
+# What each loaded file held beside its model, so that load, train and save loses nothing. The key
+# is the data, which a restarted or rewound model shares.
+_companions: WeakKeyDictionary[Dataset, dict[str, Any]] = WeakKeyDictionary()
 
 
 class _Refusal(StudioError):
@@ -35,7 +37,7 @@ class _Refusal(StudioError):
 
 def save(model: Model, path: str | PathLike[str]) -> None:
     """A model that came from `load` keeps the side runs and attachments of its file."""
-    write(replace(Contents.of(model), **_companions.get(model, {})), Path(path))
+    write(replace(Contents.of(model), **_companions.get(model.dataset, {})), Path(path))
 
 
 def write(contents: Contents, path: Path) -> None:
@@ -59,7 +61,10 @@ def load(path: str | PathLike[str]) -> Model:
     """Open a network file, ready to predict or to train on."""
     with _opened(Path(path)) as contents:
         model = contents.model()
-    _companions[model] = {"side_runs": contents.side_runs, "attachments": contents.attachments}
+    _companions[model.dataset] = {
+        "side_runs": contents.side_runs,
+        "attachments": contents.attachments,
+    }
     return model
 
 

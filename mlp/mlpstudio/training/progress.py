@@ -1,6 +1,7 @@
 """Everything that a run has accumulated. With the weights, it is enough to continue exactly."""
 
-from dataclasses import dataclass
+import copy
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,7 @@ class Progress:
     position: int = 0  # how many of them have been used
     best_loss: float = float("inf")
     waiting_since: int = 0  # patience starts afresh here, after it has run out once
+    recorder: Recorder = field(init=False)  # made by `begin`
 
     @property
     def first_parameters(self) -> Array:
@@ -80,6 +82,25 @@ class Progress:
                 self.waiting_since,
                 None if history.best_epoch == epoch else before.better or before,
             )
+        )
+
+    def next_batch(self, settings: TrainingSettings, parameters: Array) -> NextBatch:
+        order, count = self.order, len(self.order)
+        size = settings.batch_size or count
+        if self.position == 0 and settings.shuffle and size < count:
+            order = copy.deepcopy(self.shuffle_random).permutation(count)
+        elif self.position == 0 and settings != self.settings:
+            order = np.arange(count)
+        if settings.optimizer == self.settings.optimizer:
+            optimizer = copy.deepcopy(self.optimizer)
+        else:
+            optimizer = OPTIMIZERS[settings.optimizer](parameters)
+        return NextBatch(
+            order[self.position : self.position + size].copy(),
+            settings,
+            settings.rate_at(self.history.epochs),
+            optimizer,
+            copy.deepcopy(self.dropout_random),
         )
 
     def return_to(self, timeline: Timeline, table: Array) -> None:

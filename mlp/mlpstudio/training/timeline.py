@@ -26,7 +26,7 @@ RandomState = Mapping[str, Any]
 class Moment:
     """A run's whole state at the end of an epoch. Nothing may change it, as many share it.
 
-    The trainer makes one every epoch, and `frozen=True` would make that four times as slow.
+    The trainer makes one every epoch, which `frozen=True` would slow down.
     """
 
     epoch: int
@@ -84,7 +84,7 @@ class Timeline:
     def at(self, epoch: int) -> Moment:
         if self.nearest(epoch) != epoch:
             raise StudioError(
-                f"Epoch {epoch} is not recorded; the nearest that is, is {self.nearest(epoch)}."
+                f"Epoch {epoch} is not recorded; the nearest recorded one is {self.nearest(epoch)}."
             )
         return self.moments[bisect_left(self.epochs, epoch)]
 

@@ -1,6 +1,5 @@
 """The training loop that the window, the command line and Python all share."""
 
-import copy
 import math
 from collections.abc import Callable
 from typing import Any
@@ -253,23 +252,7 @@ class Trainer:
 
     def next_batch(self) -> NextBatch:
         """Foresee the next step, with any settings changed since the last one."""
-        progress, settings, count = self.progress, self.settings, self.examples.count
-        size, order = settings.batch_size or count, progress.order
-        if progress.position == 0 and settings.shuffle and size < count:
-            order = copy.deepcopy(progress.shuffle_random).permutation(count)
-        elif progress.position == 0 and settings != progress.settings:
-            order = np.arange(count)
-        if settings.optimizer == progress.settings.optimizer:
-            optimizer = copy.deepcopy(progress.optimizer)
-        else:
-            optimizer = OPTIMIZERS[settings.optimizer](self.network.parameters)
-        return NextBatch(
-            order[progress.position : progress.position + size].copy(),
-            settings,
-            settings.rate_at(self.history.epochs),
-            optimizer,
-            copy.deepcopy(progress.dropout_random),
-        )
+        return self.progress.next_batch(self.settings, self.network.parameters)
 
     def return_to(self, timeline: Timeline, table: Array) -> None:
         """Become the run whose latest moment ends `timeline`, and whose figures are in `table`."""
