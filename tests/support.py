@@ -1,13 +1,18 @@
 """Builders and comparisons that several test files share."""
 
+import csv
+import io
 import json
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from hypothesis import settings
 from numpy.testing import assert_array_equal
 
 from mlpstudio import Dataset, Layer, Model, Network, Trainer, starting_project
+from mlpstudio.cli.main import run
 from mlpstudio.data.dataset import Input, Schema
 from mlpstudio.presets import revise
 
@@ -149,3 +154,59 @@ def textbook_gradient(network, *arguments, **options):
         twin.parameters[index] = value
         gradient[index] = (losses[0] - losses[1]) / (2 * step)
     return gradient
+
+
+def written(path, header, rows, separator=",", encoding="utf-8"):
+    """Save a table, with no header if that is None, and return its path."""
+    with path.open("w", encoding=encoding, newline="") as file:
+        csv.writer(file, delimiter=separator).writerows([header, *rows] if header else rows)
+    return path
+
+
+FRUIT_HEADER = ["id", "weight", "colour", "picked", "fruit"]
+
+
+def fruit_rows(labels=("plum", "apple", "lime"), count=90):
+    """Under FRUIT_HEADER. The kinds weigh about 20, 120 and 220, and each has its own colour."""
+    random, rows = np.random.default_rng(0), []
+    for row in range(count):
+        kind = row % len(labels)
+        weight = round(20 + 100 * kind + random.uniform(-9, 9), 1)
+        picked = f"2024-03-{random.integers(1, 29):02}"
+        rows.append([row + 1, weight, ("blue", "red", "green")[kind], picked, labels[kind]])
+    return rows
+
+
+def fruit_file(folder, labels=("plum", "apple", "lime"), **spelling):
+    return written(folder / "fruit.csv", FRUIT_HEADER, fruit_rows(labels), **spelling)
+
+
+def trained(*arguments, epochs=30, **options):
+    model = Model(*arguments, **options)
+    model.train(epochs)
+    return model
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+    @property
+    def refusal(self):
+        assert (self.status, self.out) == (2, "")
+        assert_one_sentence(self.err.removesuffix("\n"))
+        return self.err
+
+
+def command(*arguments):
+    """Run `mlp-studio` with these arguments in this process."""
+    out, err = io.StringIO(), io.StringIO()
+    with redirect_stdout(out), redirect_stderr(err):
+        status = run([str(argument) for argument in arguments], open_window=None)
+    return Outcome(status, out.getvalue(), err.getvalue())

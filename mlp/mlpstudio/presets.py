@@ -15,8 +15,10 @@ USUAL_START: dict[str, Any] = {
     "batch_size": 32,
     "validation_share": 0.25,
     "l2": 0.0,
+    "dropout": 0.0,
     "patience": None,
 }
+ROWS_TO_SEE = 300_000  # over all the epochs of a table's first run: about a second's work
 
 
 def starting_project(data: str | Dataset) -> Project:
@@ -29,7 +31,8 @@ def starting_project(data: str | Dataset) -> Project:
     else:
         settings, start, classes = {}, USUAL_START | _start_for(data), len(data.schema.classes)
     output = usual_output(classes)
-    layers = [{"units": units, "activation": start["activation"]} for units in start["hidden"]]
+    like = {key: start[key] for key in ("activation", "dropout")}
+    layers = [{"units": units, **like} for units in start["hidden"]]
     training = {key: start[key] for key in ("optimizer", "learning_rate", "batch_size", "l2")}
     return Project.checked(
         {
@@ -42,13 +45,19 @@ def starting_project(data: str | Dataset) -> Project:
 
 
 def _start_for(dataset: Dataset) -> dict[str, Any]:
+    """A roomy network, held back by dropout and a penalty that both fade as the rows grow."""
+    rows = len(dataset) - dataset.validation_rows
+    epochs = min(max(ROWS_TO_SEE // rows, 10 if rows > 200_000 else 20), 400)
     return {
-        "hidden": (64,),
+        "hidden": (128, 64),
         "activation": "relu",
-        "learning_rate": 0.003,
-        "batch_size": min(max(32, len(dataset) // 200), 512),
-        "epochs": 300,
-        "patience": 30,
+        "dropout": 0.2 if rows < 20_000 else 0.0,
+        "l2": float(f"{min(0.5 / rows, 0.005):.1g}") if rows < 20_000 else 0.0,
+        "learning_rate": 0.003 if rows < 20_000 else 0.002,
+        "batch_size": min(max(32, rows // 100), 512),
+        "epochs": epochs,
+        # A handful of validation rows would stop the run by chance, even before it has learned.
+        "patience": None if rows < 60 else min(max(epochs // 4, 5), 50),
     }
 
 

@@ -25,6 +25,7 @@ from mlpstudio.presets import USUAL_START, revise, starting_project
 from mlpstudio.project import Project
 from mlpstudio.tables.table import name_key
 from mlpstudio.training.optimizers import OPTIMIZERS
+from mlpstudio.training.stopping import Stopping
 
 # Options that are a project setting under another name: option -> (path, type, help).
 SETTINGS: dict[str, tuple[str, type, str]] = {
@@ -74,6 +75,8 @@ def add_design_options(parser: Parser) -> None:
 
 def model_from(options: Namespace) -> Model:
     """The model, whose notes on its data have been shown on standard error."""
+    if options.epochs is not None:
+        Stopping.checked({"epochs": options.epochs})
     name = options.data.lower().replace("-", "_")
     path = None if name in SOURCES else existing_file(options.data)
     if path and not _is_network_file(path):
@@ -160,6 +163,9 @@ def _hidden_layers(project: Project, options: Namespace) -> list[dict[str, Any]]
     if options.hidden is not None:
         sizes = [] if options.hidden.lower() in ("0", "", "none") else options.hidden.split(",")
         like = layers or [{"activation": USUAL_START["activation"]}]
+        if sizes != [str(layer["units"]) for layer in layers]:
+            # Dropout that suits the starting layers would cripple narrow ones.
+            like = [layer | {"dropout": 0.0} for layer in like]
         layers = [like[min(at, len(like) - 1)] | {"units": size} for at, size in enumerate(sizes)]
     if options.activation is not None:
         activation = ACTIVATIONS.known(options.activation)

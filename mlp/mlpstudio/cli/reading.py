@@ -8,7 +8,7 @@ from pathlib import Path
 from mlpstudio.cli.parser import Parser
 from mlpstudio.cli.progress import progress_bar
 from mlpstudio.data.from_table import plan_for
-from mlpstudio.errors import SettingError
+from mlpstudio.errors import StudioError
 from mlpstudio.tables.plan import Plan
 from mlpstudio.tables.reader import read_table
 from mlpstudio.tables.table import Progress, ReadOptions, Table
@@ -51,7 +51,7 @@ def table_from(
     given["separator"] = _SEPARATORS.get(options.separator, options.separator)
     kinds = [pair.rpartition("=") for pair in options.kind or ()]
     if not all(name and kind in ("number", "category", "date") for name, _, kind in kinds):
-        raise SettingError("kind", "it should be NAME=number, NAME=category or NAME=date")
+        raise StudioError("Invalid --kind: it should be NAME=number, NAME=category or NAME=date.")
     reading = ReadOptions.checked(given | {"kinds": {name: kind for name, _, kind in kinds}})
     done = [0.0]
     with progress_bar("Reading", 1, lambda: done[-1]):
