@@ -53,6 +53,14 @@ class DataSection(Section):
             lambda model: len(model.dataset) > 4 and not model.dataset.validation_rows,
         )
         self.fold_the_rest()
+        self.slider(
+            "data.test_share",
+            "Test",
+            "The share of rows that no training decision sees, for a last honest score.",
+            0.5,
+            ".0%",
+            lambda model: len(model.dataset) > 4,
+        )
         self.number(
             "data.rows",
             "Rows",
@@ -97,7 +105,17 @@ class DataSection(Section):
             self._thumbnails[key] = button
         for place in range(COLUMNS):
             grid.setColumnStretch(place, 1)
-        self._grid = grid
+        self.open_table = Button(
+            "Your table…",
+            "Open a spreadsheet or CSV file, or drop one on the window.",
+            "dashed",
+            "table",
+        )
+        self.open_table.setFixedHeight(SIDE + 5)
+        self.open_table.clicked.connect(self.table_wanted)
+        line, place = divmod(len(SOURCES), COLUMNS)
+        line, place = (line, place) if place <= COLUMNS - 3 else (line + 1, 0)
+        grid.addWidget(self.open_table, line, place, 1, COLUMNS - place)
         self.add(grid, "data.source")
         theme.changed.connect(self._draw_thumbnails)
         QTimer.singleShot(0, self, self._draw_thumbnails)

@@ -1,17 +1,19 @@
 """The open work: a model, the file it belongs to, and every edit as an undoable step."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from mlpstudio.files.contents import Contents
-from mlpstudio.files.network_file import load, write
+from mlpstudio.files.contents import Attachment, Contents, SideRun
+from mlpstudio.files.network_file import read, write
 from mlpstudio.model import Model
 from mlpstudio.presets import revise
 from mlpstudio.project import Project
+from mlpstudio_app.state.background import Background
 from mlpstudio_app.state.jobs import Cancelled, run_job
 from mlpstudio_app.state.player import Player
 
@@ -42,18 +44,29 @@ class _Step(QUndoCommand):
         return isinstance(other, _Step) and other._gesture == self._gesture
 
 
+@dataclass(frozen=True)
+class Belongings:
+    """What goes with a piece of work. New work starts with none, so that it can neither be saved
+    over the old file nor carry the old data into a new one."""
+
+    path: Path | None = None
+    side_runs: tuple[SideRun, ...] = ()
+    attachments: Mapping[str, Attachment] = field(default_factory=dict)
+
+
 class Document(QObject):
     project_changed = Signal()
     file_changed = Signal()  # its path, or whether there is unsaved work
+    companions_changed = Signal()  # side runs or attachments
     closed = Signal()
 
     def __init__(self, model: Model, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.path: Path | None = None
+        self.belongings = Belongings()
         self.player = Player(model, self)
         self.undo_stack = QUndoStack(self, undoLimit=200)
-        self._trained_since_saving = False
-        self.player.trained.connect(self._note_training)
+        self._changed_beyond_undo = False
+        self.player.trained.connect(self._note_change)
         self.undo_stack.cleanChanged.connect(self.file_changed)
 
     @property
@@ -65,12 +78,17 @@ class Document(QObject):
         return self.model.project
 
     @property
+    def path(self) -> Path | None:
+        return self.belongings.path
+
+    @property
     def name(self) -> str:
-        return self.path.stem if self.path else self.model.dataset.schema.name
+        data = self.model.dataset.schema.name
+        return self.path.stem if self.path else data.rpartition(".")[0] or data
 
     @property
     def modified(self) -> bool:
-        return self._trained_since_saving or not self.undo_stack.isClean()
+        return self._changed_beyond_undo or not self.undo_stack.isClean()
 
     def edit(self, text: str, changes: Mapping[str, Any], gesture: object = None) -> None:
         """Change settings. Edits that share a `gesture`, such as a drag, are one undo step."""
@@ -86,8 +104,27 @@ class Document(QObject):
     def replace(
         self, text: str, build: Callable[[], Model], new_work: bool = False, gesture: object = None
     ) -> None:
-        """Put another model in place. New work leaves the file, so Save cannot overwrite it."""
-        self._record(text, self._swap_model(build, None if new_work else self.path), gesture)
+        """Put another model in place, paused."""
+        self._record(text, self._swap_model(build, Belongings() if new_work else None), gesture)
+
+    def keep_side_runs(self, runs: tuple[SideRun, ...]) -> None:
+        self._set_companions(replace(self.belongings, side_runs=runs))
+
+    def attach(self, name: str, attachment: Attachment | None) -> None:
+        """Keep something in the network file under a name. None removes it."""
+        wanted = {**self.belongings.attachments, name: attachment}
+        kept = {key: each for key, each in wanted.items() if each is not None}
+        self._set_companions(replace(self.belongings, attachments=kept))
+
+    def _set_companions(self, belongings: Belongings) -> None:
+        self.belongings = belongings
+        self._note_change()
+        self.companions_changed.emit()
+
+    def background(self) -> Background:
+        runner = Background(self)
+        self.closed.connect(runner.close)
+        return runner
 
     def reset(self) -> None:
         if self.model.trainer.epoch > 0 or self.player.busy or self.modified:
@@ -102,30 +139,40 @@ class Document(QObject):
     def use_best(self, best: bool) -> None:
         with self.player.parked() as model:
             model.use_best = best
-        self._note_training()
+        self._note_change()
         self.player.redraw()
 
     def snapshot(self) -> Contents:
         with self.player.parked() as model:
             return Contents.of(model)
 
+    def everything(self) -> Contents:
+        """What a saved file holds."""
+        kept = self.belongings
+        return replace(self.snapshot(), side_runs=kept.side_runs, attachments=kept.attachments)
+
     def open(self, path: Path, confirm: Callable[[], bool] = lambda: True) -> None:
         """A file that cannot be read raises, and leaves everything as it was."""
-        model = run_job(f"Opening {path.name}…", lambda _: load(path))
-        stamp = path.stat().st_mtime_ns
+
+        def opened(_: object) -> tuple[Contents, Model, int]:
+            contents = read(path)
+            return contents, contents.model(), path.stat().st_mtime_ns
+
+        contents, model, stamp = run_job(f"Opening {path.name}…", opened)
         if not confirm():
             raise Cancelled
-        # Confirming may have saved the open work over this very file.
-        self._swap_model(lambda: model if path.stat().st_mtime_ns == stamp else load(path), path)
+        if path.stat().st_mtime_ns != stamp:  # confirming saved the open work over this very file
+            contents, model, _ = run_job(f"Opening {path.name}…", opened)
+        self._swap_model(lambda: model, Belongings(path, contents.side_runs, contents.attachments))
         self.undo_stack.clear()
         self._mark_saved(path)
 
     def save(self, path: Path) -> None:
-        contents = self.snapshot()
+        contents = self.everything()
         run_job(f"Saving {path.name}…", lambda _: write(contents, path))
         self._mark_saved(path)
         if self.model.trainer.epoch != contents.epoch:
-            self._note_training()
+            self._note_change()
 
     def close(self) -> None:
         self.player.close()
@@ -141,7 +188,7 @@ class Document(QObject):
         self.player.redraw()
         return lambda: self._swap_settings(displaced)
 
-    def _swap_model(self, build: Callable[[], Model], path: Path | None) -> Swap:
+    def _swap_model(self, build: Callable[[], Model], belongings: Belongings | None) -> Swap:
         def prepare(_: object) -> Model:
             model = build()
             model.trainer.measure_start()
@@ -149,12 +196,14 @@ class Document(QObject):
 
         with self.player.parked():
             model = run_job("Preparing the network…", prepare)
-            displaced, displaced_path = self.snapshot(), self.path
-        self.path = path
+            displaced, displaced_belongings = self.snapshot(), belongings and self.belongings
+        self.belongings = belongings or self.belongings
         self.player.show(model)
         self.project_changed.emit()
         self.file_changed.emit()
-        return lambda: self._swap_model(displaced.model, displaced_path)
+        if belongings:
+            self.companions_changed.emit()
+        return lambda: self._swap_model(displaced.model, displaced_belongings)
 
     def _swap_parameter(self, index: int, value: float) -> Swap:
         with self.player.parked() as model:
@@ -173,12 +222,12 @@ class Document(QObject):
 
         return build
 
-    def _note_training(self) -> None:
-        if not self._trained_since_saving:
-            self._trained_since_saving = True
+    def _note_change(self) -> None:
+        if not self._changed_beyond_undo:
+            self._changed_beyond_undo = True
             self.file_changed.emit()
 
     def _mark_saved(self, path: Path) -> None:
-        self.path, self._trained_since_saving = path, False
+        self.belongings, self._changed_beyond_undo = replace(self.belongings, path=path), False
         self.undo_stack.setClean()
         self.file_changed.emit()

@@ -6,6 +6,9 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+TABLE_ENDINGS = ".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xls", ".ods", ".arff", ".tab"
+TABLE_FILES = f"Tables ({' '.join(f'*{ending}' for ending in TABLE_ENDINGS)})"
+
 
 def path_to_open(parent: QWidget, title: str, *kinds: str) -> Path | None:
     """Each kind reads like "Tables (*.csv *.xlsx)"."""

@@ -1,14 +1,26 @@
-"""Opening and saving network files, the recent ones, and asking before work is lost."""
+"""Opening, saving and exporting, the recent files, and asking before work is lost."""
 
+import re
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
+from mlpstudio.errors import StudioError
+from mlpstudio.files.exports import FORMATS, export
 from mlpstudio.files.network_file import SUFFIX
+from mlpstudio.tables.reader import read_table, read_text
+from mlpstudio_app.importing.preview import Reader, preview_table
 from mlpstudio_app.state.document import Document
-from mlpstudio_app.widgets.file_dialogs import path_to_open, path_to_write
+from mlpstudio_app.state.jobs import run_job
+from mlpstudio_app.widgets.file_dialogs import (
+    TABLE_ENDINGS,
+    TABLE_FILES,
+    path_to_open,
+    path_to_write,
+)
 from mlpstudio_app.widgets.messages import Answer, attempt, message_box
 from mlpstudio_app.window.commands import Command, add_commands, literal
 
@@ -19,14 +31,52 @@ MAX_RECENT = 8
 class Files:
     def __init__(self, window: QWidget, document: Document) -> None:
         self._window, self._document = window, document
+        # By ending. Each says whether it opened the file. Any other file is taken for a table.
+        self.openers: dict[str, Callable[[Path], bool]] = {SUFFIX: self._open_network}
 
     def choose_and_open(self) -> None:
-        if path := path_to_open(self._window, "Open a network", NETWORK_FILES):
+        endings = " ".join(f"*{ending}" for ending in (*self.openers, *TABLE_ENDINGS))
+        kinds = f"Networks, tables and lessons ({endings})", NETWORK_FILES, TABLE_FILES
+        if path := path_to_open(self._window, "Open", *kinds):
+            self.open(path)
+
+    def choose_table(self) -> None:
+        if path := path_to_open(self._window, "Open a table", TABLE_FILES):
             self.open(path)
 
     def open(self, path: Path) -> None:
-        if attempt(self._window, lambda: self._document.open(path, self.may_discard)):
-            self._remember(path)
+        def open_and_remember() -> None:
+            if self.openers.get(path.suffix.lower(), self._open_table)(path):
+                self._remember(path)
+
+        attempt(self._window, open_and_remember)
+
+    def paste(self) -> None:
+        copied = QApplication.clipboard().mimeData()
+        if copied and copied.hasUrls() and copied.urls()[0].isLocalFile():
+            self.open(Path(copied.urls()[0].toLocalFile()))
+        elif copied and copied.text().strip():
+            self._preview(partial(read_text, copied.text(), "Pasted cells"))
+        else:
+            raise StudioError("There is nothing to paste. Copy some cells in a spreadsheet first.")
+
+    def _open_network(self, path: Path) -> bool:
+        self._document.open(path, self.may_discard)
+        return True
+
+    def _open_table(self, path: Path) -> bool:
+        return self._preview(partial(read_table, path))
+
+    def _preview(self, read: Reader) -> bool:
+        return preview_table(self._window, self._document, read)
+
+    def export(self, kind: str) -> None:
+        form = FORMATS[kind]
+        stem = self._document.name + (f" {kind}" if form.suffix == ".csv" else " network")
+        stem = re.sub(r"\W+", "_", stem) if kind == "python" else stem  # so that it can be imported
+        if path := path_to_write(self._window, "Export", stem, f"{form.title} (*{form.suffix})"):
+            contents = self._document.snapshot()
+            run_job(f"Writing {path.name}…", lambda _: export(contents.model(), kind, path))
 
     def save(self) -> bool:
         path = self._document.path

@@ -12,7 +12,10 @@ from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import column, holding, row
 from mlpstudio_app.window.files import Files
+from mlpstudio_app.window.handouts.commands import Handouts
+from mlpstudio_app.window.lessons.commands import Lessons
 from mlpstudio_app.window.menus import build_menus
+from mlpstudio_app.window.presenting.presenter import Presenter
 from mlpstudio_app.window.tabs import Tabs
 from mlpstudio_app.window.transport import Transport
 
@@ -31,10 +34,15 @@ class MainWindow(QMainWindow):
         self.tabs = Tabs(self.document)
         self.transport = Transport(self.document)
         right = column((self.tabs, 1), self.transport, spacing=0)
-        self.setCentralWidget(holding(row(self.designer, (right, 1), spacing=0)))
+        self.panes = row(self.designer, (right, 1), spacing=0)
+        self.setCentralWidget(holding(self.panes))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setFocus()
-        build_menus(self)
+        self.menus = build_menus(self)
+        self.lessons = Lessons(self)
+        self.presenter = Presenter(self)
+        self.handouts = Handouts(self)
+        self.designer.data.table_wanted.connect(self.files.choose_table)
         self.document.file_changed.connect(self._show_title)
         self._show_title()
         geometry = QSettings().value("geometry")

@@ -8,6 +8,7 @@ from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from mlpstudio import __version__
+from mlpstudio.files.exports import FORMATS
 from mlpstudio.model import Model
 from mlpstudio.presets import EXAMPLES, Example
 from mlpstudio_app.state.document import Document
@@ -29,19 +30,23 @@ M. Forina and colleagues, and the digits from E. Alpaydin and C. Kaynak, both by
 UCI Machine Learning Repository."""
 
 
-def build_menus(window: "MainWindow") -> None:
-    bar = window.menuBar()
-    _file_menu(bar.addMenu("&File"), window)
-    _edit_menu(bar.addMenu("&Edit"), window)
-    _train_menu(bar.addMenu("&Train"), window.document)
-    _view_menu(bar.addMenu("&View"), window)
-    _examples_menu(bar.addMenu("E&xamples"), window.document)
-    add_commands(bar.addMenu("&Help"), Command("&About MLP Studio", lambda: tell(window, ABOUT)))
+def build_menus(window: "MainWindow") -> dict[str, QMenu]:
+    """The menus by title, with Export among them, for other parts of the window to add to."""
+    titles = "&File", "&Edit", "&Train", "&View", "E&xamples", "&Lessons", "&Help"
+    menus = {title.replace("&", ""): window.menuBar().addMenu(title) for title in titles}
+    menus["Export"] = _file_menu(menus["File"], window)
+    _edit_menu(menus["Edit"], window)
+    _train_menu(menus["Train"], window.document)
+    _view_menu(menus["View"], window)
+    _examples_menu(menus["Examples"], window.document)
+    add_commands(menus["Help"], Command("&About MLP Studio", lambda: tell(window, ABOUT)))
+    return menus
 
 
-def _file_menu(menu: QMenu, window: "MainWindow") -> None:
+def _file_menu(menu: QMenu, window: "MainWindow") -> QMenu:
     files = window.files
-    add_commands(menu, Command("&Open…", files.choose_and_open, "Ctrl+O"))
+    about = "A network file, a table of your own or a lesson."
+    add_commands(menu, Command("&Open…", files.choose_and_open, "Ctrl+O", about))
     recent = menu.addMenu("Open &recent")
     recent.aboutToShow.connect(lambda: files.fill_recent(recent))
     add_commands(
@@ -49,9 +54,14 @@ def _file_menu(menu: QMenu, window: "MainWindow") -> None:
         None,
         Command("&Save", files.save, "Ctrl+S"),
         Command("Save &as…", files.save_as, "Ctrl+Shift+S"),
-        None,
-        Command("&Quit", window.close, "Ctrl+Q"),
     )
+    exports = menu.addMenu("&Export")
+    for kind, each in FORMATS.items():
+        add_commands(
+            exports, Command(f"{each.title}…", partial(files.export, kind), "", each.about)
+        )
+    add_commands(menu, None, Command("&Quit", window.close, "Ctrl+Q"))
+    return exports
 
 
 def _edit_menu(menu: QMenu, window: "MainWindow") -> None:
@@ -60,6 +70,8 @@ def _edit_menu(menu: QMenu, window: "MainWindow") -> None:
     undo.setShortcut("Ctrl+Z")
     redo.setShortcuts(QKeySequence.listFromString("Ctrl+Shift+Z; Ctrl+Y"))
     menu.addActions([undo, redo])
+    about = "Use cells copied from a spreadsheet as the data."
+    add_commands(menu, None, Command("&Paste a table", window.files.paste, "Ctrl+V", about))
 
 
 def _train_menu(menu: QMenu, document: Document) -> None:

@@ -13,12 +13,22 @@ from mlpstudio_app.workspace import Workspace
 # Title: (class within mlpstudio_app.workspaces, tooltip)
 TABS = {
     "Train": ("train.tab:TrainTab", "Watch the network learn."),
+    "Data": ("data.tab:DataTab", "Look at the rows and columns."),
+    "Evaluate": ("evaluate.tab:EvaluateTab", "See how good the network is, and where it errs."),
+    "Backprop": ("backprop.tab:BackpropTab", "Follow one step of learning, number by number."),
+    "Landscape": (
+        "landscape.tab:LandscapeTab",
+        "See the loss over two parameters, and the path that descent took.",
+    ),
+    "Layers": ("layers.tab:LayersTab", "Look inside each layer."),
+    "Compare": ("compare.tab:CompareTab", "Tell a better setting from luck."),
+    "Predict": ("predict.tab:PredictTab", "Ask the network about new rows."),
 }
 
 
 class Tabs(QTabWidget):
     def __init__(self, document: Document) -> None:
-        super().__init__(tabBarAutoHide=True)
+        super().__init__()
         self.tabBar().setDrawBase(False)
         self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._document = document

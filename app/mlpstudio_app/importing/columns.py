@@ -1,0 +1,76 @@
+"""A line for each column of a table: what it holds, and what it is used for."""
+
+from functools import partial
+from typing import get_args
+
+from PySide6.QtCore import QModelIndex, Signal
+from PySide6.QtWidgets import QMenu
+
+from mlpstudio.tables.plan import Plan
+from mlpstudio.tables.table import Role, Table
+from mlpstudio_app.theme import theme
+from mlpstudio_app.widgets.sheet import Cell, Sheet
+from mlpstudio_app.widgets.text import shortened
+
+HEADERS = "Column", "Use as", "Kind", "Missing", "First values", "Why"
+ROLE, KIND = 1, 2
+KINDS = "number", "category", "date"
+
+
+class ColumnList(Sheet):
+    role_chosen = Signal(int, str)
+    kind_chosen = Signal(int, str)
+    marks_are_labels = Signal(int, bool)
+
+    def __init__(self) -> None:
+        super().__init__("Columns", row_height=25)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.menu = QMenu(self)
+        self.clicked.connect(self._offer)
+        self.activated.connect(self._offer)
+
+    def show_plan(self, table: Table, plan: Plan) -> None:
+        self._table, self._plan, self._first_rows = table, plan, list(table.cells(0, 3))
+        self.show_cells(HEADERS, len(table.columns), self._cell)
+        for place, width in (ROLE, 84), (KIND, 124):
+            self.setColumnWidth(place, round(width * theme.zoom))
+
+    def _cell(self, index: int, place: int) -> Cell:
+        column, role, colours = self._table.columns[index], self._plan.roles[index], theme.colours
+        kind = f"{len(column.categories):,} categories" if column.categories else column.kind
+        texts = (
+            column.name,
+            f"{role} ▾",
+            f"{kind} ▾",
+            f"{column.missing:,}" if column.missing else "",
+            ", ".join(shortened(row[index], 16) for row in self._first_rows),
+            self._plan.reasons[index],
+        )
+        plain = colours.text if place == 0 and role != "ignored" else colours.muted
+        ink = colours.accent if place in (ROLE, KIND) and role != "ignored" else plain
+        return Cell(texts[place], ink, bold=role == "target" and place <= ROLE)
+
+    def _offer(self, at: QModelIndex) -> None:
+        if at.column() not in (ROLE, KIND) or self.menu.isVisible():
+            return
+        index, column = at.row(), self._table.columns[at.row()]
+        if at.column() == ROLE:
+            entries = [
+                (role, role == self._plan.roles[index], partial(self.role_chosen.emit, index, role))
+                for role in get_args(Role)
+            ]
+        else:
+            entries = [
+                (kind, kind == column.kind, partial(self.kind_chosen.emit, index, kind))
+                for kind in KINDS
+            ]
+            literal = bool(self._table.options.literal.get(column.name))
+            if literal or (column.missing and column.kind == "category"):
+                toggle = partial(self.marks_are_labels.emit, index, not literal)
+                entries.append(("Marks such as NA are labels here", literal, toggle))
+        self.menu.clear()
+        for text, ticked, choose in entries:
+            action = self.menu.addAction(text, choose)
+            action.setCheckable(True)
+            action.setChecked(ticked)
+        self.menu.popup(self.viewport().mapToGlobal(self.visualRect(at).bottomLeft()))

@@ -1,0 +1,78 @@
+"""A table on its way in: the reader's guesses, with whatever the user has overruled."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from mlpstudio.data.from_table import dataset_from
+from mlpstudio.errors import StudioError
+from mlpstudio.model import Model
+from mlpstudio.tables.plan import Plan, propose
+from mlpstudio.tables.table import Progress, ReadOptions, Role, Table
+
+Reader = Callable[[ReadOptions, Progress], Table]
+SCANNED_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Choices are kept by column name, so they outlast a new reading of the file."""
+
+    table: Table
+    options: ReadOptions = field(default_factory=ReadOptions)
+    targets: tuple[str, ...] | None = None
+    roles: dict[str, Role] = field(default_factory=dict)
+    classify: bool | None = None
+    validation: Table | None = None
+
+    def reread(self, read: Reader, changes: dict[str, Any], progress: Progress) -> "Draft":
+        if "sheet" in changes:  # another sheet is another table
+            options = ReadOptions.checked(changes)
+            return Draft(read(options, progress), options)
+        options = self.options.edit(changes)
+        return replace(self, table=read(options, progress), options=options)
+
+    def plan(self) -> Plan:
+        names = [column.name for column in self.table.columns]
+        targets = [at + 1 for at, name in enumerate(names) if name in (self.targets or ())]
+        plan = propose(self.table, targets or None)
+        roles, reasons = list(plan.roles), list(plan.reasons)
+        for at, name in enumerate(names):
+            if at + 1 not in targets and self.roles.get(name, roles[at]) != roles[at]:
+                roles[at], reasons[at] = self.roles[name], "Your choice."
+        classify = plan.classify if self.classify is None else self.classify
+        return Plan(tuple(roles), classify, tuple(reasons))
+
+    def predicting(self, *names: str) -> "Draft":
+        return replace(self, targets=names, classify=None)
+
+    def with_role(self, index: int, role: Role) -> "Draft":
+        """Numbers can be predicted together. Any other new target takes the old one's place."""
+        plan, columns = self.plan(), self.table.columns
+        name = columns[index].name
+        others = [
+            c.name for c, used in zip(columns, plan.roles) if used == "target" and c.name != name
+        ]
+        if role == "target":
+            together = not plan.classify and columns[index].kind == "number"
+            return self.predicting(*others * together, name)
+        draft = self.predicting(*others) if plan.roles[index] == "target" else self
+        return replace(draft, roles=self.roles | {name: role})
+
+    def missing_marks(self, index: int) -> tuple[str, ...]:
+        """The texts that were read as missing in one column."""
+        gaps = np.isnan(self.table.columns[index].values)
+        rows = islice(zip(self.table.cells(), gaps), SCANNED_ROWS)
+        return tuple(sorted({row[index].strip() for row, gap in rows if gap} - {""}))
+
+    def build(self) -> tuple[Model | None, list[str]]:
+        """The starting model with notes on it, or None with the reason why there is none."""
+        try:
+            dataset, notes = dataset_from(self.table, self.plan(), self.validation)
+            model = Model(dataset)
+        except StudioError as error:
+            return None, [str(error)]
+        return model, notes + model.notes

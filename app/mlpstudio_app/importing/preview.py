@@ -1,0 +1,205 @@
+"""The dialog that shows what was understood of a table."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QDialog, QLayout, QPlainTextEdit, QStackedWidget, QWidget
+
+from mlpstudio.data.raw_rows import read_like
+from mlpstudio.model import Model
+from mlpstudio.tables.table import Kind, ReadOptions, Role
+from mlpstudio_app.importing.columns import ColumnList
+from mlpstudio_app.importing.draft import Draft
+from mlpstudio_app.importing.draft import Reader as Reader
+from mlpstudio_app.importing.options import ReadingOptions
+from mlpstudio_app.state.document import Document
+from mlpstudio_app.state.jobs import run_job
+from mlpstudio_app.widgets.boxes import Card, column, row
+from mlpstudio_app.widgets.controls import Button, Chips, Choice, Option
+from mlpstudio_app.widgets.file_dialogs import TABLE_FILES, path_to_open
+from mlpstudio_app.widgets.messages import attempt
+from mlpstudio_app.widgets.sheet import Sheet
+from mlpstudio_app.widgets.text import ElidedLabel, counted, describe, label, shortened
+
+SHOWN_ROWS = 100
+
+
+def preview_table(window: QWidget, document: Document, read: Reader) -> bool:
+    """Whether the user took the table."""
+    document.player.pause()
+    table = run_job("Reading the table…", partial(read, ReadOptions()), cancellable=True)
+    dialog = Preview(window, read, Draft(table))
+    taken, model, train = dialog.exec(), dialog.model, dialog.train_at_once
+    dialog.deleteLater()
+    if taken and model is not None:
+        document.replace("Open table", lambda: model, new_work=True)
+        if train:
+            document.player.play()
+    return bool(taken)
+
+
+class Preview(QDialog):
+    def __init__(self, parent: QWidget, read: Reader, draft: Draft) -> None:
+        super().__init__(parent)
+        self._read, self.draft = read, draft
+        self.model: Model | None = None
+        self.train_at_once = False
+        self.setWindowTitle("Your table")
+        self.heading, self.sheet, self.options = ElidedLabel("figure"), Choice(), ReadingOptions()
+        describe(self.sheet, "Sheet", "Which sheet of the workbook to read.")
+        self.sheet.setMinimumWidth(180)
+        self.more = Button("Reading options", "Overrule how the file was read.", "chip")
+        self.options.hide()
+        self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.notes.setAccessibleName("Notes")
+        self.notes.setObjectName("notes")
+        self.problem = label(look="warning", wrap=True)
+        self.setLayout(
+            column(
+                row((self.heading, 1), self.sheet, self.more),
+                self.options,
+                (self._table_card(), 1),
+                self.notes,
+                self._task_row(),
+                self.problem,
+                self._button_row(),
+                spacing=9,
+                margin=14,
+            )
+        )
+        self.resize(min(980, parent.width() - 40), min(640, parent.height() - 60))
+        self.more.toggled.connect(self.options.setVisible)
+        self.sheet.activated.connect(lambda: self._reread({"sheet": self.sheet.value}))
+        self.options.overruled.connect(lambda setting, value: self._reread({setting: value}))
+        self._adopt(draft)
+        self.train.setFocus()
+
+    def _table_card(self) -> Card:
+        card, pages = Card("Click a use or a kind to change it"), QStackedWidget()
+        card.title.setProperty("look", "muted")
+        self.columns, self.rows = ColumnList(), Sheet("First rows")
+        self.pages = Chips(
+            [
+                Option(self.columns, "Columns", "What each column holds and is used for."),
+                Option(self.rows, "Rows", "The first rows, as the file spells them."),
+            ]
+        )
+        pages.addWidget(self.columns)
+        pages.addWidget(self.rows)
+        self.pages.chosen.connect(lambda: pages.setCurrentWidget(self.pages.value))
+        self.pages.chosen.connect(lambda: card.title.setVisible(self.pages.value is self.columns))
+        card.header.addStretch()
+        card.header.addWidget(self.pages)
+        card.body.addWidget(pages, 1)
+        self.columns.role_chosen.connect(self._set_role)
+        self.columns.kind_chosen.connect(self._set_kind)
+        self.columns.marks_are_labels.connect(self._set_literal)
+        return card
+
+    def _task_row(self) -> QLayout:
+        self.target = Choice()
+        self.task = Choice([Option(True, "classes"), Option(False, "a number")])
+        describe(self.target, "Target", "The column that the network learns to predict.")
+        describe(self.task, "Task", "Whether its values are labels or amounts.")
+        about = "Judge the network on the rows of a second file instead of a share of these."
+        self.validation = Button("", about, "link")
+        self.target.activated.connect(
+            lambda: self._adopt(self.draft.predicting(*self.target.value))
+        )
+        self.task.activated.connect(
+            lambda: self._adopt(replace(self.draft, classify=self.task.value))
+        )
+        self.validation.clicked.connect(lambda: attempt(self, self._choose_validation))
+        return row(
+            label("Predict", "title"),
+            (self.target, 2),
+            label("as"),
+            (self.task, 1),
+            1,
+            self.validation,
+        )
+
+    def _button_row(self) -> QLayout:
+        self.proposal = ElidedLabel("muted")
+        cancel = Button("Cancel", "Keep the data that is open now.")
+        self.use = Button("Open", "Take the table, and design the network before training.")
+        self.train = Button("Open and train", "Take the table and start training.", "primary")
+        cancel.clicked.connect(self.reject)
+        self.use.clicked.connect(self.accept)
+        self.train.clicked.connect(self._accept_and_train)
+        return row((self.proposal, 1), cancel, self.use, self.train)
+
+    def _accept_and_train(self) -> None:
+        self.train_at_once = True
+        self.accept()
+
+    def _set_role(self, index: int, role: Role) -> None:
+        self._adopt(self.draft.with_role(index, role))
+
+    def _set_kind(self, index: int, kind: Kind) -> None:
+        name = self.draft.table.columns[index].name
+        self._reread({"kinds": self.draft.options.kinds | {name: kind}})
+
+    def _set_literal(self, index: int, wanted: bool) -> None:
+        name, marks = self.draft.table.columns[index].name, self.draft.missing_marks(index)
+        self._reread({"literal": self.draft.options.literal | {name: marks if wanted else ()}})
+
+    def _reread(self, changes: dict[str, Any]) -> None:
+        job = partial(self.draft.reread, self._read, changes)
+        if not attempt(self, lambda: self._adopt(run_job("Reading the table…", job, True))):
+            self._adopt(self.draft)
+
+    def _choose_validation(self) -> None:
+        table = None
+        if self.draft.validation is None and self.model is not None:
+            if not (path := path_to_open(self, "A table of validation rows", TABLE_FILES)):
+                return
+            job = partial(read_like, self.model.dataset.schema, path, None)
+            table = run_job(f"Reading {path.name}…", job, cancellable=True)
+        self._adopt(replace(self.draft, validation=table))
+
+    def _adopt(self, draft: Draft) -> None:
+        self.draft, table = draft, draft.table
+        plan, (self.model, notes) = run_job(
+            "Preparing the data…", lambda _: (draft.plan(), draft.build())
+        )
+        names = [each.name for each in table.columns]
+        size = f"{counted(table.rows, 'row')}, {counted(len(names), 'column')}"
+        self.heading.setText(f"{table.name}: {size}")
+        self.sheet.offer(Option(name, name) for name in table.sheets)
+        self.sheet.show_value(table.options.sheet)
+        self.sheet.setVisible(len(table.sheets) > 1)
+        self.options.show_options(table.options)
+        self.columns.show_plan(table, plan)
+        self.rows.show_rows(names, list(table.cells(0, SHOWN_ROWS)))
+
+        targets = tuple(name for name, role in zip(names, plan.roles) if role == "target")
+        several = [Option(targets, ", ".join(targets))] * (len(targets) != 1)
+        self.target.offer([*several, *(Option((name,), name) for name in names)])
+        self.target.show_value(targets)
+        self.task.show_value(plan.classify)
+        second = draft.validation and f"Stop validating on {shortened(draft.validation.name, 30)}"
+        self.validation.setText(second or "Validate on a second file…")
+        self._show_outcome([*table.notes, *notes] if self.model else list(table.notes), notes)
+
+    def _show_outcome(self, remarks: list[str], problems: list[str]) -> None:
+        model = self.model
+        self.notes.setPlainText("\n".join(f"• {remark}" for remark in remarks))
+        self.notes.setVisible(bool(remarks))
+        lines = min(sum(1 + len(remark) // 130 for remark in remarks), 5)
+        self.notes.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 14)
+        self.problem.setText("" if model else problems[0])
+        self.problem.setVisible(model is None)
+        self.validation.setEnabled(bool(model or self.draft.validation))
+        for button in self.use, self.train:
+            button.setEnabled(model is not None)
+        self.proposal.setText(_proposal(model) if model else "")
+
+
+def _proposal(model: Model) -> str:
+    shape, split = "-".join(map(str, model.network.shape)), model.split
+    return (
+        f"A {shape} network, with {counted(len(split.train), 'row')} to train on and "
+        f"{len(split.validation):,} to validate."
+    )

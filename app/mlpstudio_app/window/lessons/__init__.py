@@ -1,0 +1,1 @@
+"""Playing, writing and marking lessons."""

@@ -1,0 +1,9 @@
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mlpstudio_app.window.main_window import MainWindow
+
+
+class Lessons:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window

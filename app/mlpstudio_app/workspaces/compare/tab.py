@@ -1,0 +1,5 @@
+from mlpstudio_app.workspace import Workspace
+
+
+class CompareTab(Workspace):
+    pass

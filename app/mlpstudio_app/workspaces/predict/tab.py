@@ -1,0 +1,5 @@
+from mlpstudio_app.workspace import Workspace
+
+
+class PredictTab(Workspace):
+    pass
