@@ -74,6 +74,7 @@ def test_public_files(expected):
         ("a,b,c\n" + ROWS.replace("y\n", "y\n,,\n  \n"), "2 rows, being empty"),
         ("a,b,c,\n" + ROWS.replace("\n", ",\n"), "1 empty column"),
         ("a,b,c\n" + ROWS.replace("\n", ",\n"), "1 empty column"),
+        ("".join(f'"{line}"\n' for line in ("a,b,c\n" + ROWS).split()), "single cell"),
         ("```csv\na,b,c\n" + ROWS + "```\n", "```"),
     ],
 )
@@ -133,6 +134,7 @@ def test_small_awkward_tables(text, expected):
         (",0,1\n0,0.5,1.5\n1,0.1,0.2\n", ["row name", "0", "1"]),
         ("0,1,2\n17,4,33\n8,12,5\n", ["0", "1", "2"]),
         ("country,2019,2020\nChad,15,16\nPeru,32,33\n", ["country", "2019", "2020"]),
+        ("country,2020\nChad,15\nPeru,32\n", ["country", "2020"]),
         ("id,400,410,420\n1,.1,.2,.3\n2,.4,.5,.6\n", ["id", "400", "410", "420"]),
         ("place,1/22/20,1/23/20\nChad,0,1\nPeru,2,3\n", ["place", "1/22/20", "1/23/20"]),
     ],
@@ -204,9 +206,11 @@ def test_spellings_of_numbers(cells, expected):
     assert column(cells)[0] == expected
 
 
-@pytest.mark.parametrize("separator", ",;\t")
-def test_three_decimals_draw_no_warning(separator):
-    assert column(["1.234", "25.461", "3.000"], separator) == ([1.234, 25.461, 3], "")
+def test_three_decimals_draw_no_warning():
+    for separator in ",\t ":
+        assert column(["1.234", "25.461", "3.000"], separator) == ([1.234, 25.461, 3], "")
+    assert read("a;b\n1.234;0.125\n25.461;1.500\n").notes == ()
+    assert read("a;b\n1,234;0,125\n25,461;1,500\n").notes == ()
 
 
 def test_an_ambiguous_number_is_noted_and_can_be_settled():
@@ -215,6 +219,7 @@ def test_an_ambiguous_number_is_noted_and_can_be_settled():
     assert column(cells, ";")[0] == [1.234, 5.678]
     assert "ambiguous" in column(cells)[1]
     assert "ambiguous" in column(["850", "1.200"], ";")[1]
+    assert "ambiguous" in column(["3.400", "1.200"], ";")[1]
     assert column(cells, decimal=",") == ([1.234, 5.678], "")
     assert column(cells, usual=ReadOptions(decimal=",")) == ([1.234, 5.678], "")
     assert column(["1,234.5", "1,234"], usual=ReadOptions(decimal=","))[0] == [1234.5, 1234]
@@ -326,3 +331,14 @@ def test_progress_can_cancel():
 def test_a_row_with_too_many_cells_is_refused_by_number():
     with pytest.raises(StudioError, match=r"row 2 has 3 cells.*Lee, Bo"):
         read("name,n\nAl,1\nLee, Bo,2\nCy,3\nDi,4\n")
+
+
+def test_decimal_commas_without_quotes_are_refused():
+    with pytest.raises(StudioError, match="decimal comma"):
+        read("size,price\n5,12,5\n6,13,2\n")
+
+
+@pytest.mark.parametrize("header", ["", "price,doors,seats,class\n"])
+def test_a_first_row_of_words_among_numbers_is_data_if_its_labels_recur(header):
+    rows = "low,5more,more,a\nlow,2,2,b\nhigh,3,4,a\nhigh,4,2,b\nlow,2,4,a\n"
+    assert read(header + rows).rows == 5

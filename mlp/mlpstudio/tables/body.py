@@ -113,6 +113,12 @@ class Body:
             self.notes.append("The first row is read as data, so the columns are named by number.")
         elif len(header) == self.width - 1 and last_is_used:
             firsts = [row[0] for row in rows]
+            split = self.separator == "," and all(row[-1].isdecimal() for row in rows)
+            if split and firsts[0].isdecimal() and int(firsts[0][:9]) > 1:
+                raise StudioError(
+                    "The rows have one more cell than there are column names, as when a decimal "
+                    "comma lacks its quotes; save the table with semicolons."
+                )
             if len(set(firsts)) == len(firsts):
                 header = [ROW_NAME, *header]
                 self.notes.append("The first column has no name, and is read as names of rows.")

@@ -150,6 +150,27 @@ def guess_separator(block: str) -> str:
     return best
 
 
+def unwrap(grid: Grid, wanted: str | None) -> None:
+    """A spreadsheet that opens a CSV file with the wrong separator puts each row in one cell."""
+    first = grid.blocks[0] if grid.blocks else ""
+    top = first[: first.rfind("\n", 0, 20_000) + 1]
+    rows = [row for row in split_rows(top, grid.separator) if not is_blank(row)][:50]
+    if grid.header or len(rows) < 2 or any(len(row) > 1 for row in rows):
+        return
+    text = "".join(row[0] + "\n" for row in rows)
+    inner = guess_separator(text)
+    widths = {len(row) for row in split_rows(text, inner)}
+    if inner == " " or wanted not in (None, inner) or len(widths) > 1 or widths == {1}:
+        return
+    if kind_of(rows[0][0]) == "category":
+        grid.blocks = [
+            "".join(grid.separator.join(row) + "\n" for row in split_rows(block, grid.separator))
+            for block in grid.blocks
+        ]
+        grid.separator = inner
+        grid.notes.append("Each row stood in a single cell, and is split into columns.")
+
+
 def _score(text: str, separator: str) -> float:
     rows = [row for row in split_rows(text, separator) if not is_blank(row)]
     width = usual_width(rows)

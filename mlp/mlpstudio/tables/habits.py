@@ -47,7 +47,8 @@ class Habits:
             return ("." if self.separator in "; " and not scan.has_hundreds else ","), False
         if scan.has_hundreds and "." in scan.doubtful and not self.typed:
             return ("." if self.separator == ";" else ","), False
-        return ",", not self.decimals
+        # Semicolons mostly come with decimal commas, so there a lone 1.200 is a real doubt.
+        return ",", not self.decimals and self.separator != ";"
 
     def day_first(self, scan: DateScan) -> tuple[bool, bool]:
         """Whether the day comes first in the column's doubtful cells, and whether that is sure."""

@@ -16,7 +16,7 @@ _MOST_FOOTERS = 30
 _JUDGED_COLUMNS = 100
 _SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|summe|gesamt(ergebnis|summe)?|totaal|totale|total général|suma"
-    r"|average|mean|median|mittelwert|moyenne|promedio|std\.? ?dev\.?|итого|合计|合計)"
+    r"|average|mean|median|mittelwert|moyenne|promedio|sd|std\.? ?dev\.?|итого|合计|合計)"
     r"( ?\(.*\))? ?:?"
 )
 _REMARK = re.compile(r"[#*©(]|```|[^\W\d][\w ]*: |(source|notes?|generated|exported|end of)\b")
@@ -35,7 +35,7 @@ class Sample:
     after_gap: set[int]
 
     def __post_init__(self) -> None:
-        uncommented = [row for row in self.rows if not row[0].startswith("#")] or self.rows
+        uncommented = [row for row in self.rows if not _is_comment(row)] or self.rows
         self.width = usual_width(uncommented)
         fitting = [row for row in uncommented if len(row) == self.width]
         self.body = fitting[max(min(1, len(fitting) - 1), len(fitting) // 3) :][-100:]
@@ -86,7 +86,12 @@ class Sample:
         if all(re.fullmatch(r"[-=:+]+", cell) for cell in filled(row)):
             return len(self.typed) > 0 and self.width > 1
         values, words = self._count(row)
-        if values or not words or not any(map(self._is_data, self.body)):
+        if (
+            values
+            or not words
+            or self._has_usual_labels(row)
+            or not any(map(self._is_data, self.body))
+        ):
             return False
         texts = [cell.strip() for i, cell in enumerate(row) if i not in self.typed]
         return all(_UNIT.fullmatch(text.lower()) for text in texts) or (
@@ -116,8 +121,9 @@ class Sample:
             return place in self.typed and bool(_REMARK.match(text.lower()))
         if _SUMMARY.fullmatch(name_key(text)):
             # "Average" is also a grade, but then it stands among labels that repeat.
-            is_total = not re.match("aver|me|mo", text.lower()) or place in self.typed
+            is_total = not re.match("aver|me|mi|mo|pro|s[dt]", text.lower()) or place in self.typed
             among_names = place == 0 and len(set(above)) > len(above) / 2
+            among_names &= text.lower() != "sd"  # South Dakota
             return text not in above and len(labels) == 1 and (is_total or among_names)
         has_values = self._count(row)[0] > 0
         if text != cells[0] or (has_values and len(row) == self.width):
@@ -136,6 +142,14 @@ class Sample:
         kinds = [(kind_of(row[i]), kind) for i, kind in self.typed.items() if i < len(row)]
         values = sum(found == kind for found, kind in kinds)
         return values, sum(found != "empty" for found, _ in kinds) - values
+
+    def _has_usual_labels(self, row: Row) -> bool:
+        """Whether the row's cells in the columns of text all turn up in rows of data too."""
+        places = [i for i, cell in enumerate(row[:_JUDGED_COLUMNS]) if i not in self.typed and cell]
+        if not places or len(row) != self.width:
+            return False
+        others = [other for other in self.body if other != row and self._count(other)[0]]
+        return all(any(other[i] == row[i] for other in others) for i in places)
 
     def _is_wide(self, row: Row) -> bool:
         enough = len(filled(row)) >= self.usual_filled / 2
@@ -157,9 +171,11 @@ class Sample:
         if _is_comment(row) or row[0].strip().endswith(":"):
             return True
         values, words = self._count(row)
-        return not values and bool(words or len(row) < self.width)
+        return not (values or self._has_usual_labels(row)) and bool(words or len(row) < self.width)
 
     def _names_columns(self, row: Row) -> bool:
+        if self._has_usual_labels(row):
+            return False
         row = uncomment(row)
         values, words = self._count(row)
         if len(row) == self.width - 1 and all(kind_of(cell) == "category" for cell in row):
@@ -184,7 +200,9 @@ class Sample:
         fractions = sum(not value.is_integer() for value in below) > len(below) / 3
         if all(1800 <= name <= 2100 for name in names) and 0 not in steps:
             years_below = sum(1500 <= value <= 2500 for value in below) > len(below) / 2
-            return (fractions or not years_below) and (len(names) > 1 or fractions)
+            if len(names) == 1:
+                return not any(1000 <= value <= 4000 for value in below)
+            return fractions or not years_below
         if len(steps) != 1 or min(steps) <= 0:
             return False
         if fractions or has_words:

@@ -12,7 +12,7 @@ from mlpstudio.tables import limits
 from mlpstudio.tables.body import Body
 from mlpstudio.tables.columns import ColumnReader
 from mlpstudio.tables.findings import Findings
-from mlpstudio.tables.grid import Grid
+from mlpstudio.tables.grid import Grid, unwrap
 from mlpstudio.tables.habits import OTHER_MARK, Habits
 from mlpstudio.tables.source import open_file, open_text
 from mlpstudio.tables.table import Kind, Progress, ReadOptions, Table, name_key
@@ -83,6 +83,7 @@ def _read(
     report = progress or (lambda share: None)
     try:
         grid = open_grid(options, lambda share: report(share * _OPENING_SHARE))
+        unwrap(grid, options.separator)
         body = Body(grid, options)
         habits = Habits(options, usual or ReadOptions(), grid.separator, grid.typed)
         kinds = grid.kinds | _by_position(options.kinds, body.names)

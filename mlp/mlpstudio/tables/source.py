@@ -77,11 +77,18 @@ def _check_lines(data: bytes, progress: Progress) -> None:
     """Refuse too many rows or cells before any slower work starts."""
     first = data[:_PIECE]
     end = b"\n" if b"\n" in first else b"\r"
+    # Never more than the real width, which is checked once it is known.
+    width = min(map(_fewest_cells, first.split(end, 40)[:-1][-10:]), default=1)
     lines = 0
     for start in range(0, len(data), _PIECE):
         progress(0)
         lines += data.count(end, start, start + _PIECE)
-        limits.check_shape(lines, 1)
+        limits.check_shape(lines, width)
+
+
+def _fewest_cells(line: bytes) -> int:
+    bare = re.sub(rb'"[^"]*"', b"", line[:200_000])
+    return 1 + next(filter(None, map(bare.count, b"\t;|,")), 0)
 
 
 def open_text(stream: io.TextIOBase, size: int, options: ReadOptions, progress: Progress) -> Grid:
