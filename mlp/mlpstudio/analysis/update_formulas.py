@@ -86,15 +86,9 @@ def _optimizer(step: NextStep, index: int, old: Quantity, g: Quantity) -> list[F
         return Formula("update", "Update", new, rule=rule, arguments=(old, rate, *others))
 
     if isinstance(optimizer, Adam):
-        return _adam(
-            optimizer,
-            before,
-            after,
-            g,
-            update(
-                "",
-            ),
-        )
+        formulas, corrected = _adam_averages(optimizer, before, after, g)
+        start = "{0} · (1 − 0.01 · {1})" if isinstance(optimizer, AdamW) else "{0}"
+        return [*formulas, update(f"{start} − {{1}} · {{2}} / (√{{3}} + {EPSILON})", *corrected)]
     if isinstance(optimizer, RMSprop):
         square = remembered("mean_square", "s", "0.99 · {0} + 0.01 · {1}²", before[0], after[0])
         return [square, update(f"{{0}} − {{1}} · {{2}} / (√{{3}} + {EPSILON})", g, square.result)]
@@ -104,9 +98,9 @@ def _optimizer(step: NextStep, index: int, old: Quantity, g: Quantity) -> list[F
     return [update("{0} − {1} · {2}", g)]
 
 
-def _adam(
-    adam: Adam, before: list[float], after: list[float], g: Quantity, update: Formula
-) -> list[Formula]:
+def _adam_averages(
+    adam: Adam, before: list[float], after: list[float], g: Quantity
+) -> tuple[list[Formula], list[Quantity]]:
     """In the textbook's terms: its averages are 1 − β times the fading sums that Adam keeps."""
     formulas, corrected = [], []
     kinds = ("mean", "m", adam.beta1, ""), ("mean_square", "v", adam.beta2, "²")
@@ -129,6 +123,4 @@ def _adam(
                 arguments=(average, Quantity("t", adam.steps)),
             ),
         ]
-    start = "{0} · (1 − 0.01 · {1})" if isinstance(adam, AdamW) else "{0}"
-    rule = f"{start} − {{1}} · {{2}} / (√{{3}} + {EPSILON})"
-    return [*formulas, replace(update, rule=rule, arguments=(*update.arguments, *corrected))]
+    return formulas, corrected

@@ -221,7 +221,7 @@ class Trainer:
         progress, parameters = self.progress, self.network.parameters
         unchanged = len(self.history) and np.array_equal(parameters, progress.first_parameters)
         if self.epoch == 0 and not (
-            unchanged and progress.recorder.first.settings is progress.settings
+            unchanged and progress.recorder.first.settings == progress.settings
         ):
             self.history.table = self.history.table[:0]
             progress.best_loss = math.inf
