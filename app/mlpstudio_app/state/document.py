@@ -1,6 +1,7 @@
 """The open work: a model, the file it belongs to, and every edit as an undoable step."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from mlpstudio.analysis.rewind import rewind
 from mlpstudio.files.contents import Attachment, Contents, SideRun
 from mlpstudio.files.network_file import read, write
 from mlpstudio.model import Model
@@ -66,6 +68,7 @@ class Document(QObject):
         self.player = Player(model, self)
         self.undo_stack = QUndoStack(self, undoLimit=200)
         self._changed_beyond_undo = False
+        self._rewound: Model | None = None
         self.player.trained.connect(self._note_change)
         self.undo_stack.cleanChanged.connect(self.file_changed)
 
@@ -137,10 +140,23 @@ class Document(QObject):
         self._record("Edit weight", self._swap_parameter(index, value), gesture)
 
     def use_best(self, best: bool) -> None:
+        self.player.seek(self.player.frame.best_epoch if best else None)
+
+    @contextmanager
+    def model_at_cursor(self) -> Iterator[Model]:
+        """A model that stands exactly at the cursor, with the settings that a step from there
+        would use. Only read it: at the end of the run it is the live model, parked."""
         with self.player.parked() as model:
-            model.use_best = best
-        self._note_change()
-        self.player.redraw()
+            cursor, earlier = self.player.cursor, self._rewound
+            if cursor is None:
+                self._rewound = None
+                yield model
+                return
+            if earlier is None or earlier.trainer.timeline.latest is not model.trainer.timeline.at(
+                cursor
+            ):
+                earlier = self._rewound = rewind(model, cursor)
+            yield earlier.under(model.project)
 
     def snapshot(self) -> Contents:
         with self.player.parked() as model:

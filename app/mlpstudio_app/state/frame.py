@@ -7,6 +7,7 @@ from mlpstudio.model import Model, Results
 from mlpstudio.nn.network import Network
 from mlpstudio.training.evaluator import Result
 from mlpstudio.training.history import Mark, Stop
+from mlpstudio.training.timeline import Timeline
 
 # Up to this many multiplications, a paused run is measured afresh instead of at its last epoch.
 QUICK_TO_MEASURE = 3e8
@@ -14,38 +15,51 @@ QUICK_TO_MEASURE = 3e8
 
 @dataclass(frozen=True)
 class Frame:
+    """`network`, `epoch` and `results` are the cursor's. The rest describes the whole run."""
+
     model: Model  # for what training leaves alone: data, preparation and project
     network: Network
-    playing: bool
+    playing: bool  # training, or replaying if also `rewound`
     epoch: float
+    end: float  # the epoch that training has reached
+    rewound: bool  # the cursor is before the end
     epoch_limit: int
     curves: Array  # History.table
+    timeline: Timeline
     best_epoch: int
-    shows_best: bool
     marks: tuple[Mark, ...]
     stop: Stop | None
     results: Results
 
+    @property
+    def shows_best(self) -> bool:
+        return self.rewound and self.epoch == self.best_epoch
+
     @classmethod
-    def of(cls, model: Model, playing: bool) -> "Frame":
+    def of(cls, model: Model, playing: bool, cursor: int | None = None) -> "Frame":
+        """`cursor` is a recorded epoch before the end, or None for the end."""
         model.trainer.measure_start()
-        history, cost = model.history, model.network.cost_per_sample
-        if playing or len(model.dataset) * cost > QUICK_TO_MEASURE:
-            row = history.table[history.best_epoch if model.use_best else -1].tolist()
+        history, timeline, end = model.history, model.trainer.timeline, model.trainer.epoch
+        slow = len(model.dataset) * model.network.cost_per_sample > QUICK_TO_MEASURE
+        if playing or slow or cursor is not None:
+            row = history.table[-1 if cursor is None else cursor].tolist()
             results = Results(Result(*row[:2]), Result(*row[2:]) if history.validated else None)
         else:
-            results = model.results()
-        finished = history.stop_reason == "epoch_limit" and not playing
+            results = Results(*model.trainer.evaluate())
+        stop = None if playing and cursor is None else history.stop
+        finished = stop is not None and stop.reason == "epoch_limit"
         return cls(
             model=model,
-            network=model.active_network(),
+            network=model.network.copy(None if cursor is None else timeline.at(cursor).parameters),
             playing=playing,
-            epoch=model.trainer.epoch,
+            epoch=end if cursor is None else cursor,
+            end=end,
+            rewound=cursor is not None,
             epoch_limit=history.epochs if finished else model.epoch_limit,
             curves=history.table,
+            timeline=timeline,
             best_epoch=history.best_epoch,
-            shows_best=model.use_best,
             marks=tuple(history.marks),
-            stop=None if playing else history.stop,
+            stop=stop,
             results=results,
         )

@@ -1,8 +1,11 @@
-"""Play, pause and step. A timer alternates between letting the worker train and drawing a frame."""
+"""Play, pause, step and seek. A timer takes turns at letting the worker train and drawing a frame.
+
+Playing moves the cursor forward: over what is recorded it replays, and at the end it trains.
+"""
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
@@ -30,12 +33,15 @@ class Player(QObject):
     def __init__(self, model: Model, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.model = model
-        self.frame = Frame.of(model, playing=False)
+        self._cursor: int | None = None
+        # Makes the cursor the end of a run, so that training can go on from there.
+        self.branch: Callable[[], object] = lambda: self.seek(None)
+        self.frame = Frame.of(model, False, self.cursor)
         self.playing = False
         self.speed = 1.0
         self._goal = 0.0  # the epoch that the pace allows so far
         self._to_the_limit = True  # false for a single step
-        self._running = False
+        self._running = False  # training is wanted
         self._last_frame_time = 0.0
         self._worker = Worker()
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
@@ -45,35 +51,62 @@ class Player(QObject):
     def busy(self) -> bool:
         return self.playing or self._timer.isActive()
 
+    @property
+    def cursor(self) -> int | None:
+        """The earlier epoch on show, or None at the end. A run that stopped itself for getting
+        worse stands at its best epoch."""
+        model = self.model
+        if self._cursor is None and model.use_best:
+            best = model.history.best_epoch
+            return best if best < model.trainer.epoch else None
+        return self._cursor
+
+    def seek(self, epoch: float | None) -> None:
+        """Pause at the recorded epoch nearest to this one. None is the end of the run."""
+        was_busy, before = self.busy, self.cursor
+        self._halt()
+        self._place_cursor(epoch)
+        if was_busy or self.cursor != before:
+            self.redraw()
+
     def toggle(self) -> None:
         self.pause() if self.playing else self.play()
 
     def play(self) -> None:
-        self._begin(self.model.trainer.epoch, to_the_limit=True)
+        self._worker.park()
+        if self.cursor is None:
+            self._begin(self.model.trainer.epoch, to_the_limit=True)
+        else:
+            self._goal, self._last_frame_time = self.cursor, time.perf_counter()
+            self._running = False
+            self._set_playing(True)
+            self._timer.start(0)
+
+    def train_from_cursor(self) -> None:
+        self._reach_the_end()
+        self.play()
 
     def pause(self) -> None:
         self._running = False
         self._set_playing(False)
 
     def step_epoch(self) -> None:
-        self._worker.park()
+        self._reach_the_end()
         unfinished = self._goal if self._running and not self._to_the_limit else 0
         self._begin(math.floor(max(self.model.trainer.epoch, unfinished)) + 1, to_the_limit=False)
 
     def step_batch(self) -> None:
-        self._worker.park()
+        self._reach_the_end()
         self._begin(math.nextafter(self.model.trainer.epoch, math.inf), to_the_limit=False)
 
     def set_speed(self, speed: float) -> None:
         self.speed = speed
         self.state_changed.emit()
 
-    def show(self, model: Model) -> None:
+    def show(self, model: Model, cursor: int | None = None) -> None:
         """Turn to another model, paused."""
-        self.pause()
-        self._timer.stop()
-        self._worker.park()
-        self.model = model
+        self._halt()
+        self.model, self._cursor = model, cursor
         self.redraw()
 
     @contextmanager
@@ -90,12 +123,30 @@ class Player(QObject):
 
     def redraw(self) -> None:
         if not self._timer.isActive():  # otherwise a frame is on its way
-            self.frame = Frame.of(self.model, self.playing)
+            self.frame = Frame.of(self.model, self.playing, self.cursor)
             self.frame_ready.emit()
 
     def close(self) -> None:
         self._timer.stop()
         self._worker.close()
+
+    def _halt(self) -> None:
+        self.pause()
+        self._timer.stop()
+        self._worker.park()
+
+    def _place_cursor(self, epoch: float | None) -> None:
+        model, end = self.model, self.model.trainer.epoch
+        self._cursor = None
+        if epoch is not None and epoch < end:
+            nearest = model.trainer.timeline.nearest(epoch)
+            self._cursor = nearest if nearest < end else None
+        model.use_best = self._cursor == model.history.best_epoch
+
+    def _reach_the_end(self) -> None:
+        self._worker.park()
+        if self.cursor is not None:
+            self.branch()
 
     def _begin(self, goal: float, to_the_limit: bool) -> None:
         self._worker.park()
@@ -120,6 +171,9 @@ class Player(QObject):
         if not idle:  # one long batch or measurement must not hold up the window
             self._timer.start(10)
             return
+        if self.playing and not self._running:
+            self._replay(started)
+            return
         stepped = not self._to_the_limit and self.model.trainer.epoch >= self._goal
         if stepped or self.model.history.stop_reason not in (None, "paused"):
             self.pause()
@@ -129,6 +183,21 @@ class Player(QObject):
             QCoreApplication.sendPostedEvents(None, kind)
         if self._running:
             self._train_until_next_frame(started)
+
+    def _replay(self, frame_started: float) -> None:
+        """At the pace at which it would train. Top speed shows the whole run in a second."""
+        seconds = min(self.speed, RUN_SECONDS) * min(frame_started - self._last_frame_time, 0.25)
+        self._goal = paced(self._goal, seconds, math.ceil(self.model.trainer.epoch))
+        self._last_frame_time, before = frame_started, self.cursor
+        self._place_cursor(self._goal)
+        if self.cursor is None:
+            self.pause()
+        if self.cursor != before or not self.frame.playing:
+            self.redraw()
+        if self.playing:
+            self._timer.start(
+                round(1000 * max(frame_started + FRAME_SECONDS - time.perf_counter(), 0))
+            )
 
     def _train_until_next_frame(self, frame_started: float) -> None:
         model, trainer = self.model, self.model.trainer
