@@ -49,7 +49,7 @@ def _start_for(dataset: Dataset) -> dict[str, Any]:
     rows = len(dataset) - dataset.validation_rows
     epochs = min(max(ROWS_TO_SEE // rows, 10 if rows > 200_000 else 20), 400)
     return {
-        "hidden": (128, 64),
+        "hidden": (128,) if rows < 1000 else (128, 64),
         "activation": "relu",
         "dropout": 0.2 if rows < 20_000 else 0.0,
         "l2": float(f"{min(0.5 / rows, 0.005):.1g}") if rows < 20_000 else 0.0,

@@ -22,8 +22,8 @@ def parsed(text, **dialect):
 
 
 def sheet_rows(path):
-    with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
-        return book.get_sheet_by_index(0).to_python()
+    with CalamineWorkbook.from_path(path) as book:
+        return book.get_sheet_by_index(0, load_merged_cells=False).to_python()
 
 
 @pytest.fixture(scope="module")

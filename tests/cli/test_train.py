@@ -29,7 +29,7 @@ def test_a_table_trains_with_no_option_and_the_guesses_are_told(tmp_path):
     assert outcome.json["validation"]["accuracy"] == 1
     assert 'Predicting "fruit" as classes' in outcome.err
     assert 'Left out "id"' in outcome.err
-    assert outcome.json["data_notes"] == outcome.err.splitlines()
+    assert outcome.json["notes"] == outcome.err.splitlines()
 
 
 def test_guesses_about_a_table_can_be_overruled(tmp_path):

@@ -62,6 +62,12 @@ def test_one_row_no_rows_and_gaps(schema):
     assert np.isnan(code_rows(schema, [[None, np.nan, ""], ["?", "NA", None]]).x).all()
 
 
+def test_a_number_that_is_no_code_is_a_new_category(schema):
+    coded = code_rows(schema, np.array([[1, 2, 0], [1, 7, 0], [1, np.nan, 0]]))
+    assert_array_equal(coded.x[:, 1], [2, 3, np.nan])
+    assert coded.columns[1].categories[3] == "7.0"
+
+
 def test_files_match_by_name_whatever_their_order_case_or_extra_columns(schema, tmp_path):
     rows = [[picked, "x", colour, weight] for weight, colour, picked in ROWS]
     path = written(tmp_path / "new.csv", ["PICKED", "more", " Colour ", "weight"], rows, ";")

@@ -38,7 +38,7 @@ def run(options: Namespace) -> int:
     if options.output:
         save(model, options.output)
     report = _report(model)
-    print(json.dumps(report, indent=2) if options.json else _in_words(report))
+    print(json.dumps(report, indent=2) if options.json else _in_words(report, model))
     if options.summary:
         print(model.trainer.summary(), file=sys.stderr if options.json else sys.stdout)
     if options.output and not options.json:
@@ -86,8 +86,7 @@ def _report(model: Model) -> dict[str, Any]:
         **scores,
         "targets": model.dataset.schema.targets,
         "classes": model.dataset.schema.classes,
-        "data_notes": model.notes,
-        "notes": list(design_notes(model).values()),
+        "notes": [*model.notes, *design_notes(model).values()],
     }
 
 
@@ -95,10 +94,10 @@ def _number(value: float) -> float | None:
     return value if math.isfinite(value) else None  # JSON has no NaN
 
 
-def _in_words(report: dict[str, Any]) -> str:
+def _in_words(report: dict[str, Any], model: Model) -> str:
     shape = "-".join(map(str, report["shape"]))
     lines = [f"{report['data']}: a {shape} network with {report['parameters']:,} parameters"]
-    lines += [*report["notes"], report["message"]]
+    lines += [*design_notes(model).values(), report["message"]]  # the data's notes came earlier
     if report["weights"] == "best":
         lines.append(f"Using the best weights, from epoch {report['best_epoch']}.")
     for key, title in ("train", "training"), ("validation", "validation"), ("test", "test"):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
+from functools import cached_property
 from numbers import Number
 
 import numpy as np
@@ -12,7 +13,7 @@ from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Input, Origin
 from mlpstudio.errors import StudioError
 from mlpstudio.tables.reader import parse_value
-from mlpstudio.tables.table import ReadOptions, Table, name_key
+from mlpstudio.tables.table import Column, ReadOptions, name_key
 
 EPOCH = datetime(1970, 1, 1)
 
@@ -25,18 +26,32 @@ class Coder:
         self.categories = list(column.categories)
         self._options = origin.options()
         self._codes = {name: code for code, name in enumerate(column.categories)}
-        self._loose_codes: dict[object, int] | None = None
 
-    def from_table(self, table: Table, position: int) -> Array:
-        found = table.columns[position]
-        if found.kind == self.column.kind != "category":
+    @cached_property
+    def _loose_codes(self) -> dict[object, int]:
+        known = reversed(list(enumerate(self.column.categories)))
+        return {_loosely(name, self._options): code for code, name in known}
+
+    def from_column(self, found: Column) -> Array | None:
+        """None if it takes the original text: "NA" may have been read as a gap, and "007" as 7."""
+        if found.kind != self.column.kind:
+            return None
+        if found.kind != "category":
             return found.values
-        self._options = table.options if found.kind == "number" else self._options
-        # A label such as "NA" may have been read as a gap, and "007" as a number.
-        if found.kind == self.column.kind and not found.missing:
-            codes: Array = self.from_values(found.categories)[found.values.astype(int)]
-            return codes
-        return self.from_values(row[position] for row in table.cells())
+        if found.missing and None in self._loose_codes:
+            return None
+        codes = np.append(self.from_values(found.categories), np.nan)
+        values: Array = codes[np.nan_to_num(found.values, nan=-1).astype(int)]
+        return values
+
+    def from_numbers(self, values: Array) -> Array:
+        """An array of numbers cannot spell words, so it gives such categories by their codes."""
+        names = self.column.categories
+        if not names or any(isinstance(key, float) for key in self._loose_codes):
+            return self.from_values(values)
+        coded, strange = values.astype(float), ~np.isin(values, np.arange(len(names)))
+        coded[strange] = self.from_values(values[strange])
+        return coded
 
     def from_values(self, values: Iterable[object]) -> Array:
         if isinstance(values, np.ndarray):
@@ -76,9 +91,6 @@ class Coder:
     def _category(self, value: object) -> float:
         text = str(value).strip()
         if text not in self._codes:
-            if self._loose_codes is None:
-                known = reversed(list(enumerate(self.column.categories)))
-                self._loose_codes = {_loosely(name, self._options): code for code, name in known}
             key = _loosely(text, None if isinstance(value, Number) else self._options)
             if key is None:
                 return math.nan

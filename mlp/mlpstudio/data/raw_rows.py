@@ -14,6 +14,8 @@ from mlpstudio.errors import StudioError
 from mlpstudio.tables.reader import read_table
 from mlpstudio.tables.table import Progress, ReadOptions, Table, name_key
 
+CHUNK_ROWS = 10_000
+
 
 class Coded(NamedTuple):
     x: Array
@@ -55,10 +57,8 @@ def code_rows(schema: Schema, rows: Any) -> Coded:
     if len({len(values) for values in columns}) > 1:
         raise StudioError("The columns must all hold the same number of values.")
     coders = [Coder(column, schema.origin) for column in schema.inputs]
-    coded = (
-        values if _holds_codes(rows, coder.column) else coder.from_values(values)
-        for coder, values in zip(coders, columns)
-    )
+    numeric = isinstance(rows, np.ndarray) and rows.dtype.kind in "fiu"
+    coded = map(Coder.from_numbers if numeric else Coder.from_values, coders, columns)
     return _assembled(len(columns[0]), coders, coded, [])
 
 
@@ -77,8 +77,15 @@ def code_table(schema: Schema, table: Table, wanted: Sequence[Input]) -> Coded:
     else:
         positions = _by_name(names, found, table.name)
     coders = [Coder(column, schema.origin) for column in wanted]
-    coded = (coder.from_table(table, position) for coder, position in zip(coders, positions))
-    return _assembled(table.rows, coders, coded, notes)
+    coded = [coder.from_column(table.columns[at]) for coder, at in zip(coders, positions)]
+    spelled = {index: np.empty(table.rows) for index, values in enumerate(coded) if values is None}
+    for start in range(0, table.rows if spelled else 0, CHUNK_ROWS):
+        cells = list(table.cells(start, start + CHUNK_ROWS))
+        for index, values in spelled.items():
+            texts = (row[positions[index]] for row in cells)
+            values[start : start + CHUNK_ROWS] = coders[index].from_values(texts)
+    columns = (spelled[index] if values is None else values for index, values in enumerate(coded))
+    return _assembled(table.rows, coders, columns, notes)
 
 
 def listed(names: Sequence[str], limit: int = 8) -> str:
@@ -172,10 +179,3 @@ def _ordered_columns(schema: Schema, rows: Any) -> list[Any]:
     if positions is None or cells.ndim > 2:
         raise StudioError(f"Each row needs {len(names)} values ({listed(names)}), not {count}.")
     return [cells[:, position] for position in positions]
-
-
-def _holds_codes(rows: object, column: Input) -> bool:
-    """An array of numbers cannot spell words, so it gives such categories as `dataset.x` does."""
-    if not (isinstance(rows, np.ndarray) and rows.dtype.kind in "fiu"):
-        return False
-    return not any(name.lstrip("+-.")[:1].isdigit() for name in column.categories)

@@ -77,6 +77,8 @@ class AnsweredTable:
         """With `decimal_comma`, semicolons part the fields, as spreadsheets then expect."""
         writer = csv.writer(stream, delimiter=";" if decimal_comma else ",", lineterminator="\n")
         writer.writerow(map(as_text_cell, self.header))
+        columns = enumerate(self._table.columns)
+        texts = [place for place, column in columns if column.kind != "number" or column.missing]
         point = "," if decimal_comma else "."
         for _, rows, added in self._chunks():
             labels = (
@@ -86,7 +88,11 @@ class AnsweredTable:
                 [f"{value:.10g}".replace(".", point) for value in column] for column in added
             ]
             answers = zip(*labels, *numbers)
-            writer.writerows([*map(as_text_cell, row), *more] for more, row in zip(answers, rows))
+            for more, cells in zip(answers, rows):
+                row = [*cells, *more]
+                for place in texts:
+                    row[place] = as_text_cell(row[place])
+                writer.writerow(row)
 
     def write_workbook(self, file: BinaryIO) -> None:
         from xlsxwriter import Workbook
