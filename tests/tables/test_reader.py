@@ -113,6 +113,7 @@ def test_spaces_part_numbers_with_decimal_commas_even_without_a_header():
         ("room,n\nRoom 12,1\nRoom 14,2\n", {"room": ["Room 12", "Room 14"], "n": [1, 2]}),
         ("a,b\n1,x\n", {"a": [1], "b": ["x"]}),
         ("a,b\n1,2\n3,400\n", {"a": [1, 3], "b": [2, 400]}),
+        ("a b\n1\xa0200 3\n4 5\n", {"a": [1200, 4], "b": [3, 5]}),
         ("a b\n1 200\n3 400\n", {"a": [1, 3], "b": [200, 400]}),
         ("1,2\n", {"column 1": [1], "column 2": [2]}),
         ("c,n\n#f00,1\n#0f0,2\n", {"c": ["#f00", "#0f0"], "n": [1, 2]}),
@@ -342,3 +343,8 @@ def test_decimal_commas_without_quotes_are_refused():
 def test_a_first_row_of_words_among_numbers_is_data_if_its_labels_recur(header):
     rows = "low,5more,more,a\nlow,2,2,b\nhigh,3,4,a\nhigh,4,2,b\nlow,2,4,a\n"
     assert read(header + rows).rows == 5
+
+
+def test_a_late_thousands_point_follows_the_decimal_commas_of_another_column():
+    filler = "0,5;7\n" * 30_000
+    assert read(f"a;b\n{filler}0,5;1.500\n{filler}").columns[1].values.max() == 1500

@@ -62,7 +62,9 @@ class ColumnReader:
         return scan
 
     def _read_plain(self, index: int) -> bool:
-        plain = [isinstance(scan, NumberScan) and scan.is_plain for scan in self.scans]
+        plain = [
+            isinstance(s, NumberScan) and s.is_plain and s.thousands == "," for s in self.scans
+        ]
         columns = self.body.plain_columns(index, plain)
         for i, column in enumerate(columns or ()):
             scan, start = self.scans[i], self.body.starts[index]

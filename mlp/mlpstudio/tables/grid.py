@@ -22,7 +22,7 @@ BLOCK_LENGTH = 1 << 17
 _FEWEST_LINES = 32
 _LONGEST_BLOCK = 1 << 22
 _QUOTED = r'"((?:[^"]++|"")*+)"'
-_WORD = re.compile(rf"{_QUOTED}(?!\S)|(\S+)|\n")
+_WORD = re.compile(rf"{_QUOTED}(?=[ \t\n])|([^ \t\n]+)|\n")
 _SEPARATORS = "\t;,| "
 
 
@@ -75,7 +75,8 @@ def join_blocks(rows: Iterable[Row], width: int) -> Iterator[str]:
 
 
 def split_rows(block: str, separator: str) -> list[Row]:
-    if '"' not in block:
+    # split() would also part 1 234 at its no-break space.
+    if '"' not in block and (separator != " " or block.isascii()):
         mark = None if separator == " " else separator
         return [line.split(mark) for line in block[:-1].split("\n")]
     if separator == " ":

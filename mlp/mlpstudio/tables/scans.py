@@ -119,7 +119,7 @@ class NumberScan(Scan):
         }
         plain = _undress(joined, decimal)
         texts: list[str | float] = list(cells if plain == joined else plain.split("\0"))
-        self.is_plain = self.thousands == "," and plain == joined and not odd
+        self.is_plain = plain == joined and not odd
         rejected: list[str] = []
         for i in [i for i, shape in enumerate(shapes) if shape in odd] if odd else ():
             number = as_number(cells[i]) if known[shapes[i]].is_number else None
