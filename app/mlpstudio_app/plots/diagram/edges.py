@@ -1,6 +1,7 @@
 """Which weights are drawn, and how thickly."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -42,6 +43,10 @@ class Edges(NamedTuple):
         strengths = np.nan_to_num(np.concatenate(shares))
         order = np.abs(strengths).argsort()
         return cls([parts[at] for at in order.tolist()], strengths[order].tolist(), total)
+
+    def only(self, wanted: Callable[[Part], bool]) -> "Edges":
+        kept = [at for at, part in enumerate(self.parts) if wanted(part)]
+        return Edges([self.parts[at] for at in kept], [self.strengths[at] for at in kept], 0)
 
     def paint(self, painter: QPainter, layout: Layout, opacity: float = 1.0) -> None:
         widest = round(float(np.interp(len(self.parts), [10, 60, 200], [8, 5.5, 4])), 1)

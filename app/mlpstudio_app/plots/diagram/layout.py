@@ -34,6 +34,7 @@ class Column:
     pitch: float
     left: float = 0
     top: float = 0
+    stretch: float = 0  # how much wider than tall its tiles are
 
     @classmethod
     def fitting(cls, units: int, height: float, largest: float, widest: float) -> "Column":
@@ -54,7 +55,7 @@ class Column:
 
     @property
     def width(self) -> float:
-        return (self.across - 1) * self.pitch + self.side
+        return (self.across - 1) * self.pitch + self.side + self.stretch
 
     @property
     def height(self) -> float:
@@ -67,7 +68,7 @@ class Column:
             QRectF(
                 self.left + at * self.pitch,
                 round(self.top + line * self.pitch),
-                self.side,
+                self.side + self.stretch,
                 self.side,
             )
             for line, at in places
@@ -85,21 +86,35 @@ class Column:
 
 class Layout:
     def __init__(
-        self, shape: Sequence[int], area: QRectF, largest: float, image: tuple[int, int] | None
+        self,
+        shape: Sequence[int],
+        area: QRectF,
+        largest: float,
+        image: tuple[int, int] | None,
+        tile_width: float = 0,
     ) -> None:
-        """The columns span `area`. Inputs that form an `image` are laid out as one."""
+        """The columns span `area`. Inputs that form an `image` are laid out as one. Tiles
+        in a single file are widened to `tile_width`, as far as there is room."""
         widest = max(area.width() / len(shape) * 0.62, 40)
         largest = min(largest, widest)
         self.columns = [Column.fitting(units, area.height(), largest, widest) for units in shape]
         if image and math.prod(image) == shape[0] <= MAX_TILES:
             pitch = int(widest / image[1])
             self.columns[0] = Column(shape[0], image[1], pitch - 1, pitch)
+        for column in self.columns:
+            if column.across == 1:
+                column.stretch = max(int(min(tile_width, widest)) - column.side, 0)
         gap = (area.width() - sum(column.width for column in self.columns)) / (len(shape) - 1)
         left = area.left()
         for column in self.columns:
             column.left, column.top = round(left), round(area.center().y() - column.height / 2)
             left += column.width + gap
         self._paths: dict[Part, QPainterPath] = {}
+
+    def shows(self, part: Part) -> bool:
+        if part.layer + 1 >= len(self.columns) or part.unit >= self.columns[part.layer + 1].shown:
+            return False
+        return part.kind != "weight" or part.source < self.columns[part.layer].shown
 
     def ends(self, edge: Part) -> tuple[float, float, float, float]:
         before, after = self.columns[edge.layer : edge.layer + 2]

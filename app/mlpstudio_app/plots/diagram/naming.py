@@ -1,13 +1,19 @@
 """What the parts of a network are called, and their exact values in words."""
 
+import re
+from typing import Literal
+
 import numpy as np
 
+from mlpstudio.analysis.trace import locate
+from mlpstudio.errors import StudioError
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram.layout import Part
 from mlpstudio_app.widgets.text import class_titles
 
 MAX_LISTED_WEIGHTS = 8
+KINDS: dict[str, Literal["neuron", "bias", "weight"]] = {"h": "neuron", "b": "bias", "w": "weight"}
 
 
 class Names:
@@ -55,11 +61,20 @@ def parameter_index(network: Network, part: Part) -> int:
 
 
 def part_of(network: Network, index: int) -> Part:
-    layer = 0
-    while index >= network.layers[layer].parameters.size:
-        index -= network.layers[layer].parameters.size
-        layer += 1
-    source, unit = divmod(index, network.layers[layer].units)
+    layer, source, unit = locate(network, index)
     if source == network.layers[layer].inputs:
         return Part("bias", layer, unit)
     return Part("weight", layer, unit, source)
+
+
+def part_named(network: Network, name: str) -> Part:
+    """As the formulas write it, counting from 1: "w1.2.3" is the weight in layer 1 from source 2
+    to unit 3, "b1.3" is that unit's bias, and "h1.3" is the unit itself."""
+    if re.fullmatch(r"(w\d+\.|[bh])\d+\.\d+", name):
+        layer, *sources, unit = (int(each) - 1 for each in re.findall(r"\d+", name))
+        source = sources[0] if sources else 0
+        if 0 <= layer < len(network.layers):
+            inputs, units = network.layers[layer].weights.shape
+            if 0 <= source < inputs and 0 <= unit < units:
+                return Part(KINDS[name[0]], layer, unit, source)
+    raise StudioError(f"This network has no part {name!r}; parts read like w1.2.3, b1.3 or h1.3.")

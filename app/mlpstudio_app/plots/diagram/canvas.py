@@ -1,0 +1,156 @@
+"""What every drawing of a network shares: its layout, its lettering, and the pointer."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from mlpstudio.model import Model
+from mlpstudio.nn.network import Network
+from mlpstudio_app.plots.diagram import marks
+from mlpstudio_app.plots.diagram.edges import Edges
+from mlpstudio_app.plots.diagram.layout import NARROWEST_GAP, Column, Layout, Part
+from mlpstudio_app.plots.diagram.naming import Names
+from mlpstudio_app.theme import font, pen, theme
+from mlpstudio_app.widgets.hover import HoverCard
+
+HEADING = 38
+
+
+class Canvas(QWidget):
+    """By itself it draws plain neurons. Subclasses fill them in with `paint_tiles`."""
+
+    picked = Signal(object)  # a Part
+    network: Network
+    tile_width = 0  # of the neurons in a single file, before zoom; 0 leaves them square
+    spare_width = 0  # kept free at the right, before zoom
+
+    def __init__(self) -> None:
+        super().__init__(mouseTracking=True)
+        self.setAccessibleName("Network diagram")
+        self.hover = HoverCard(self)
+        self.selected: list[Part] = []
+        self.hovered: Part | None = None
+        self._pointer = QPointF()
+        self._drawn = False
+
+    def lay_out(self, model: Model) -> None:
+        """Follow this with `show_network`."""
+        self.model, self.names = model, Names(model)
+        self.hovered, self._drawn = None, False
+        width = len(model.network.shape) * (NARROWEST_GAP + 22) + 40 + self.spare_width
+        self.setMinimumSize(width, self.least_height())
+        self._arrange()
+
+    def least_height(self) -> int:
+        return 150
+
+    def largest_tile(self) -> float:
+        return float(np.clip(min(self.height() / 9.5, self.width() / 9), 36, 84))
+
+    def name_width(self, names: list[str]) -> float:
+        widest = max(map(QFontMetrics(font(12)).horizontalAdvance, names))
+        return min(widest, self.width() * 0.19) + 12
+
+    def _arrange(self) -> None:
+        shape, zoom = self.model.network.shape, theme.zoom
+        area = QRectF(self.rect()).adjusted(0, HEADING * zoom, -self.spare_width * zoom, -8)
+        sizes = self.largest_tile(), self.model.dataset.schema.image_shape, self.tile_width * zoom
+        trial = Layout(shape, area, *sizes).columns
+        left, right = (
+            self.name_width(names) if column.across == 1 else 8
+            for column, names in ((trial[0], self.names.inputs), (trial[-1], self.names.outputs))
+        )
+        self.places = Layout(shape, area.adjusted(left, 0, -right, 0), *sizes)
+
+    def show_network(self, network: Network) -> None:
+        self.network, self.edges, self._drawn = network, Edges.of(network), True
+        self._tell()
+        self.update()
+
+    def select(self, parts: list[Part]) -> None:
+        self.selected = parts
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._drawn:
+            return
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.paint_edges(painter)
+            for index, column in enumerate(self.places.columns):
+                self.paint_tiles(painter, index, column)
+                marks.paint_heading(painter, self.network, index, column, self.width())
+                if index:
+                    marks.paint_biases(painter, column, self.network.layers[index - 1].biases)
+            self.paint_names(painter)
+            self.paint_selection(painter)
+
+    def paint_edges(self, painter: QPainter) -> None:
+        focus = self.hovered
+        if focus is None or focus.kind != "neuron":
+            self.edges.paint(painter, self.places)
+            return
+        self.edges.paint(painter, self.places, 0.22)
+        touching = self.edges.only(
+            lambda edge: (
+                (focus.layer, focus.unit)
+                in ((edge.layer, edge.unit), (edge.layer - 1, edge.source))
+            )
+        )
+        touching.paint(painter, self.places)
+
+    def paint_tiles(self, painter: QPainter, index: int, column: Column) -> None:
+        painter.setPen(pen(theme.colours.faint, 1.5 if column.across == 1 else 1))
+        painter.setBrush(self.palette().alternateBase())
+        for tile in column.tiles:
+            painter.drawRoundedRect(tile, column.side / 6, column.side / 6)
+
+    def paint_names(self, painter: QPainter) -> None:
+        first, last = self.places.columns[0], self.places.columns[-1]
+        marks.paint_names(painter, first, self.names.inputs, 0)
+        marks.paint_names(painter, last, self.names.outputs, self.width())
+
+    def paint_selection(self, painter: QPainter) -> None:
+        for part in filter(None, [*self.selected, self.hovered]):
+            marks.paint_highlight(painter, self.places, part, theme.colours.accent)
+
+    def facts(self, part: Part) -> tuple[list[str], QPixmap | None]:
+        """The lines and the picture of the hover card."""
+        return self.names.facts(part, self.network), None
+
+    def _tell(self) -> None:
+        part = self.hovered
+        lines, picture = self.facts(part) if part else ([], None)
+        self.hover.tell(self._pointer.toPoint(), lines, picture)
+
+    def _hover_over(self, part: Part | None) -> None:
+        if part != self.hovered:
+            self.hovered = part
+            self.setCursor(
+                Qt.CursorShape.PointingHandCursor if part else Qt.CursorShape.ArrowCursor
+            )
+            self.update()
+        self._tell()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._drawn:
+            self._pointer = event.position()
+            self._hover_over(self.places.part_at(self._pointer, self.edges.parts))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._drawn and event.button() == Qt.MouseButton.LeftButton:
+            part = self.places.part_at(event.position(), self.edges.parts)
+            self._hover_over(None)
+            if part is not None:
+                self.picked.emit(part)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover_over(None)
+
+    def hideEvent(self, event: QEvent) -> None:
+        self._hover_over(None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if hasattr(self, "model"):
+            self._arrange()

@@ -1,0 +1,105 @@
+"""What is drawn around the neurons: headings, names, biases, highlights and tags."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from mlpstudio.arrays import Array
+from mlpstudio.nn.network import Network
+from mlpstudio_app.plots.diagram.layout import Column, Layout, Part
+from mlpstudio_app.theme import font, pen, theme
+
+Align = Qt.AlignmentFlag
+
+
+def paint_biases(painter: QPainter, column: Column, biases: Array) -> None:
+    colours, shown = theme.colours, np.nan_to_num(biases[: column.shown])
+    sizes = np.sqrt(np.abs(shown) / max(np.abs(shown).max(), 1.5))
+    inks = [QColor(each) for each in (colours.faint, colours.positive, colours.negative)]
+    painter.setPen(pen(colours.card, 1))
+    for unit, (size, sign) in enumerate(zip(sizes.tolist(), np.sign(shown).tolist())):
+        at, ink = column.bias_at(unit), inks[int(sign)]
+        if column.across == 1:
+            radius = min(column.side / 34, 1.4) * (3 + 3.5 * size)
+            painter.setBrush(ink)
+            painter.drawEllipse(at, radius, radius)
+        else:
+            half = 1 + 1.5 * size
+            painter.fillRect(QRectF(at.x() - half, at.y() - half, 2 * half, 2 * half), ink)
+
+
+def paint_heading(
+    painter: QPainter, network: Network, index: int, column: Column, room: float
+) -> None:
+    layers = network.layers
+    if index == 0:
+        title, detail = "Inputs", f"{column.units:,}"
+    else:
+        title = "Output" if index == len(layers) else f"Layer {index}"
+        detail = f"{column.units:,} {layers[index - 1].activation.title}"
+    if column.shown < column.units:
+        title = f"First {column.shown}"
+    paint_title(painter, title, detail, column.left + column.width / 2, room)
+
+
+def paint_title(painter: QPainter, title: str, detail: str, middle: float, room: float) -> None:
+    for line, text in enumerate((title, detail)):
+        painter.setFont(font(11, bold=not line))
+        painter.setPen(QColor(theme.colours.muted if line else theme.colours.text))
+        width = painter.fontMetrics().horizontalAdvance(text)
+        left = min(max(middle - width / 2, 0), room - width)
+        painter.drawText(QPointF(left, (13 + 14 * line) * theme.zoom), text)
+
+
+def paint_names(painter: QPainter, column: Column, names: Sequence[str], edge: float) -> None:
+    """Between the column and `edge`, which may lie on either side of it."""
+    painter.setFont(font(12))
+    painter.setPen(QColor(theme.colours.text))
+    if edge < column.left:
+        left, width, align = edge, column.left - 7 - edge, Align.AlignRight
+    else:
+        left = column.left + column.width + 7
+        width, align = edge - left, Align.AlignLeft
+    for tile, name in zip(column.tiles if column.across == 1 else (), names):
+        lines = 2 if column.pitch > 32 * theme.zoom and " " in name else 1
+        room = round(width * (1.6 if lines == 2 else 1))
+        text = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, room)
+        place = QRectF(left, tile.center().y() - column.pitch / 2, width, column.pitch)
+        painter.drawText(place, align | Align.AlignVCenter | Qt.TextFlag.TextWordWrap, text)
+
+
+def paint_highlight(painter: QPainter, places: Layout, part: Part, colour: str) -> None:
+    if not places.shows(part):
+        return
+    column = places.columns[part.layer + 1]
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setPen(pen(colour, 2.5))
+    if part.kind == "weight":
+        painter.drawPath(places.path(part))
+    elif part.kind == "bias":
+        painter.drawEllipse(column.bias_at(part.unit), 8, 8)
+    else:
+        painter.drawRoundedRect(column.tiles[part.unit].adjusted(-1, -1, 1, 1), 4, 4)
+
+
+def paint_tag(
+    painter: QPainter, places: Layout, part: Part, text: str, colour: str, share: float = 0.5
+) -> None:
+    """A few words on a weight's edge, `share` of the way along it, or beside a bias."""
+    if not places.shows(part):
+        return
+    painter.setFont(font(12, bold=True))
+    metrics = painter.fontMetrics()
+    place = QRectF(0, 0, metrics.horizontalAdvance(text) + 12, metrics.height() + 4)
+    if part.kind == "weight":
+        x, y = places.along([part], np.array([share]))
+        place.moveCenter(QPointF(x[0, 0], y[0, 0]))
+    else:
+        bias = places.columns[part.layer + 1].bias_at(part.unit)
+        place.moveCenter(bias - QPointF(place.width() / 2 + 10, 0))
+    painter.setPen(pen(colour, 1.5))
+    painter.setBrush(QColor(theme.colours.card))
+    painter.drawRoundedRect(place, 6, 6)
+    painter.drawText(place, Align.AlignCenter, text)
