@@ -38,7 +38,7 @@ def test_random_search_over_folds_with_test_rows(capsys):
 
 
 def test_words_put_the_best_first(capsys):
-    assert run(["compare", "circles", "--vary", "hidden=0,8", "--seeds", "4", "--epochs", "30"], None) == 0
+    assert run(["compare", "circles", "--vary=hidden=0,8", "--seeds=4", "--epochs=30"], None) == 0
     lines = capsys.readouterr().out.splitlines()
     assert lines[2].split()[:2] == ["hidden", "8"]
     assert "larger than the noise" in lines[-2] and "optimistic" in lines[-1]

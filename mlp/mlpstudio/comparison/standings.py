@@ -59,13 +59,17 @@ class Standing:
     def score(self) -> Estimate:
         return self.estimate("score")
 
+    @cached_property
+    def loss(self) -> Estimate:
+        return self.estimate("loss")
+
 
 def ranked(standings: Sequence[Standing]) -> list[Standing]:
     """Those with a score, best first. The mean of a variant's survivors flatters it, so fewer
     failures come first. Equal scores are told apart by the loss, if it is the same loss."""
 
     def merit(one: Standing) -> tuple[float, ...]:
-        loss = 0 if "loss" in one.settings else one.estimate("loss").mean
+        loss = 0 if "loss" in one.settings else one.loss.mean
         return one.failures / len(one.runs), -round(one.score.mean, 12), loss
 
     return sorted((one for one in standings if math.isfinite(one.score.mean)), key=merit)

@@ -4,6 +4,7 @@ Arrays have one row per unit and one column per sample. Results are written into
 these sizes allocating an array costs as much as the arithmetic.
 """
 
+from functools import lru_cache
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -16,6 +17,8 @@ from mlpstudio.registry import Registered, Registry
 # NumPy converts a Python number on every call, which doubles the time of a small operation.
 ZERO = np.zeros((), np.float32)
 ONE = np.ones((), np.float32)
+# And its maximum is three times faster between two arrays than between an array and a number.
+_zeros = lru_cache(maxsize=32)(np.zeros)
 
 
 class Activation(Registered):
@@ -103,8 +106,7 @@ class ReLU(Activation):
     formula = "max(z, 0)"
 
     def forward(self, z: Array, out: Array) -> None:
-        out.fill(0)  # NumPy's maximum is three times faster between arrays than with a number
-        np.maximum(z, out, out=out)
+        np.maximum(z, _zeros(out.shape, out.dtype), out=out)
 
     def derivative(self, z: Array, a: Array, out: Array) -> None:
         out[...] = z > ZERO

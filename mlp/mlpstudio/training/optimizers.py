@@ -94,15 +94,15 @@ class Adam(Optimizer):
 
     def update(self, parameters: Array, gradient: Array, rate: Rate) -> None:
         total, total_square = self.memory[0], self.memory[1]
-        total *= self.beta1
+        total *= _like(total, self.beta1)
         total += gradient
-        total_square *= self.beta2
+        total_square *= _like(total, self.beta2)
         total_square += np.square(gradient, gradient)
 
         weight = (1 - self.beta1**self.steps) / (1 - self.beta1)
         root_weight = ((1 - self.beta2**self.steps) / (1 - self.beta2)) ** 0.5
         step = np.sqrt(total_square, gradient)
-        step += EPSILON * root_weight
+        step += _like(step, EPSILON * root_weight)
         np.divide(total, step, step)
         step *= _like(step, rate * root_weight / weight)
         parameters -= step
