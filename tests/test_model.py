@@ -10,7 +10,16 @@ from numpy.testing import assert_allclose, assert_array_equal
 import mlpstudio
 from mlpstudio import Dataset, Model, StudioError, load, save
 from mlpstudio.analysis.metrics import evaluate
-from support import coloured_sizes, fruit_file, labelled, model_of, noisy_rows, trained, written
+from support import (
+    coloured_sizes,
+    command,
+    fruit_file,
+    labelled,
+    model_of,
+    noisy_rows,
+    trained,
+    written,
+)
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +32,9 @@ def test_every_public_name_can_be_imported():
 
 
 @pytest.mark.parametrize("labels", [(1, 0), (4, 2), ("yes", "no"), ("émeu", "cat", "dog")])
-def test_any_labels_are_classes_through_early_stopping_saving_and_predicting(labels, tmp_path):
+def test_any_labels_stay_classes_through_stopping_folds_saving_and_predicting(
+    labels, tmp_path
+):
     model = Model(fruit_file(tmp_path, labels))
     model.under(model.project.edit({"stopping.patience": 2})).train()
     assert model.history.stop_reason == "patience"
@@ -31,6 +42,8 @@ def test_any_labels_are_classes_through_early_stopping_saving_and_predicting(lab
     answers = load(tmp_path / "a.mlp").predict(tmp_path / "fruit.csv").tolist()
     assert answers == list(labels) * (90 // len(labels))
     assert type(answers[0]) is type(labels[0])
+    folds = command("cv", tmp_path / "fruit.csv", "--folds", 3, "--epochs", 20, "--json").json
+    assert (folds["mean"]["accuracy"], folds["pooled"]["classes"]) == (1, sorted(labels))
 
 
 def test_names_agree_when_the_first_row_holds_the_last_class(fruit):

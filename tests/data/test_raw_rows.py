@@ -94,6 +94,17 @@ def test_files_without_names_match_by_position_with_or_without_the_target(tmp_pa
         code_rows(schema, written(tmp_path / "b.csv", None, [[1.5, 2.5, 3.5, 4.5]] * 3))
 
 
+def test_a_first_row_of_known_categories_is_data_and_one_of_known_names_is_not(tmp_path):
+    rows = [[sky, heat, "ab"[sky == "sun"]] for sky in ("sun", "rain") for heat in ("hot", "cold")]
+    schema = schema_of(tmp_path, None, rows * 5)
+    for count in 1, 2:
+        path = written(tmp_path / "b.csv", None, [["sun", "hot"], ["rain", "cold"]][:count])
+        assert code_rows(schema, path).x.tolist() == [[1, 1], [0, 0]][:count]
+    schema = schema_of(tmp_path, ["sky", "heat", "class"], rows * 5)
+    with pytest.raises(StudioError, match='lacks the column "heat"'):
+        code_rows(schema, written(tmp_path / "b.csv", ["sky", "class"], [["sun", "a"]]))
+
+
 def test_labels_that_look_like_numbers_or_gaps_keep_their_meaning_in_a_short_file(tmp_path):
     rows = [[("1", "2A", "2B", "07")[n % 4], ("NA", "EU", "AS")[n % 3], n / 7] for n in range(48)]
     schema = schema_of(tmp_path, ["zone", "region", "cost"], rows)

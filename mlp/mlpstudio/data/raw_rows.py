@@ -30,13 +30,37 @@ def read_like(
     progress: Progress | None = None,
 ) -> Table:
     """Read a table, and settle what its own cells leave open as the training table did."""
-    options, usual = options or ReadOptions(), schema.origin.options()
-    table = read_table(Path(path), options, progress, usual=usual)
-    if options.header is None and table.options.header is False:
-        first_row = {name_key(cell) for row in table.cells(0, 1) for cell in row}
-        if first_row.issuperset(map(name_key, schema.input_names)):
-            return read_table(Path(path), options.edit({"header": True}), progress, usual=usual)
+    given = options or ReadOptions()
+
+    def read(header: bool | None) -> Table:
+        chosen = given.edit({"header": header})
+        return read_table(Path(path), chosen, progress, usual=schema.origin.options())
+
+    try:
+        table = read(given.header)
+    except StudioError:
+        if schema.origin.header or given.header is not None:
+            raise
+        return read(False)  # a lone row of words looks like a header with nothing below it
+    if given.header is None and (header := _has_header(schema, table)) != table.options.header:
+        return read(header)
     return table
+
+
+def _has_header(schema: Schema, table: Table) -> bool | None:
+    """Knowing the columns' names and categories beats the reader's guess."""
+    guess = table.options.header
+    first_row = [column.name for column in table.columns] if guess else next(table.cells(), [])
+    keys = set(map(name_key, first_row))
+    if not keys.isdisjoint(name_key(name) for name in schema.input_names if _is_word(name)):
+        return True
+    if guess and keys.isdisjoint(map(name_key, schema.input_names)):
+        return keys.isdisjoint(name_key(n) for column in schema.inputs for n in column.categories)
+    return guess or keys.issuperset(map(name_key, schema.input_names))
+
+
+def _is_word(name: str) -> bool:
+    return any(map(str.isalpha, name))
 
 
 def code_rows(schema: Schema, rows: Any) -> Coded:
