@@ -32,9 +32,7 @@ def test_every_public_name_can_be_imported():
 
 
 @pytest.mark.parametrize("labels", [(1, 0), (4, 2), ("yes", "no"), ("émeu", "cat", "dog")])
-def test_any_labels_stay_classes_through_stopping_folds_saving_and_predicting(
-    labels, tmp_path
-):
+def test_any_labels_stay_classes_through_stopping_folds_saving_and_predicting(labels, tmp_path):
     model = Model(fruit_file(tmp_path, labels))
     model.under(model.project.edit({"stopping.patience": 2})).train()
     assert model.history.stop_reason == "patience"
