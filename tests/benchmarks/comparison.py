@@ -46,6 +46,7 @@ class Workload(NamedTuple):
             "training.optimizer": self.optimizer,
             "training.learning_rate": self.rate,
             "training.batch_size": self.batch,
+            "training.l2": 0,  # as the peer's alpha
             "data.validation_share": 0.5,
             "stopping": {"epochs": self.epochs},
         }

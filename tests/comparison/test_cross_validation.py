@@ -107,8 +107,10 @@ def test_random_labels_score_at_chance(patience):
 def test_the_winner_on_random_labels_is_scored_on_rows_that_did_not_choose_it():
     random = np.random.default_rng(1)
     dataset = Dataset.from_arrays(random.normal(size=(800, 5)), np.arange(800) % 2, classify=True)
-    model = model_of(dataset, BRIEF | {"data.test_share": 0.5, "data.validation_share": 0.03})
-    result = compare(model, {"learning_rate": "0.001..1"}, random=30, seeds=1)
+    shares = {"data.test_share": 0.5, "data.validation_share": 0.03}
+    model = model_of(dataset, BRIEF | shares | {"stopping.epochs": 1})
+    # Each width starts from other weights, so the variants are forty different guesses.
+    result = compare(model, {"width": range(10, 50)}, seeds=1)
     winner = result.winner()
     assert result.standing(winner.variant).score.mean > 0.6
     assert abs(winner.score - 0.5) < 0.06
