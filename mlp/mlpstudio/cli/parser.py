@@ -15,6 +15,8 @@ COMMANDS = {
     "export": "write a network as ONNX, plain Python, a workbook or CSV",
     "cv": "cross-validate a design",
     "compare": "compare settings over many seeds or folds",
+    "lessons": "list the built-in lessons, or check one",
+    "mark": "check handed-in networks against the goals of a lesson",
 }
 
 

@@ -1,0 +1,83 @@
+"""The controls that a lesson can lock or highlight, and which of them two projects differ in."""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from mlpstudio.errors import SettingError
+from mlpstudio.project import Project
+
+WEIGHTS = "weights"
+HIDDEN = "network.hidden"
+LAYERS = f"{HIDDEN}.layers"
+
+CONTROLS = {
+    "data.source": "Data set",
+    "data.noise": "Noise",
+    "data.validation_share": "Validation share",
+    "data.test_share": "Test share",
+    "data.rows": "Rows",
+    "data.classes": "Classes",
+    "data.seed": "Data seed",
+    "data.extras": "Added inputs",
+    "data.scale": "Scaling",
+    LAYERS: "Number of layers",
+    f"{HIDDEN}.units": "Units",
+    f"{HIDDEN}.activation": "Activations",
+    f"{HIDDEN}.dropout": "Dropout",
+    "network.output_activation": "Output",
+    "network.initializer": "Starting weights",
+    "network.bias_initializer": "Starting biases",
+    "network.seed": "Seed",
+    "network.dtype": "Precision",
+    "training.loss": "Loss",
+    "training.optimizer": "Optimizer",
+    "training.learning_rate": "Learning rate",
+    "training.batch_size": "Batch size",
+    "stopping.epochs": "Epochs",
+    "training.l1": "L1 penalty",
+    "training.l2": "L2 penalty",
+    "training.schedule": "Schedule",
+    "training.schedule_epochs": "Schedule period",
+    "training.schedule_factor": "Schedule factor",
+    "stopping.patience": "Patience",
+    "stopping.min_change": "Minimum change",
+    "training.shuffle": "Shuffling",
+    WEIGHTS: "Editing weights by hand",
+}
+
+
+def within(path: str, group: str) -> bool:
+    return f"{path}.".startswith(f"{group}.")
+
+
+def named_by(groups: Iterable[str]) -> frozenset[str]:
+    """A group such as "training" or "network.hidden" stands for every control in it."""
+    return frozenset(each for group in groups for each in CONTROLS if within(each, group))
+
+
+def _known(name: str) -> str:
+    if not named_by([name]):
+        raise SettingError("control", f"there is no control {name[:40]!r}")
+    return name
+
+
+ControlName = Annotated[str, AfterValidator(_known)]
+
+
+def changed_controls(before: Project, after: Project) -> list[str]:
+    return [each for each in CONTROLS if each != WEIGHTS and _differs(each, before, after)]
+
+
+def _differs(control: str, before: Project, after: Project) -> bool:
+    if not within(control, HIDDEN):
+        return bool(before.at(control) != after.at(control))
+    old, new = before.network.hidden, after.network.hidden
+    if control == LAYERS:
+        return len(old) != len(new)
+    field = control.rpartition(".")[2]
+    were, are = ([getattr(layer, field) for layer in layers] for layers in (old, new))
+    if len(old) == len(new):
+        return were != are
+    return bool(old) and not set(are) <= set(were)  # an added layer may be like any that was there

@@ -1,0 +1,100 @@
+"""What a step asks the student to reach."""
+
+import math
+from typing import Literal, NamedTuple, Self
+
+from pydantic import Field, model_validator
+
+from mlpstudio.errors import SettingError
+from mlpstudio.lessons.controls import WEIGHTS, named_by
+from mlpstudio.model import Results
+from mlpstudio.project import Project
+from mlpstudio.spec import Spec
+from mlpstudio.training.evaluator import Result
+
+MAX_EPOCHS = 10_000
+
+
+class Verdict(NamedTuple):
+    met: bool
+    detail: str  # the figures reached, or what stands in the way
+
+
+class Goal(Spec):
+    rows: Literal["validation", "training"] = "validation"
+    min_score: float | None = Field(default=None, ge=0, le=1)  # accuracy, or R² for numbers
+    max_loss: float | None = Field(default=None, gt=0)
+    max_hidden_units: int | None = Field(default=None, ge=0, le=1_000_000)
+    min_epochs: int | None = Field(default=None, ge=1, le=MAX_EPOCHS)
+    max_epochs: int | None = Field(default=None, ge=1, le=MAX_EPOCHS)
+
+    @model_validator(mode="after")
+    def _can_be_met(self) -> Self:
+        if self.min_score is None and self.max_loss is None:
+            raise SettingError("min_score", "a goal needs a score or a loss to reach")
+        if (self.min_epochs or 0) > (self.max_epochs or MAX_EPOCHS):
+            raise SettingError("min_epochs", "it is above max_epochs")
+        return self
+
+    @property
+    def counts_epochs(self) -> bool:
+        return bool(self.min_epochs or self.max_epochs)
+
+    @property
+    def locks(self) -> frozenset[str]:
+        """The controls that would change what the goal means."""
+        locked = named_by(["data"]) - {"data.extras", "data.scale"}
+        if self.max_loss is not None:
+            locked |= {"data.scale", "network.output_activation", "training.loss"}
+        return locked | {WEIGHTS} if self.counts_epochs else locked
+
+    def sentence(self, classifies: bool) -> str:
+        """Such as "Validation accuracy of 95% or more, with at most 6 hidden units"."""
+        aims = []
+        if self.min_score is not None:
+            score = self.min_score
+            aim = f"accuracy of {100 * score:g}%" if classifies else f"R² of {score:g}"
+            aims.append(aim + " or more" * (score < 1))
+        if self.max_loss is not None:
+            aims.append(f"loss of {self.max_loss:g} or less")
+        parts = [f"{self.rows.capitalize()} {' and '.join(aims)}"]
+        if self.max_hidden_units is not None:
+            units = self.max_hidden_units
+            plural = "s" * (units != 1)
+            parts.append(f"with {f'at most {units}' if units else 'no'} hidden unit{plural}")
+        if self.min_epochs:
+            parts.append(f"at epoch {self.min_epochs:,} or later")
+        if self.max_epochs:
+            parts.append(f"by epoch {self.max_epochs:,}")
+        return ", ".join(parts)
+
+    def result_in(self, results: Results) -> Result:
+        return (self.rows == "validation" and results.validation) or results.train
+
+    def reached_by(self, result: Result) -> bool:
+        return (
+            math.isfinite(result.loss)
+            and (self.min_score is None or result.score >= self.min_score)
+            and (self.max_loss is None or result.loss <= self.max_loss)
+        )
+
+    def verdict(
+        self, project: Project, results: Results, epoch: float, classifies: bool
+    ) -> Verdict:
+        result = self.result_in(results)
+        figures = []
+        if self.min_score is not None:
+            score = result.score
+            if score < self.min_score:  # rounding must not make a near miss read as a hit
+                score = min(score, self.min_score - 0.001)
+            figures.append(f"accuracy {score:.1%}" if classifies else f"R² {score:.3f}")
+        if self.max_loss is not None:
+            near_miss = self.max_loss < result.loss < 1.01 * self.max_loss
+            figures.append(f"loss {result.loss:.{7 if near_miss else 3}g}")
+        faults = []
+        units = sum(layer.units for layer in project.network.hidden)
+        if self.max_hidden_units is not None and units > self.max_hidden_units:
+            faults.append(f"{units:,} hidden units")
+        if not (self.min_epochs or 0) <= epoch <= (self.max_epochs or math.inf):
+            faults.append(f"epoch {math.ceil(epoch):,}")
+        return Verdict(self.reached_by(result) and not faults, ", ".join(figures + faults))

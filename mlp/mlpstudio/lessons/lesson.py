@@ -1,0 +1,184 @@
+"""A lesson, and the models that its steps set up."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from mlpstudio.data.source import SOURCES
+from mlpstudio.errors import SettingError, StudioError
+from mlpstudio.lessons.controls import CONTROLS, changed_controls, named_by
+from mlpstudio.lessons.goal import Goal
+from mlpstudio.lessons.step import (
+    MAX_PARAMETERS,
+    Line,
+    Question,
+    Setup,
+    Solution,
+    Step,
+    Text,
+    Title,
+)
+from mlpstudio.lessons.table import LessonTable
+from mlpstudio.model import Model
+from mlpstudio.presets import starting_project
+from mlpstudio.project import Project
+from mlpstudio.spec import Spec
+
+FORMAT = "mlp-studio-lesson"
+VERSION = 1
+MAX_STEPS = 50
+MAX_TABLES = 10
+MAX_ROWS = 100_000  # of generated data
+_PARTS: dict[str, type[Spec]] = {
+    "setup": Setup,
+    "question": Question,
+    "goal": Goal,
+    "solution": Solution,
+}
+
+
+class LessonError(StudioError):
+    """Its text names the step or table, and the field."""
+
+
+@contextmanager
+def blaming(place: str, field: str = "") -> Iterator[None]:
+    try:
+        yield
+    except LessonError:
+        raise
+    except StudioError as error:
+        problem = str(error).rstrip(".")
+        problem = problem[0].lower() + problem[1:] if problem[1:2].islower() else problem
+        if isinstance(error, SettingError):
+            field, problem = ".".join(filter(None, [field, error.setting])), error.problem
+        raise LessonError(f"{', '.join(filter(None, [place, field]))}: {problem}.") from None
+
+
+class Lesson(Spec):
+    format: Literal["mlp-studio-lesson"] = "mlp-studio-lesson"
+    version: Literal[1] = 1
+    title: Title
+    about: Text = ""
+    steps: tuple[Step, ...] = Field(min_length=1, max_length=MAX_STEPS)
+    tables: dict[Line, LessonTable] = Field(default_factory=dict, max_length=MAX_TABLES)
+
+    @classmethod
+    def parsed(cls, values: Mapping[str, Any]) -> "Lesson":
+        """Like `checked`, but a refusal says where the fault lies."""
+        values = dict(values)
+        steps, tables = values.get("steps"), values.get("tables")
+        if isinstance(steps, list) and len(steps) <= MAX_STEPS:
+            values["steps"] = [_step(f"Step {at}", each) for at, each in enumerate(steps, 1)]
+        if isinstance(tables, dict) and len(tables) <= MAX_TABLES:
+            values["tables"] = {name: _table(name, each) for name, each in tables.items()}
+        with blaming("Lesson"):
+            lesson = cls.checked(values)
+        if lesson.steps[0].setup is None:
+            raise LessonError("Step 1, setup: the first step needs one.")
+        return lesson
+
+    def check(self) -> None:
+        """Refuse a lesson in which some step cannot be set up, or some goal cannot be judged."""
+        for index, step in enumerate(self.steps):
+            place = f"Step {index + 1}"
+            if step.setup:
+                model = self.stage(index).start()
+            if step.goal and step.goal.rows == "validation" and not len(model.split.validation):
+                raise LessonError(f"{place}, goal.rows: this set-up has no validation rows.")
+            if step.goal and step.goal.counts_epochs and self.stage(index).setup.by_hand:
+                raise LessonError(f"{place}, goal: it counts epochs, but training is locked.")
+
+    def stage(self, index: int) -> "Stage":
+        """The set-up that is in force at a step."""
+        starts = [at for at, step in enumerate(self.steps) if step.setup] + [len(self.steps)]
+        return next(Stage(self, range(*ends)) for ends in pairwise(starts) if index < ends[1])
+
+    @property
+    def goals(self) -> dict[int, Goal]:
+        return {index: step.goal for index, step in enumerate(self.steps) if step.goal}
+
+
+def _step(place: str, values: object) -> Step:
+    if isinstance(values, dict):
+        values = dict(values)
+        for part, kind in _PARTS.items():
+            if isinstance(values.get(part), dict):
+                with blaming(place, part):
+                    values[part] = kind.checked(values[part])
+    with blaming(place):
+        return Step.checked(values)
+
+
+def _table(name: str, values: object) -> LessonTable:
+    with blaming(f"Table {name[:40]!r}"):
+        table = LessonTable.checked(values)
+        _ = table.dataset
+    return table
+
+
+class Stage:
+    """The steps that share one set-up."""
+
+    def __init__(self, lesson: Lesson, steps: range) -> None:
+        setup = lesson.steps[steps.start].setup
+        assert setup is not None
+        self.steps, self.setup = steps, setup
+        self._place = f"Step {steps.start + 1}"
+        goals = [goal for index, goal in lesson.goals.items() if index in steps]
+        self.unlocked = named_by(setup.unlocked).difference(*(goal.locks for goal in goals))
+        self.afresh = setup.afresh or any(goal.counts_epochs for goal in goals)
+        table = lesson.tables.get(setup.data)
+        if table is None and setup.data not in SOURCES:
+            raise LessonError(
+                f"{self._place}, setup.data: {setup.data!r} is neither a table of this lesson nor "
+                f"one of {', '.join(SOURCES)}."
+            )
+        self._dataset = table.dataset if table else None
+        usual = starting_project(table.dataset if table else setup.data)
+        with blaming(self._place, "setup.settings"):
+            self.project = usual.edit(setup.settings)
+            if self.project.data.source != usual.data.source:
+                raise SettingError("source", "setup.data chooses the data")
+            if self.project.data.rows > MAX_ROWS:
+                raise SettingError("rows", f"a lesson generates at most {MAX_ROWS:,}")
+
+    def start(self, project: Project | None = None) -> Model:
+        """An untrained model on the lesson's own data: of the set-up, or of a student's design."""
+        with blaming(self._place, "setup.settings"):
+            if project is None:
+                _check_size(self.project, 1, 1)  # before any memory is claimed
+            model = Model(project or self.project, self._dataset)
+            if project is None:
+                _check_size(self.project, model.network.inputs, model.network.outputs)
+        weights, count = self.setup.weights, model.network.parameters.size
+        if project is None and weights is not None and len(weights) != count:
+            raise LessonError(
+                f"{self._place}, setup.weights: the network has {count:,} parameters, "
+                f"not {len(weights):,}."
+            )
+        self.give_weights(model)
+        return model
+
+    def give_weights(self, model: Model) -> None:
+        """The set-up's own starting weights, if it has any and the design is still the same."""
+        weights, parameters = self.setup.weights, model.network.parameters
+        if model.project.network == self.project.network and len(weights or ()) == parameters.size:
+            parameters[:] = np.array(weights)
+
+    def broken_lock(self, project: Project) -> str | None:
+        """The title of a locked control that `project` has changed."""
+        changed = changed_controls(self.project, project)
+        return next((CONTROLS[each] for each in changed if each not in self.unlocked), None)
+
+
+def _check_size(project: Project, inputs: int, outputs: int) -> None:
+    shape = inputs, *(layer.units for layer in project.network.hidden), outputs
+    if sum((before + 1) * after for before, after in pairwise(shape)) > MAX_PARAMETERS:
+        raise SettingError(
+            "hidden", f"a lesson's network has at most {MAX_PARAMETERS:,} parameters"
+        )
