@@ -4,13 +4,17 @@ import math
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPen
 
 from mlpstudio.arrays import Array
+from mlpstudio.files.contents import SideRun
 from mlpstudio_app.plots.items import CURVE_POINTS, Curve, Dots, Marker, extremes
 from mlpstudio_app.plots.legend import Entry
 from mlpstudio_app.plots.plot import Plot, Range
+from mlpstudio_app.state.branches import MAX_ABANDONED
 from mlpstudio_app.state.frame import Frame
-from mlpstudio_app.theme import font, pen, theme
+from mlpstudio_app.theme import font, pen, theme, translucent
 from mlpstudio_app.widgets.text import metric_title, number, score, shortened
 
 SMALLEST_LOSS = 1e-12  # where the log scale ends, so that a loss of 0 still shows
@@ -18,12 +22,16 @@ LABELLED_MARKS = 3
 
 
 class LossPlot(Plot):
+    sought = Signal(float)  # the epoch under a click or a drag
     frame: Frame
 
     def __init__(self) -> None:
         super().__init__("Loss plot", grid=True)
         self.shows_score = self.log = False
         self.floor: float | None = None
+        self._dragging = False
+        self.faint: list[Curve] = [self.add(Curve()) for _ in range(MAX_ABANDONED)]
+        self.cursor_line: Curve = self.add(Curve())
         self.floor_line: Curve = self.add(Curve())
         self.mark_lines: Curve = self.add(Curve())
         self.train: Curve = self.add(Curve())
@@ -31,6 +39,9 @@ class LossPlot(Plot):
         self.best: Dots = self.add(Dots())
         self._labels = [self.add(pg.TextItem()) for _ in range(LABELLED_MARKS)]
         self._background: object = None
+        self._drawn: object = None
+        self._others: list[tuple[str, Array]] = []
+        self._faint_lines: dict[bool, list[tuple[Array, Array]]] = {}
         self.across.describe("epoch", whole=True)
 
     @property
@@ -41,8 +52,36 @@ class LossPlot(Plot):
         """Where these losses or scores lie on the vertical axis."""
         return np.log10(np.maximum(values, SMALLEST_LOSS)) if self._logarithmic else values
 
+    def show_abandoned(self, runs: tuple[SideRun, ...]) -> None:
+        """Each as one faint curve: on the validation rows, if there are any. `draw` comes next."""
+        self._others = [(run.name, run.contents.arrays["history"]) for run in runs[-MAX_ABANDONED:]]
+        self._faint_lines = {shows_score: [] for shows_score in (False, True)}
+        for _, table in self._others:
+            for shows_score, values in zip((False, True), table.T[-2:]):
+                epochs = extremes(values, CURVE_POINTS // 2)
+                self._faint_lines[shows_score].append((epochs, values[epochs]))
+        self._drawn = self._background = None
+
     def draw(self, frame: Frame) -> None:
-        self.frame, metric = frame, frame.model.history.metric
+        """While only the cursor moves, the curves are left alone."""
+        self.frame = frame
+        run = frame.timeline.latest, frame.epoch_limit, frame.marks, self.floor
+        state = run, self.shows_score, self.log, theme.colours, theme.zoom
+        if state != self._drawn:
+            self._drawn = state
+            self._draw_curves(frame)
+        self.cursor_line.setVisible(frame.rewound)
+        if frame.rewound and self.bounds:
+            line = np.full(2, frame.epoch), np.array(self.bounds[1])
+            self.cursor_line.show_line(*line, pen(theme.colours.text, 1.3))
+        self.refresh_hover()
+
+    def _faint(self) -> list[tuple[Array, Array]]:
+        lines = self._faint_lines.get(self.shows_score, [])
+        return [(epochs, self.heights(values)) for epochs, values in lines]
+
+    def _draw_curves(self, frame: Frame) -> None:
+        metric = frame.model.history.metric
         percent = self.shows_score and metric == "accuracy"
         title = metric_title(metric, False) if self.shows_score else "loss"
         self.up.describe(title, percent=percent, log=self._logarithmic)
@@ -50,8 +89,12 @@ class LossPlot(Plot):
         for values in frame.curves.T[self.shows_score :: 2]:
             epochs = extremes(values, CURVE_POINTS)
             lines.append((epochs, self.heights(values[epochs])))
-        low, high = self._span(np.concatenate([heights for _, heights in lines]))
-        self.show_range((0, 1.015 * max(frame.epoch_limit, len(frame.curves) - 1, 1)), (low, high))
+        # A run is often left for going wrong, so only its better end may stretch the axis.
+        better = np.fmax if self.shows_score else np.fmin
+        reached = [better.reduce(heights, keepdims=True) for _, heights in self._faint()]
+        low, high = self._span(np.concatenate([heights for _, heights in lines] + reached))
+        last = max(len(table) - 1 for table in (frame.curves, *(each for _, each in self._others)))
+        self.show_range((0, 1.015 * max(frame.epoch_limit, last, 1)), (low, high))
         inks = theme.colours.training, theme.colours.accent
         for curve, (epochs, heights), ink in zip((self.train, self.validation), lines, inks):
             curve.show_line(epochs, heights.clip(2 * low - high, 2 * high - low), pen(ink, 2))
@@ -69,7 +112,6 @@ class LossPlot(Plot):
             self._draw_background()
         best = self.heights(frame.curves[frame.best_epoch, -1 if self.shows_score else -2, None])
         self.best.move(np.array([frame.best_epoch]), best)
-        self.refresh_hover()
 
     def _span(self, heights: Array) -> Range:
         """Round ends, so that the axis seldom moves."""
@@ -91,6 +133,11 @@ class LossPlot(Plot):
         assert self.bounds is not None
         (across, (low, high)), colours = self.bounds, theme.colours
         self.best.place(np.zeros(1), np.zeros(1), [self._best_marker()], None, 10)
+        faint = self._faint()
+        for at, curve in enumerate(self.faint):
+            curve.setVisible(at < len(faint))
+        for curve, (epochs, heights) in zip(self.faint, faint):
+            curve.show_line(epochs, heights.clip(2 * low - high, 2 * high - low), self._faint_pen())
         self.floor_line.setVisible(self._shows_floor)
         floor = self.heights(np.full(2, self.floor or 0.0))
         self.floor_line.show_line(
@@ -113,6 +160,22 @@ class LossPlot(Plot):
     def _shows_floor(self) -> bool:
         return self.floor is not None and not self.shows_score
 
+    def _faint_pen(self) -> QPen:
+        colours = theme.colours
+        ink = colours.accent if self.frame.curves.shape[1] > 2 else colours.muted
+        return pen(translucent(ink, 0.45), 1)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        inside = self.value_at(event.position().toPoint()) is not None
+        self._dragging = inside and event.button() == Qt.MouseButton.LeftButton
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._dragging and event.buttons() & Qt.MouseButton.LeftButton:
+            place = self.box.mapSceneToView(self.mapToScene(event.position().toPoint()))
+            self.sought.emit(max(place.x(), 0))
+        super().mouseMoveEvent(event)
+
     def _best_marker(self) -> Marker:
         return Marker.of(theme.colours.text, "d")
 
@@ -125,6 +188,9 @@ class LossPlot(Plot):
             lines.append(
                 f"{part}: loss {number(loss)}, {metric_title(metric, False)} {score(value, metric)}"
             )
+        for name, table in self._others:
+            if 0 <= round(x) < len(table):
+                lines.append(f"{name}: loss {number(table[round(x), -2])} at {round(x):,}")
         if self.floor is not None:
             lines.append(f"noise floor, the best loss to expect: {number(self.floor)}")
         near = (mark for mark in frame.marks if abs(mark.epoch - x) <= self.bounds[0][1] / 50)
@@ -136,6 +202,8 @@ class LossPlot(Plot):
         if self.frame.curves.shape[1] > 2:
             entries.append(Entry("validation", pen(colours.accent, 2)))
         entries.append(Entry("best", self._best_marker()))
+        if self._others:
+            entries.append(Entry("left behind", self._faint_pen()))
         if self._shows_floor:
             entries.append(Entry("noise floor", pen(colours.classes[2], 1.3, dashed=True)))
         return entries

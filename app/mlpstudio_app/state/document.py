@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from mlpstudio.analysis.rewind import rewind
 from mlpstudio.files.contents import Attachment, Contents, SideRun
@@ -15,35 +16,12 @@ from mlpstudio.files.network_file import read, write
 from mlpstudio.model import Model
 from mlpstudio.presets import revise
 from mlpstudio.project import Project
+from mlpstudio_app.state import branches
 from mlpstudio_app.state.background import Background
-from mlpstudio_app.state.jobs import Cancelled, run_job
+from mlpstudio_app.state.jobs import Cancelled
 from mlpstudio_app.state.player import Player
-
-# Puts one state in place, and returns the way back to the state that it displaced.
-Swap = Callable[[], "Swap"]
-
-
-class _Step(QUndoCommand):
-    """An edit that has been made. Undo and redo each trade the present state for the other one,
-    so whatever was trained in between is kept on its own side."""
-
-    def __init__(self, text: str, back: Swap, gesture: object) -> None:
-        super().__init__(text)
-        self._swap, self._gesture, self._fresh = back, gesture, True
-
-    def undo(self) -> None:
-        self._swap = self._swap()
-
-    def redo(self) -> None:
-        if not self._fresh:
-            self._swap = self._swap()
-        self._fresh = False
-
-    def id(self) -> int:
-        return -1 if self._gesture is None else 1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        return isinstance(other, _Step) and other._gesture == self._gesture
+from mlpstudio_app.state.turns import Turns, in_turn
+from mlpstudio_app.state.undo import Steps, Swap
 
 
 @dataclass(frozen=True)
@@ -66,8 +44,9 @@ class Document(QObject):
         super().__init__(parent)
         self.belongings = Belongings()
         self.player = Player(model, self)
-        self.undo_stack = QUndoStack(self, undoLimit=200)
-        self._changed_beyond_undo = False
+        self.player.branch = self.branch
+        self.undo_stack, self.turns = Steps(self), Turns(self)
+        self._changes = self._saved_changes = 0  # those that no undo step records
         self._rewound: Model | None = None
         self.player.trained.connect(self._note_change)
         self.undo_stack.cleanChanged.connect(self.file_changed)
@@ -91,24 +70,51 @@ class Document(QObject):
 
     @property
     def modified(self) -> bool:
-        return self._changed_beyond_undo or not self.undo_stack.isClean()
+        return self._changes != self._saved_changes or not self.undo_stack.isClean()
 
+    @property
+    def abandoned(self) -> tuple[SideRun, ...]:
+        return branches.abandoned(self.belongings.side_runs)
+
+    @in_turn
     def edit(self, text: str, changes: Mapping[str, Any], gesture: object = None) -> None:
         """Change settings. Edits that share a `gesture`, such as a drag, are one undo step."""
         project = revise(self.project, changes)
         if project == self.project:
             return
-        if project.continues(self.project):
-            self._record(text, self._swap_settings(project), gesture)
+        if not project.continues(self.project):
+            self.replace(text, partial(self.model.restarted, project), gesture=gesture)
+        elif self.player.cursor is not None and project.training != self.project.training:
+            self.undo_stack.record(text, self._swap_in_branch(project), gesture)
         else:
-            model = self.model
-            self.replace(text, lambda: model.restarted(project), gesture=gesture)
+            self.undo_stack.record(text, self._swap_settings(project), gesture)
 
+    @in_turn
     def replace(
         self, text: str, build: Callable[[], Model], new_work: bool = False, gesture: object = None
     ) -> None:
         """Put another model in place, paused."""
-        self._record(text, self._swap_model(build, Belongings() if new_work else None), gesture)
+        back = self._swap_model(build, Belongings() if new_work else None)
+        self.undo_stack.record(text, back, gesture)
+
+    @in_turn
+    def branch(self) -> None:
+        """Make the cursor the end of the run, and keep what came after as an abandoned run."""
+        if (cursor := self.player.cursor) is not None:
+            text = f"Train from epoch {cursor:,}"
+            self.undo_stack.record(text, self._swap_in_branch(self.project), None)
+
+    @in_turn
+    def return_to(self, run: SideRun) -> None:
+        """An abandoned run changes places with the present one."""
+        others = tuple(each for each in self.abandoned if each is not run)
+        left = branches.leaving(self._whole_run(), others)
+        back = self._swap_model(run.contents.model, None, left)
+        self.undo_stack.record("Return to another run", back, None)
+
+    @in_turn
+    def forget_abandoned(self) -> None:
+        self.undo_stack.record("Forget the other runs", self._swap_abandoned(()), None)
 
     def keep_side_runs(self, runs: tuple[SideRun, ...]) -> None:
         self._set_companions(replace(self.belongings, side_runs=runs))
@@ -130,17 +136,29 @@ class Document(QObject):
         return runner
 
     def reset(self) -> None:
-        if self.model.trainer.epoch > 0 or self.player.busy or self.modified:
+        network = self.model.network
+        if (
+            self.player.busy
+            or self.model.trainer.epoch > 0
+            or self.model.history.stop
+            or not np.array_equal(
+                network.parameters,
+                self.project.network.build(network.shape[0], network.outputs).parameters,
+            )
+        ):
             self.replace("Reset", self.model.restarted)
 
+    @in_turn
     def set_parameter(self, index: int, value: float, gesture: object = None) -> None:
+        """Undo brings back the whole run as it was: one old weight among others that have
+        trained on would be a network that never existed."""
         self.player.pause()
-        if self.model.use_best:  # edit the weights that are on show
-            self.replace("Take the best weights", self._with_best_weights(self.snapshot()))
-        self._record("Edit weight", self._swap_parameter(index, value), gesture)
-
-    def use_best(self, best: bool) -> None:
-        self.player.seek(self.player.frame.best_epoch if best else None)
+        rewound = self.player.cursor is not None
+        back = self._swap_in_branch(self.project) if rewound else self._way_back(None)
+        with self.player.parked() as model:
+            model.set_parameter(index, value)
+        self.undo_stack.record("Edit weight", back, gesture)
+        self.player.redraw()
 
     @contextmanager
     def model_at_cursor(self) -> Iterator[Model]:
@@ -152,98 +170,121 @@ class Document(QObject):
                 self._rewound = None
                 yield model
                 return
-            if earlier is None or earlier.trainer.timeline.latest is not model.trainer.timeline.at(
-                cursor
-            ):
+            if earlier is None or earlier.trainer.epoch != cursor:
                 earlier = self._rewound = rewind(model, cursor)
             yield earlier.under(model.project)
 
     def snapshot(self) -> Contents:
+        """A run whose predictions are those of the network on show."""
         with self.player.parked() as model:
-            return Contents.of(model)
+            if model.use_best:
+                return Contents.of(model)
+            with self.model_at_cursor() as shown:
+                return Contents.of(shown)
 
     def everything(self) -> Contents:
         """What a saved file holds."""
-        kept = self.belongings
-        return replace(self.snapshot(), side_runs=kept.side_runs, attachments=kept.attachments)
+        kept, shown = self.belongings, self.snapshot()
+        companions: dict[str, Any] = {"side_runs": kept.side_runs, "attachments": kept.attachments}
+        if self.player.cursor is None or shown.manifest.use_best:
+            return replace(shown, **companions)
+        return branches.saved_at_cursor(shown, replace(self._whole_run(), **companions))
 
     def open(self, path: Path, confirm: Callable[[], bool] = lambda: True) -> None:
         """A file that cannot be read raises, and leaves everything as it was."""
 
-        def opened(_: object) -> tuple[Contents, Model, int]:
-            contents = read(path)
-            return contents, contents.model(), path.stat().st_mtime_ns
+        def opened() -> tuple[Contents, int | None, Model, int]:
+            contents, cursor = branches.opened_at_cursor(read(path))
+            return contents, cursor, contents.model(), path.stat().st_mtime_ns
 
-        contents, model, stamp = run_job(f"Opening {path.name}…", opened)
+        contents, cursor, model, stamp = self.turns.run(f"Opening {path.name}…", opened)
         if not confirm():
             raise Cancelled
         if path.stat().st_mtime_ns != stamp:  # confirming saved the open work over this very file
-            contents, model, _ = run_job(f"Opening {path.name}…", opened)
-        self._swap_model(lambda: model, Belongings(path, contents.side_runs, contents.attachments))
+            contents, cursor, model, _ = self.turns.run(f"Opening {path.name}…", opened)
+        belongings = Belongings(path, contents.side_runs, contents.attachments)
+        self._swap_model(lambda: model, belongings, cursor=cursor)
         self.undo_stack.clear()
-        self._mark_saved(path)
+        self._mark_saved(path, self._changes)
 
     def save(self, path: Path) -> None:
-        contents = self.everything()
-        run_job(f"Saving {path.name}…", lambda _: write(contents, path))
-        self._mark_saved(path)
-        if self.model.trainer.epoch != contents.epoch:
-            self._note_change()
+        """Whatever is trained or attached while the file is written still counts as unsaved."""
+        contents, changes = self.everything(), self._changes
+        self.turns.run(f"Saving {path.name}…", partial(write, contents, path))
+        self._mark_saved(path, changes)
 
     def close(self) -> None:
         self.player.close()
         self.closed.emit()
 
-    def _record(self, text: str, back: Swap, gesture: object) -> None:
-        self.undo_stack.push(_Step(text, back, gesture))
+    def _whole_run(self) -> Contents:
+        with self.player.parked() as model:
+            return Contents.of(model)
 
     def _swap_settings(self, project: Project) -> Swap:
         displaced = self.project
         self.model.under(project)
         self.project_changed.emit()
         self.player.redraw()
-        return lambda: self._swap_settings(displaced)
+        return Swap(partial(self._swap_settings, displaced))
 
-    def _swap_model(self, build: Callable[[], Model], belongings: Belongings | None) -> Swap:
-        def prepare(_: object) -> Model:
+    def _swap_abandoned(self, runs: branches.Runs) -> Swap:
+        displaced, others = self.abandoned, self.belongings.side_runs
+        self.belongings = replace(self.belongings, side_runs=branches.with_abandoned(others, runs))
+        self.companions_changed.emit()
+        holds = tuple(run.contents for run in displaced)
+        return Swap(partial(self._swap_abandoned, displaced), holds)
+
+    def _swap_in_branch(self, project: Project) -> Swap:
+        model, cursor = self.model, self.player.cursor
+        assert cursor is not None
+        left = branches.leaving(self._whole_run(), self.abandoned)
+        return self._swap_model(lambda: rewind(model, cursor).under(project), None, left)
+
+    def _swap_model(
+        self,
+        build: Callable[[], Model],
+        belongings: Belongings | None,
+        abandoned: branches.Runs | None = None,
+        cursor: int | None = None,
+    ) -> Swap:
+        """Unless told otherwise, abandoned runs stay as long as they could be continued."""
+
+        def prepare() -> Model:
             model = build()
             model.trainer.measure_start()
             return model
 
-        with self.player.parked():
-            model = run_job("Preparing the network…", prepare)
-            displaced, displaced_belongings = self.snapshot(), belongings and self.belongings
-        self.belongings = belongings or self.belongings
-        self.player.show(model)
+        with self.player.parked() as old:
+            model = self.turns.run("Preparing the network…", prepare)
+            back, before = self._way_back(belongings and self.belongings), self.belongings
+        if belongings is None:
+            if abandoned is None:
+                akin = model.dataset is old.dataset and model.project.continues(old.project)
+                abandoned = self.abandoned if akin else ()
+            belongings = before
+            if abandoned or self.abandoned:
+                runs = branches.with_abandoned(before.side_runs, abandoned)
+                belongings = replace(before, side_runs=runs)
+        self.belongings, self._rewound = belongings, None
+        self.player.show(model, cursor)
         self.project_changed.emit()
         self.file_changed.emit()
-        if belongings:
+        if belongings is not before:
             self.companions_changed.emit()
-        return lambda: self._swap_model(displaced.model, displaced_belongings)
+        return back
 
-    def _swap_parameter(self, index: int, value: float) -> Swap:
-        with self.player.parked() as model:
-            displaced = float(model.network.parameters[index])
-            model.set_parameter(index, value)
-        self.player.redraw()
-        return lambda: self._swap_parameter(index, displaced)
-
-    @staticmethod
-    def _with_best_weights(contents: Contents) -> Callable[[], Model]:
-        def build() -> Model:
-            model = contents.model()
-            model.network.parameters[:] = model.trainer.progress.best_parameters
-            model.use_best = False
-            return model
-
-        return build
+    def _way_back(self, belongings: Belongings | None) -> Swap:
+        run, others = self._whole_run(), belongings.side_runs if belongings else self.abandoned
+        back = partial(self._swap_model, run.model, belongings, self.abandoned, self.player.cursor)
+        return Swap(back, (run, *(other.contents for other in others)))
 
     def _note_change(self) -> None:
-        if not self._changed_beyond_undo:
-            self._changed_beyond_undo = True
+        self._changes += 1
+        if self._changes == self._saved_changes + 1:
             self.file_changed.emit()
 
-    def _mark_saved(self, path: Path) -> None:
-        self.belongings, self._changed_beyond_undo = replace(self.belongings, path=path), False
+    def _mark_saved(self, path: Path, changes: int) -> None:
+        self.belongings, self._saved_changes = replace(self.belongings, path=path), changes
         self.undo_stack.setClean()
         self.file_changed.emit()

@@ -42,6 +42,7 @@ class Player(QObject):
         self._goal = 0.0  # the epoch that the pace allows so far
         self._to_the_limit = True  # false for a single step
         self._running = False  # training is wanted
+        self._parked = 0  # how many callers have the model to themselves
         self._last_frame_time = 0.0
         self._worker = Worker()
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
@@ -115,9 +116,11 @@ class Player(QObject):
         was_ticking = self._timer.isActive()
         self._timer.stop()
         self._worker.park()
+        self._parked += 1
         try:
             yield self.model
         finally:
+            self._parked -= 1
             if was_ticking:
                 self._timer.start(0)
 
@@ -151,7 +154,7 @@ class Player(QObject):
     def _begin(self, goal: float, to_the_limit: bool) -> None:
         self._worker.park()
         self._goal, self._to_the_limit, self._running = goal, to_the_limit, True
-        self.model.history.stop, self.model.use_best = None, False
+        self.model.history.stop, self.model.use_best, self._cursor = None, False, None
         self._set_playing(to_the_limit)
         self._last_frame_time = time.perf_counter() - FRAME_SECONDS
         self._train_until_next_frame(time.perf_counter())
@@ -216,7 +219,7 @@ class Player(QObject):
             if epochs and model.history.stop_reason == "epoch_limit":
                 model.history.stop = None  # a step ends at no limit of the user's
 
-        if trainer.epoch < goal:
+        if trainer.epoch < goal and not self._parked:
             self.trained.emit()
             self._worker.start(train)
         # However slow drawing is, training keeps at least a third of the time.

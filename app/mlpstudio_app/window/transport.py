@@ -1,23 +1,38 @@
-"""The bar under the tabs: play, step and speed, and how the run stands."""
+"""The bar under the tabs: play, step and speed, the timeline, and how the run stands."""
 
 import math
+from functools import partial
 
-from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.state.player import SPEEDS
-from mlpstudio_app.widgets.boxes import column, row
-from mlpstudio_app.widgets.controls import Button, Chips, Choice, Option
+from mlpstudio_app.theme import theme
+from mlpstudio_app.widgets.boxes import column, holding, row
+from mlpstudio_app.widgets.controls import Button, Choice, Option
+from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.text import (
     ElidedLabel,
+    counted,
     describe,
-    label,
     metric_title,
     number,
     score,
+    shortened,
     tip,
 )
+from mlpstudio_app.window.commands import Command, add_commands, literal
+from mlpstudio_app.window.diagnosis_line import DiagnosisLine
+from mlpstudio_app.window.timeline import TimelineBar
+
+REWOUND = "Every tab, Save and Export use the network as it was at this epoch."
+PLAY_TIPS = {
+    "play": "Train (Space).",
+    "replay": "Replay the recorded run from here to its end (Space).",
+    "pause": "Pause (Space).",
+}
 
 
 class Figure(QWidget):
@@ -25,7 +40,7 @@ class Figure(QWidget):
         super().__init__()
         self.caption, self.value = ElidedLabel("small"), ElidedLabel("figure")
         self.setLayout(column(1, self.caption, self.value, 1, spacing=0))
-        self.setFixedWidth(width)
+        self.usual_width = width
 
     def show_figure(self, caption: str, value: str) -> None:
         self.caption.setText(caption)
@@ -52,66 +67,149 @@ class Transport(QFrame):
         describe(
             self.speed, "Speed", "At 1× a whole run takes five seconds; top speed never waits."
         )
-        self.speed.setFixedWidth(112)
         self.status = ElidedLabel("muted")
-        self.alarm = label(look="warning", wrap=True)
-        self.weights = Chips(
-            [
-                Option(False, "Latest", "Show and use the weights of the last epoch."),
-                Option(True, "Best", "Show and use the weights that had the lowest loss."),
-            ]
-        )
-        self.progress = QProgressBar(maximum=1000, textVisible=False)
+        self.timeline, self.diagnosis = TimelineBar(player), DiagnosisLine(document)
+        self.best = Button("Best", "Go to the epoch with the lowest loss (Ctrl+B).", "chip")
+        self.end = Button("End", "Go to the end of the run, where Play trains on.", "link")
+        about = "Train on from this epoch; the rest of the run stays as a faint curve."
+        self.train_here = Button("Train from here", about, "link")
+        self.others = Button("Other runs", "Return to a run that was left behind.", "link")
+        self.summary = Button("Summary", "See the first and present weights side by side.", "link")
         self.epoch, self.loss, self.score = Figure(76), Figure(92), Figure(118)
-        words = row((self.status, 1), self.weights)
-        middle = column(1, words, self.progress, 1, spacing=3)
+        # This line is always there, so that a diagnosis moves nothing when it appears.
+        self._line = holding(row((self.diagnosis, 1), self.others, self.summary))
+        self._words = holding(
+            row((self.status, 1), self.train_here, self.best, self.end, spacing=0)
+        )
+        middle = column(1, self._words, self.timeline, 1, spacing=0)
         buttons = row(self.reset, self.play, self.step, self.step_batch, self.speed)
         figures = row(self.epoch, self.loss, self.score)
-        self.setLayout(column(self.alarm, row(buttons, (middle, 1), figures, spacing=16)))
-        self.setContentsMargins(14, 7, 6, 7)
+        controls = row(buttons, (middle, 1), figures, spacing=12)
+        self.setLayout(column(self._line, controls, spacing=0))
+        self.setContentsMargins(14, 3, 6, 3)
+        self.menu, self._others_menu = self._timeline_menu(), QMenu(self)
+        self.addActions(self.menu.actions())
 
-        self.reset.clicked.connect(document.reset)
-        self.play.clicked.connect(player.toggle)
-        self.step.clicked.connect(player.step_epoch)
-        self.step_batch.clicked.connect(player.step_batch)
+        for button, action in (
+            (self.reset, document.reset),
+            (self.play, player.toggle),
+            (self.step, player.step_epoch),
+            (self.step_batch, player.step_batch),
+            (self.train_here, player.train_from_cursor),
+            (self.best, self._go_to_best),
+            (self.end, partial(player.seek, None)),
+            (self.others, self._list_others),
+            (self.summary, self._summarise),
+        ):
+            button.clicked.connect(lambda _=False, action=action: attempt(self, action))
         self.speed.activated.connect(lambda: player.set_speed(self.speed.value))
-        self.weights.chosen.connect(lambda: document.use_best(self.weights.value))
         player.state_changed.connect(self._show_state)
         player.frame_ready.connect(self._show_frame)
-        self._show_state()
+        document.companions_changed.connect(self._count_others)
+        theme.changed.connect(self._fit_to_zoom)
+        self._picture = ""
+        self._fit_to_zoom()
+        self._count_others()
         self._show_frame()
+
+    def _timeline_menu(self) -> QMenu:
+        menu, player = QMenu("&Timeline", self), self._document.player
+        add_commands(
+            menu,
+            Command("&Earlier epoch", partial(self.timeline.shift, -1), "Alt+Left"),
+            Command("&Later epoch", partial(self.timeline.shift, 1), "Alt+Right"),
+            Command("&Best epoch", self._go_to_best, "Ctrl+B"),
+            Command("En&d of the run", partial(player.seek, None), "Alt+End"),
+            Command("&Train from here", player.train_from_cursor, "Shift+Space"),
+            Command("&Summary of the run", self._summarise),
+        )
+        return menu
+
+    def _fit_to_zoom(self) -> None:
+        self.speed.setFixedWidth(round(108 * theme.zoom))
+        for line in self._line, self._words:
+            line.setFixedHeight(round(23 * theme.zoom))
+        for figure in self.epoch, self.loss, self.score:
+            figure.setFixedWidth(round(figure.usual_width * theme.zoom))
+
+    def _go_to_best(self) -> None:
+        player = self._document.player
+        with player.parked() as model:
+            best = model.history.best_epoch
+        player.seek(best)
+        self._show_frame()
+
+    def _summarise(self) -> None:
+        from mlpstudio_app.window.summary import SummaryDialog
+
+        SummaryDialog(self, self._document).open()
+
+    def _count_others(self) -> None:
+        count = len(self._document.abandoned)
+        self.others.setText(counted(count, "other run"))
+        self.others.setVisible(count > 0)
+
+    def _list_others(self) -> None:
+        document, menu = self._document, self._others_menu
+        menu.clear()
+        for run in document.abandoned[::-1]:
+            loss = number(run.contents.arrays["history"][-1, -2], 3)
+            text = literal(f"Return to {shortened(run.name, 60)} (loss {loss})")
+            add_commands(menu, Command(text, partial(document.return_to, run)))
+        add_commands(menu, None, Command("Forget the other runs", document.forget_abandoned))
+        size = menu.sizeHint()
+        menu.popup(
+            self.others.mapToGlobal(QPoint(self.others.width() - size.width(), -size.height()))
+        )
 
     def _show_state(self) -> None:
         player = self._document.player
-        self.play.set_picture("pause" if player.playing else "play")
+        picture = "pause" if player.playing else "replay" if player.frame.rewound else "play"
+        if picture != self._picture:
+            self._picture = picture
+            self.play.set_picture(picture)
+            self.play.setToolTip(tip(PLAY_TIPS[picture]))
         self.speed.show_value(player.speed)
 
     def _show_frame(self) -> None:
         frame = self._document.player.frame
-        epoch = frame.best_epoch if frame.shows_best else frame.epoch
-        whole = frame.playing or epoch == int(epoch)
-        self.epoch.show_figure("Epoch", f"{int(epoch):,}" if whole else f"{epoch:,.2f}")
-        self.progress.setValue(round(1000 * min(frame.epoch / max(frame.epoch_limit, 1), 1)))
+        epoch, whole = frame.epoch, frame.playing or frame.epoch == int(frame.epoch)
+        self.epoch.show_figure(
+            "Best epoch" if frame.shows_best else "Earlier epoch" if frame.rewound else "Epoch",
+            f"{int(epoch):,}" if whole else f"{epoch:,.2f}",
+        )
         train, validation = frame.results
         part, result = ("Validation", validation) if validation else ("Training", train)
         metric = frame.model.history.metric
         self.loss.show_figure(f"{part} loss", number(result.loss, 3))
         self.score.show_figure(f"{part} {metric_title(metric, False)}", score(result.score, metric))
 
-        diverged = frame.stop is not None and frame.stop.reason == "diverged"
-        self.alarm.setText(frame.stop.message if frame.stop and diverged else "")
-        self.alarm.setVisible(diverged)
-        self.status.setText("Diverged." if diverged else _status(frame))
-        self.status.setToolTip(tip(self.status.text()))
-        self.weights.setVisible(
-            not frame.playing and (frame.shows_best or frame.best_epoch < int(frame.epoch))
-        )
-        self.weights.show_value(frame.shows_best)
+        self._show_state()
+        self.status.setText(_status(frame))
+        self.status.setToolTip(tip(frame.stop.message if frame.stop else self.status.text()))
+        self.diagnosis.show_hint(_hint(frame))
+        self.train_here.setVisible(frame.rewound)
+        self.end.setVisible(frame.rewound)
+        at_rest = frame.rewound or not frame.playing
+        self.best.setVisible(at_rest and frame.best_epoch < int(frame.end))
+        self.best.setChecked(frame.shows_best)
 
 
 def _status(frame: Frame) -> str:
+    if frame.rewound:
+        return "Replaying…" if frame.playing else "Space replays."
     if frame.playing:
         return f"Training to epoch {frame.epoch_limit:,}…"
+    if frame.stop and frame.stop.reason == "diverged":
+        return "Diverged."
     if frame.stop:
         return frame.stop.message
-    return "Paused." if frame.epoch else "Press Space to train."
+    return "Press Space to train on." if frame.epoch else "Press Space to train."
+
+
+def _hint(frame: Frame) -> str:
+    if frame.stop and frame.stop.reason == "patience" and frame.shows_best:
+        return f"{frame.stop.message} Every tab, Save and Export use the best epoch."
+    if frame.rewound:
+        return f"Looking back from epoch {int(frame.end):,}. {REWOUND}"
+    return "Drag the timeline to look back." if frame.end >= 1 and not frame.playing else ""

@@ -1,15 +1,17 @@
 """The loss plot with its switches."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QObject, Signal
 
 from mlpstudio.analysis.noise_floor import noise_floor
 from mlpstudio.model import Model
 from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.plots.loss import LossPlot
+from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.widgets.boxes import Card
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.text import metric_title
+from mlpstudio_app.workspace import Workspace
 
 
 class LossCard(Card):
@@ -25,8 +27,25 @@ class LossCard(Card):
             self.header.addWidget(chip)
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self._key)
+        self._document: Document | None = None
+
+    def _join_the_tab(self) -> Document:
+        tab: QObject | None = self
+        while tab is not None and not isinstance(tab, Workspace):
+            tab = tab.parent()
+        assert tab is not None
+        self.plot.sought.connect(tab.document.player.seek)
+        tab.document.companions_changed.connect(self._follow_abandoned)
+        return tab.document
+
+    def _follow_abandoned(self) -> None:
+        assert self._document is not None
+        self.plot.show_abandoned(self._document.abandoned)
+        self.changed.emit()
 
     def prepare(self, model: Model) -> None:
+        self._document = self._document or self._join_the_tab()
+        self.plot.show_abandoned(self._document.abandoned)
         self.plot.floor = noise_floor(model)
         self.score.setText(metric_title(model.history.metric))
 
