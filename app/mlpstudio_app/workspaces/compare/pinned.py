@@ -1,0 +1,215 @@
+"""Pinned runs beside the present one: answers, curves, and only the settings that differ."""
+
+from itertools import count
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from mlpstudio.analysis.sample import Sample, affordable_rows
+from mlpstudio.analysis.surface import Slice
+from mlpstudio.comparison.differences import differences
+from mlpstudio.errors import StudioError
+from mlpstudio.files.contents import SideRun
+from mlpstudio_app.plots.boundary import BoundaryPlot
+from mlpstudio_app.plots.fit import AgreementPlot, CurvePlot
+from mlpstudio_app.plots.legend import Entry, Legend
+from mlpstudio_app.state.document import Document
+from mlpstudio_app.state.frame import Frame
+from mlpstudio_app.theme import pen, theme
+from mlpstudio_app.widgets.boxes import Card, column, holding, row, scrolling, splitter
+from mlpstudio_app.widgets.controls import Button
+from mlpstudio_app.widgets.messages import attempt
+from mlpstudio_app.widgets.sheet import Cell, Sheet
+from mlpstudio_app.widgets.text import label, metric_title, score, shortened
+from mlpstudio_app.workspaces.compare.curves import CurvesCard, Line, ink
+
+MAX_PINS, TILE_ROWS = 8, 400
+View = BoundaryPlot | CurvePlot | AgreementPlot
+
+
+def pins(document: Document) -> list[SideRun]:
+    return [run for run in document.belongings.side_runs if run.kind == "pinned"]
+
+
+def pin(document: Document) -> None:
+    """Keep the present run as it is now."""
+    taken = [run.name for run in pins(document)]
+    if len(taken) >= MAX_PINS:
+        raise StudioError(f"At most {MAX_PINS} runs can be pinned, so unpin one first.")
+    name = next(name for at in count(1) if (name := f"Run {at}") not in taken)
+    run = SideRun("pinned", name, document.snapshot())
+    document.keep_side_runs((*document.belongings.side_runs, run))
+
+
+class Tile(Card):
+    """One run's answers, as its plot of choice."""
+
+    frame: Frame
+    plot: View
+
+    def __init__(self, name: str, *buttons: Button) -> None:
+        super().__init__(name)
+        self.name, self.buttons, self.colour = name, buttons, ""
+        self._plots: dict[type[View], View] = {}
+        self._stack, self.key = QStackedWidget(), Legend()
+        self._lines: dict[int, Line] = {}
+        self.setMinimumWidth(228)
+        for button in buttons:
+            self.header.addWidget(button)
+        self.body.addWidget(self._stack, 1)
+        self.body.addWidget(self.key)
+
+    def prepare(self, frame: Frame, colour: str) -> None:
+        model, self.colour = frame.model, colour
+        inputs, kind = len(model.dataset.schema.inputs), BoundaryPlot
+        chosen: type[View] = kind if model.dataset.classifies or inputs == 2 else AgreementPlot
+        chosen = CurvePlot if inputs == 1 else chosen
+        if chosen not in self._plots:
+            self._plots[chosen] = chosen()
+            self._stack.addWidget(self._plots[chosen])
+        self.plot = self._plots[chosen]
+        self.plot.prepare(Sample(model, min(affordable_rows(model), TILE_ROWS)), Slice.usual(model))
+        self._stack.setCurrentWidget(self.plot)
+        self.title.setText(self.name + ": a slice" * (chosen is BoundaryPlot and inputs > 2))
+        self.draw(frame)
+
+    def draw(self, frame: Frame) -> None:
+        self.frame, self._lines = frame, {}
+        self.plot.draw(frame.network)
+        metric, result = frame.model.history.metric, frame.results.validation or frame.results.train
+        text = f"{'validation' if frame.results.validation else 'training'} "
+        text += (
+            score(result.score, metric)
+            if metric == "accuracy"
+            else f"{metric_title(metric)} {score(result.score, metric)}"
+        )
+        epoch = f"epoch {len(frame.curves) - 1:,}"
+        self.key.show_entries([Entry(epoch, pen(self.colour, 2)), Entry(text)])
+
+    def line(self, part: int) -> Line:
+        """`part` is a column of the history. The same line comes back until the run changes."""
+        if part not in self._lines:
+            table = self.frame.curves
+            values = table[:, part] if part < table.shape[1] else np.full(len(table), np.nan)
+            self._lines[part] = Line(self.name, self.colour, np.arange(len(table)), values)
+        return self._lines[part]
+
+
+class PinnedPage(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self._builder = document, document.background()
+        self.tiles: list[tuple[SideRun, Tile]] = []
+        self._ready = False
+        self.pin = Button("Pin", "Keep this run as it is now, to compare others with.", "primary")
+        self.now = Tile("Now", self.pin)
+        self._hint = label(
+            "Train a network and press Pin.\nThen change a setting and train again.", "muted", True
+        )
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._row = row((self.now, 1), (self._hint, 1), spacing=8)
+        strip = scrolling(holding(self._row))
+        strip.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        strip.setMinimumHeight(190)
+        self.curves, self.sheet = CurvesCard("", self._lines), Sheet("Settings that differ")
+        self._same = label("", "muted", True)
+        self._same.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        settings = Card("Settings that differ")
+        for part in self.sheet, self._same:
+            settings.body.addWidget(part, 1)
+        below = splitter("compare.pinned.below", False, (self.curves, 52), (settings, 48))
+        self.setLayout(column(splitter("compare.pinned", True, (strip, 52), (below, 48))))
+        self.pin.clicked.connect(lambda: attempt(self, lambda: pin(document)))
+        document.companions_changed.connect(self._follow_pins)
+        document.project_changed.connect(self._show_differences)
+
+    def prepare(self, frame: Frame) -> None:
+        self._ready = True
+        self.now.prepare(frame, theme.colours.text)
+        for run, tile in self.tiles:
+            if tile.colour != self._ink(run):
+                tile.prepare(tile.frame, self._ink(run))
+        self._follow_pins()
+
+    def draw(self, frame: Frame) -> None:
+        self.now.draw(frame)
+        self._show_curves()
+
+    def _show_curves(self) -> None:
+        self.curves.scored_by = self.now.frame.model.history.metric
+        self.curves.validated = all(tile.frame.curves.shape[1] > 2 for tile in self._all())
+        self.curves.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_pins()
+
+    def _all(self) -> list[Tile]:
+        return [self.now, *(tile for _, tile in self.tiles)]
+
+    def _ink(self, run: SideRun) -> str:
+        digits = run.name.rpartition(" ")[2][-4:]
+        return ink(int(digits) - 1 if digits.isdecimal() else len(run.name))
+
+    def _follow_pins(self) -> None:
+        """Tiles are built one at a time, so that the window never waits for them all."""
+        if not (self._ready and self.isVisible()):
+            return
+        wanted = pins(self._document)
+        for pair in [pair for pair in self.tiles if not any(pair[0] is run for run in wanted)]:
+            self.tiles = [other for other in self.tiles if other is not pair]
+            pair[1].hide()
+            pair[1].deleteLater()
+        missing = [run for run in wanted if not any(run is shown for shown, _ in self.tiles)]
+        self._builder.cancel()
+        if missing:
+            run = missing[0]
+            self._builder.start(
+                lambda _: Frame.of(run.contents.model(), False), lambda frame: self._add(run, frame)
+            )
+        self._hint.setVisible(not wanted)
+        self._show_differences()
+        self._show_curves()
+
+    def _add(self, run: SideRun, frame: Frame) -> None:
+        back = Button("Go back", "Make this the present run, as it was when pinned.", "link")
+        unpin = Button("Unpin", "Forget this run.", "quiet", "remove", 12)
+        tile = Tile(shortened(run.name, 40), back, unpin)
+        self._row.addWidget(tile, 1)
+        tile.prepare(frame, self._ink(run))
+        self.tiles.append((run, tile))
+        back.clicked.connect(lambda: attempt(self, lambda: self._go_back(run)))
+        unpin.clicked.connect(lambda: self._unpin(run))
+        self._follow_pins()
+
+    def _go_back(self, run: SideRun) -> None:
+        self._document.replace(f"Go back to {shortened(run.name, 40)}", run.contents.model)
+
+    def _unpin(self, run: SideRun) -> None:
+        others = (other for other in self._document.belongings.side_runs if other is not run)
+        self._document.keep_side_runs(tuple(others))
+
+    def _show_differences(self) -> None:
+        if not (self._ready and self.isVisible()):
+            return
+        tiles = self._all()
+        projects = [self._document.project, *(tile.frame.model.project for tile in tiles[1:])]
+        rows = [
+            [Cell(name, theme.colours.muted), *(Cell(value or "–") for value in values)]
+            for name, values in differences(projects)
+        ]
+        self.sheet.show_rows(["Setting", *(tile.name for tile in tiles)], rows)
+        self.sheet.resizeColumnsToContents()
+        self.sheet.setVisible(bool(rows))
+        self._same.setVisible(not rows)
+        self._same.setText("The settings are the same." if self.tiles else "Nothing is pinned yet.")
+
+    def _lines(self) -> list[Line]:
+        card = self.curves
+        part, scored = 2 * (not card.shows_training), card.score.isChecked()
+        return [
+            tile.line(part + scored)
+            for tile in reversed(self._all())
+            if not scored or tile.frame.model.history.metric == card.scored_by
+        ]
