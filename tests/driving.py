@@ -59,6 +59,7 @@ class Driver:
 
     def type(self, box, text):
         box = self.find(box) if isinstance(box, str) else box
+        QApplication.processEvents()
         assert box.isVisible()
         box.setFocus()
         box.selectAll()

@@ -6,7 +6,11 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from mlpstudio.analysis.diagnosis import diagnose as diagnose
     from mlpstudio.analysis.gradient_check import check_gradients as check_gradients
+    from mlpstudio.analysis.rewind import rewind as rewind
+    from mlpstudio.comparison.api import compare as compare
+    from mlpstudio.comparison.api import cross_validate as cross_validate
     from mlpstudio.data.dataset import Dataset as Dataset
     from mlpstudio.errors import StudioError as StudioError
     from mlpstudio.files.exports import export as export
@@ -35,9 +39,13 @@ _MODULE_OF = {
     "StudioError": "errors",
     "Trainer": "training.trainer",
     "check_gradients": "analysis.gradient_check",
+    "compare": "comparison.api",
+    "cross_validate": "comparison.api",
+    "diagnose": "analysis.diagnosis",
     "export": "files.exports",
     "load": "files.network_file",
     "read_table": "tables.reader",
+    "rewind": "analysis.rewind",
     "save": "files.network_file",
     "save_predictions": "files.predictions",
     "starting_project": "presets",

@@ -91,7 +91,8 @@ class DataSection(Section):
         self.on_refresh(self._show_choice)
 
     def _add_thumbnails(self) -> None:
-        grid = QGridLayout(horizontalSpacing=4, verticalSpacing=4)
+        grid = QGridLayout()
+        grid.setSpacing(4)
         grid.setContentsMargins(0, 0, 0, 3)
         self._thumbnails: dict[str, Button] = {}
         for index, (key, source) in enumerate(SOURCES.items()):

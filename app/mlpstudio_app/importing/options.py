@@ -46,7 +46,8 @@ class ReadingOptions(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        grid = QGridLayout(self, horizontalSpacing=8, verticalSpacing=5)
+        grid = QGridLayout(self)
+        grid.setSpacing(7)
         grid.setContentsMargins(0, 0, 0, 0)
         self.controls: dict[str, Choice | NumberBox] = {}
         for index, (setting, (caption, about, titles)) in enumerate(SETTINGS.items()):

@@ -7,9 +7,10 @@ from mlpstudio.arrays import Array
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.items import Dots, Marker, dot_size
-from mlpstudio_app.plots.legend import Entry, class_entries
+from mlpstudio_app.plots.legend import Entry
 from mlpstudio_app.plots.plot import Plot
-from mlpstudio_app.theme import pen, theme, translucent
+from mlpstudio_app.plots.target_colours import TargetColours, count_entries
+from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.text import number, raw_value
 
 MAX_LISTED_INPUTS = 6
@@ -48,27 +49,15 @@ class AnswersPlot(Plot):
         self.dots.setZValue(1)
         self.rings.setZValue(2)
 
-    def place_rows(self, x: Array, y: Array, colours: list[str] | None = None) -> None:
-        """Training rows are filled and validation rows hollow. `colours` gives each row its own."""
-        sample, size = self.sample, dot_size(len(x))
-        hollow = sample.held_out.astype(int)
-        if sample.model.dataset.classifies:
-            classes = range(len(sample.model.dataset.schema.classes))
-            markers = [Marker.of_class(index, each) for index in classes for each in (False, True)]
-            self.dots.place(x, y, markers, 2 * sample.y + hollow, size)
+    def place_rows(self, x: Array, y: Array, colours: TargetColours | None = None) -> None:
+        """Without `colours`, rows are plain: filled for training and hollow for validation."""
+        self._colours, size = colours, dot_size(len(x))
+        plain = self._plain_markers(), self.sample.held_out.astype(int)
+        markers, which = colours.styles() if colours else plain
+        self.dots.place(x, y, markers, which, size)
+        self.rings.setVisible(self.sample.model.dataset.classifies)
+        if self.sample.model.dataset.classifies:
             self.rings.place(x, y, [Marker.ring()], None, size * 1.25 + 4)
-        elif colours is None:
-            self.dots.place(x, y, self._plain_markers(), hollow, size)
-        else:
-            inks, which = np.unique(colours, return_inverse=True)
-            outline = pen(translucent(theme.colours.text, 0.3), 0.7)
-            markers = [
-                Marker.of(ink, symbol)._replace(outline=outline)
-                for ink in inks.tolist()
-                for symbol in ("o", "t1")
-            ]
-            self.dots.place(x, y, markers, 2 * which + hollow, size * 0.9)
-        self.rings.setVisible(sample.model.dataset.classifies)
 
     def _plain_markers(self) -> list[Marker]:
         return [Marker.of(theme.colours.training), Marker.of(theme.colours.accent, hollow=True)]
@@ -96,15 +85,9 @@ class AnswersPlot(Plot):
         return []
 
     def key(self) -> list[Entry]:
-        dataset, entries = self.sample.model.dataset, []
-        markers = self._plain_markers()
-        if dataset.classifies:
-            entries = class_entries(dataset.schema)
-            markers[1] = Marker.of(theme.colours.training, hollow=True)
-        if self.sample.held_out.any():
-            entries += map(Entry, ("training", "validation"), markers)
-        return entries + [Entry("mistake", Marker.ring())] * dataset.classifies + self.count_entry()
-
-    def count_entry(self) -> list[Entry]:
-        shown, total = len(self.sample.rows), self.sample.total
-        return [Entry(f"{shown:,} of {total:,} rows")] * (shown < total)
+        sample, shown = self.sample, len(self.sample.rows)
+        if self._colours:
+            mistake = [Entry("mistake", Marker.ring())] * sample.model.dataset.classifies
+            return self._colours.key(shown) + mistake
+        parts = list(map(Entry, ("training", "validation"), self._plain_markers()))
+        return parts * bool(sample.held_out.any()) + count_entries(sample, shown)

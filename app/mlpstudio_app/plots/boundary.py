@@ -1,18 +1,16 @@
 """The network's answer at every point of a plane: a decision boundary, or a fitted surface."""
 
 import numpy as np
-from PySide6.QtGui import QColor
 
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.analysis.surface import Bounds, Grid, Slice, affordable_side, answer_at, extent
-from mlpstudio.arrays import Array
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.answers import AnswersPlot, answer_lines
-from mlpstudio_app.plots.items import Marker, Picture
-from mlpstudio_app.plots.legend import Entry
+from mlpstudio_app.plots.items import Picture
 from mlpstudio_app.plots.shading import by_class, diverging
+from mlpstudio_app.plots.target_colours import TargetColours
 from mlpstudio_app.theme import theme
-from mlpstudio_app.widgets.text import number, raw_value
+from mlpstudio_app.widgets.text import raw_value
 
 # The multiplications that one picture may cost, and its most cells along a side.
 LIVE, FINE = (5e7, 84), (6e8, 280)
@@ -23,6 +21,7 @@ class BoundaryPlot(AnswersPlot):
         super().__init__("Decision boundary")
         self.picture: Picture = self.add(Picture())
         self._grids: dict[bool, Grid] = {}
+        self.fixed_ranges: Bounds | None = None  # instead of following the data
         self.box.sigResized.connect(self._fit_to_size)
 
     def prepare(self, sample: Sample, view: Slice, target: int = 0) -> None:
@@ -32,11 +31,7 @@ class BoundaryPlot(AnswersPlot):
         inputs = sample.model.dataset.schema.inputs
         self.across.describe(inputs[view.across])
         self.up.describe(inputs[view.up])
-        colours = None
-        if not sample.model.dataset.classifies:
-            self._lowest, self._highest = np.quantile(sample.y[:, target], [0.01, 0.99]).tolist()
-            shades = self._shades(sample.y[:, target], 1.0, steps=10).tolist()
-            colours = [QColor.fromRgb(shade).name() for shade in shades]
+        colours = self.colours = TargetColours(sample, target)
         self.place_rows(sample.positions(view.across), sample.positions(view.up), colours)
         self._grids.clear()
         self.show_range(*self._fitting_bounds())
@@ -49,7 +44,7 @@ class BoundaryPlot(AnswersPlot):
     def _fitting_bounds(self) -> Bounds:
         """On a plane whose sides are alike, a circle stays round."""
         dataset = self.sample.model.dataset
-        ranges = np.array([extent(dataset, column) for column in self._axes])
+        ranges = np.array(self.fixed_ranges or [extent(dataset, column) for column in self._axes])
         spans, sides = np.ptp(ranges, axis=1), np.array([self.box.width(), self.box.height()])
         if dataset.schema.is_plane and spans.max() < 2 * spans.min() and sides.min() > 0:
             ranges += np.outer(sides * (spans / sides).max() - spans, [-0.5, 0.5])
@@ -63,10 +58,6 @@ class BoundaryPlot(AnswersPlot):
             self.show_range(*self._fitting_bounds())
             self.draw(self.network, fine)
 
-    def _shades(self, values: Array, strength: float, steps: int = 127) -> Array:
-        shares = 2 * (values - self._lowest) / (self._highest - self._lowest or 1) - 1
-        return diverging(np.round(shares * steps) / steps, theme.colours.card, strength)
-
     def draw(self, network: Network, fine: bool = False) -> None:
         model = self.sample.model
         assert self.bounds is not None
@@ -77,7 +68,9 @@ class BoundaryPlot(AnswersPlot):
         if model.dataset.classifies:
             pixels = by_class(answers, theme.colours.card, 0.42)
         else:
-            pixels = self._shades(answers[:, :, self.target], 0.85)
+            pixels = diverging(
+                self.colours.scaled(answers[:, :, self.target]), theme.colours.card, 0.85
+            )
         self.picture.show_pixels(pixels, *self.bounds)
         super().draw(network)
 
@@ -86,17 +79,3 @@ class BoundaryPlot(AnswersPlot):
         columns = (model.dataset.schema.inputs[index] for index in self._axes)
         place = ", ".join(f"{c.name} {raw_value(c, value)}" for c, value in zip(columns, (x, y)))
         return [place, *answer_lines(model, answer_at(model, self.network, self.view, x, y))]
-
-    def key(self) -> list[Entry]:
-        dataset, colours = self.sample.model.dataset, theme.colours
-        if dataset.classifies:
-            return super().key()
-        span = f"{number(self._lowest, 3)} to {number(self._highest, 3)}"
-        entries = [
-            Entry(f"{dataset.schema.targets[self.target]}:"),
-            Entry(span, [colours.negative, colours.card, colours.positive]),
-        ]
-        if self.sample.held_out.any():
-            entries.append(Entry("training", Marker.of(colours.muted)))
-            entries.append(Entry("validation", Marker.of(colours.muted, "t1")))
-        return entries + self.count_entry()

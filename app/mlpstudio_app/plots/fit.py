@@ -9,6 +9,7 @@ from mlpstudio_app.plots.answers import AnswersPlot, answer_lines
 from mlpstudio_app.plots.items import CURVE_POINTS, Curve
 from mlpstudio_app.plots.legend import MAX_CLASSES, Entry
 from mlpstudio_app.plots.plot import padded
+from mlpstudio_app.plots.target_colours import TargetColours
 from mlpstudio_app.theme import pen, theme
 from mlpstudio_app.widgets.text import raw_value
 
@@ -37,7 +38,8 @@ class CurvePlot(AnswersPlot):
             self.up.describe(dataset.schema.targets[target])
         for index, curve in enumerate(self.curves):
             curve.setVisible(index < len(self._inks))
-        self.place_rows(sample.positions(view.across), heights)
+        colours = TargetColours(sample) if dataset.classifies else None
+        self.place_rows(sample.positions(view.across), heights, colours)
         self.show_range(extent(dataset, view.across), span)
 
     def draw(self, network: Network, fine: bool = False) -> None:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QLineF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QLinearGradient, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QIcon, QLinearGradient, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mlpstudio.data.dataset import Schema
 from mlpstudio_app.plots.items import Marker
-from mlpstudio_app.theme import font, theme
+from mlpstudio_app.theme import blank_pixmap, font, smooth_painter, theme
 from mlpstudio_app.widgets.text import class_titles, shortened, tip
 
 MAX_CLASSES = 12
@@ -27,6 +27,13 @@ def class_entries(schema: Schema) -> list[Entry]:
     entries = [Entry(name, Marker.of_class(at)) for at, name in enumerate(names[:MAX_CLASSES])]
     hidden = len(names) - len(entries)
     return entries + [Entry(f"and {hidden:,} more")] * (hidden > 0)
+
+
+def marker_icon(class_index: int) -> QIcon:
+    pixmap = blank_pixmap(16, 16)
+    with smooth_painter(pixmap) as painter:
+        _draw_sign(painter, Entry("", Marker.of_class(class_index)), QRectF(0, 0, 16, 16))
+    return QIcon(pixmap)
 
 
 class Legend(QWidget):

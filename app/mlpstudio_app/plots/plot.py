@@ -47,7 +47,7 @@ class Axis(pg.AxisItem):
         self.label.setFont(font(12))
         self.setLabel(html.escape(shortened(self.column.name, 40)), color=colours.muted)
         if self.orientation == "bottom":
-            self.setHeight(round(37 * theme.zoom))
+            self.setHeight(round(35 * theme.zoom))
 
     def boundingRect(self) -> QRectF:
         """With room for the labels of ticks at the very ends."""
@@ -59,7 +59,9 @@ class Axis(pg.AxisItem):
         if not high > low:
             return []
         vertical = self.orientation == "left"
-        room = (28 if vertical else 90 if self.column.kind == "date" else 48) * theme.zoom
+        room = (
+            28 + size / 25 if vertical else 90 if self.column.kind == "date" else 48
+        ) * theme.zoom
         rough = (high - low) / max(size / room, 2)
         power = 10.0 ** np.floor(np.log10(rough))
         step = float(next(each * power for each in (1, 2, 5, 10) if each * power >= rough))
@@ -103,7 +105,7 @@ class Plot(pg.PlotWidget):
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self.box.disableAutoRange()
         self.getPlotItem().hideButtons()
-        self.getPlotItem().layout.setContentsMargins(0, 7, 14, 0)
+        self.getPlotItem().layout.setContentsMargins(0, 7, 14, 3)
         for axis in across, up:
             axis.setZValue(-1000)
         if grid:

@@ -143,10 +143,15 @@ class Chips(QWidget):
         self._row = row(spacing=2)
         self.setLayout(self._row)
         self.buttons: dict[Any, Button] = {}
+        self._options: list[Option] = []
         self.offer(options)
 
     def offer(self, options: Iterable[Option]) -> None:
-        """The first is chosen."""
+        """The first is chosen, unless these are the options that it already has."""
+        options = list(options)
+        if options == self._options:
+            return
+        self._options = options
         for button in self.buttons.values():
             button.setParent(None)
             button.deleteLater()

@@ -73,6 +73,7 @@ class InputForm(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.values: list[float] = []
         self.rows: dict[int, InputRow] = {}
+        self.last_edited = 0
         self._waiting: list[int] = []
         self.verticalScrollBar().valueChanged.connect(self._build_if_near_the_end)
 
@@ -110,5 +111,5 @@ class InputForm(QScrollArea):
             self.rows[index] = each
 
     def _edit(self, index: int, value: float) -> None:
-        self.values[index] = value
+        self.values[index], self.last_edited = value, index
         self.edited.emit()

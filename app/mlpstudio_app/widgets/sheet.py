@@ -100,7 +100,7 @@ class Sheet(QTableView):
                 + (each.picture.width() + 6 if each.picture else 0)
                 for each in shown
             )
-            self.setColumnWidth(column, round(min(width + 14, WIDEST * theme.zoom)))
+            self.setColumnWidth(column, round(min(width + 17, WIDEST * theme.zoom)))
 
     def show_rows(self, headers: Sequence[str], rows: Sequence[Sequence[Cell | str]]) -> None:
         self.show_cells(headers, len(rows), lambda row, column: rows[row][column])

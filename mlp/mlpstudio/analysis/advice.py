@@ -11,6 +11,8 @@ def design_notes(model: Model) -> dict[str, str]:
     notes = {}
     if design.hidden and all(layer.activation == "identity" for layer in design.hidden):
         notes["network.hidden"] = "Linear layers add up to one linear layer: nothing here can bend."
+    if any(layer.dropout and layer.units < 8 for layer in design.hidden):
+        notes["network.hidden"] = "Dropout hampers a layer of so few units."
     if design.hidden and design.initializer.kind in ("zeros", "constant"):
         notes["network.initializer.kind"] = (
             "Units that start equal stay equal: each layer acts as one."

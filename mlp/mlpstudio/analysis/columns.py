@@ -42,6 +42,13 @@ def histogram(model: Model, rows: Array, column: int) -> Histogram:
     return Histogram(edges, counts, names, len(rows) - len(values))
 
 
+def histogram_of(values: Array) -> Histogram:
+    """Of any numbers, such as residuals."""
+    finite = values[np.isfinite(values)]
+    counts, edges = np.histogram(finite, _edges(finite))
+    return Histogram(edges, counts[None], (), len(values) - len(finite))
+
+
 def class_balance(model: Model, rows: Array) -> Array:
     """How many of the rows each class has, in the order of `schema.classes`."""
     return np.bincount(model.dataset.y[rows], minlength=len(model.dataset.schema.classes))

@@ -39,11 +39,18 @@ class Sample:
         with np.errstate(all="ignore"):
             return self.model.interpret(network.predict(features))
 
-    def positions(self, column: int) -> Array:
-        """Where the rows lie along one input. Missing values are filled as the network sees them,
-        and rows of one category are nudged apart."""
-        values = np.nan_to_num(self.x[:, column], nan=self.model.preparation.fill[column])
-        if self.model.dataset.schema.inputs[column].kind == "category":
+    def positions(self, column: int, filled: bool = True) -> Array:
+        """Where the rows lie along an input or, counting on, a target. Missing values are
+        `filled` as the network sees them, and rows of one category are nudged apart."""
+        inputs = self.model.dataset.schema.inputs
+        if column < len(inputs):
+            gap = self.model.preparation.fill[column] if filled else np.nan
+            values = np.nan_to_num(self.x[:, column], nan=gap)
+            named = inputs[column].kind == "category"
+        else:
+            values = self.y.reshape(len(self.y), -1)[:, column - len(inputs)].astype(float)
+            named = self.model.dataset.classifies
+        if named:
             values += random_stream(column, "data").uniform(-0.3, 0.3, len(values))
         return values
 

@@ -6,10 +6,12 @@ import signal
 import sys
 import threading
 from argparse import Namespace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from mlpstudio.analysis.advice import design_notes
+from mlpstudio.analysis.diagnosis import diagnose
 from mlpstudio.cli.design import add_design_options, model_from
 from mlpstudio.cli.parser import Parser
 from mlpstudio.cli.progress import progress_bar
@@ -86,6 +88,7 @@ def _report(model: Model) -> dict[str, Any]:
         **scores,
         "targets": model.dataset.schema.targets,
         "classes": model.dataset.schema.classes,
+        "findings": [asdict(finding) for finding in diagnose(model)],
         "notes": [*model.notes, *design_notes(model).values()],
     }
 
@@ -104,6 +107,7 @@ def _in_words(report: dict[str, Any], model: Model) -> str:
         if report[key]:
             figures = (_figure(name, value) for name, value in report[key].items())
             lines.append(f"  {title:12}{'   '.join(figures)}")
+    lines += ("{title}. {evidence} {fix}".format(**each) for each in report["findings"])
     return "\n".join(lines)
 
 

@@ -15,6 +15,7 @@ from mlpstudio.errors import StudioError
 from mlpstudio.files.atomic import check_writable, replacing
 from mlpstudio.files.exports.spreadsheet_text import as_text_cell
 from mlpstudio.model import Model
+from mlpstudio.nn.network import Network
 from mlpstudio.tables.table import Column, Progress, Table, name_key
 
 SUFFIXES = (".csv", ".xlsx")
@@ -26,12 +27,16 @@ _DAYS_TO_1970, _FIRST_SOUND_DAY = 25_569, 61  # as sheets count; they invent 29 
 
 
 def save_predictions(
-    model: Model, table: Table, path: str | PathLike[str], progress: Progress | None = None
+    model: Model,
+    table: Table,
+    path: str | PathLike[str],
+    progress: Progress | None = None,
+    network: Network | None = None,
 ) -> list[str]:
     """Write a .csv or .xlsx file, and return the notes on the rows. `progress` may raise."""
     path = Path(path)
     check_destination(path)
-    answered = AnsweredTable(model, table, progress)
+    answered = AnsweredTable(model, table, progress, network)
     with replacing(path) as file:
         if path.suffix.lower() == ".xlsx":
             answered.write_workbook(file)
@@ -52,8 +57,14 @@ def check_destination(path: Path) -> None:
 
 
 class AnsweredTable:
-    def __init__(self, model: Model, table: Table, progress: Progress | None = None) -> None:
-        values, probabilities, self.notes = model.predictions(table)
+    def __init__(
+        self,
+        model: Model,
+        table: Table,
+        progress: Progress | None = None,
+        network: Network | None = None,
+    ) -> None:
+        values, probabilities, self.notes = model.predictions(table, network)
         self._table, self._progress = table, progress
         self._answers = list(np.atleast_2d(values.T))
         targets = model.dataset.schema.targets

@@ -70,7 +70,7 @@ class Sigmoid(Activation):
     """f(z) = 1 / (1 + exp(−z)): squashes any number to between 0 and 1."""
 
     key, title = "sigmoid", "Sigmoid"
-    formula = "(1 + tanh(z / 2)) / 2"
+    formula = "exp(min(z, 0)) / (1 + exp(-abs(z)))"
 
     def forward(self, z: Array, out: Array) -> None:
         np.exp(np.negative(z, out), out)

@@ -1,5 +1,86 @@
+"""The rows as a table, two columns against each other, one column alone, and the classes."""
+
+import numpy as np
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QStackedWidget
+
+from mlpstudio.analysis.columns import class_balance
+from mlpstudio.analysis.sample import Sample
+from mlpstudio.model import Model
+from mlpstudio_app.plots.bars import Bar, Bars
+from mlpstudio_app.plots.gallery import MAX_PICTURES, Gallery
+from mlpstudio_app.plots.rows import RowSheet
+from mlpstudio_app.plots.scatter import MAX_POINTS
+from mlpstudio_app.state.document import Document
+from mlpstudio_app.theme import theme
+from mlpstudio_app.widgets.boxes import Card, column, scrolling, splitter
+from mlpstudio_app.widgets.controls import Chips, Option
+from mlpstudio_app.widgets.text import class_titles, counted, label
 from mlpstudio_app.workspace import Workspace
+from mlpstudio_app.workspaces.data.column_card import ColumnCard
+from mlpstudio_app.workspaces.data.scatter_card import ScatterCard
+
+PARTS = "training", "validation", "test"
 
 
 class DataTab(Workspace):
-    pass
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.table, self.gallery = RowSheet("Rows"), Gallery(lambda at: [f"Row {at + 1}"])
+        self.chips, self._pages = Chips(), QStackedWidget()
+        self._pages.addWidget(self.table)
+        self._pages.addWidget(self.gallery)
+        self._rows_card, self._credit = Card(), label(look="small", wrap=True)
+        self._rows_card.header.addWidget(self.chips)
+        self._rows_card.body.addWidget(self._pages, 1)
+        self._rows_card.body.addWidget(self._credit)
+        self.scatter, self.column = ScatterCard(), ColumnCard()
+        self.balance, self._balance_card = Bars("Class balance"), Card("Class balance")
+        self._balance_card.body.addWidget(scrolling(self.balance), 1)
+        left = splitter("data.left", True, (self._rows_card, 54), (self.column, 46))
+        right = splitter("data.right", True, (self.scatter, 68), (self._balance_card, 32))
+        self.setLayout(column(splitter("data", False, (left, 56), (right, 44)), margin=8))
+        self.chips.chosen.connect(lambda: self._pages.setCurrentWidget(self.chips.value))
+        self.table.clicked.connect(self._chart_cell)
+        self.table.horizontalHeader().sectionClicked.connect(self._chart)
+
+    def prepare(self, model: Model) -> None:
+        dataset, parts = model.dataset, model.split.parts()
+        schema, rows = dataset.schema, np.arange(len(dataset))
+        sizes = f"{counted(len(dataset), 'row')}, {counted(len(schema.inputs), 'input')}"
+        self._rows_card.title.setText(f"{schema.name}: {sizes}")
+        self._credit.setText(schema.credit)
+        self._credit.setVisible(bool(schema.credit))
+        self.table.show_data(dataset, rows, {"used for": lambda at: PARTS[parts[at]]})
+        views = [Option(self.table, "Table", "Every value.")]
+        if schema.image_shape:
+            views.insert(0, Option(self.gallery, "Pictures", "The first rows, as pictures."))
+            self.gallery.show_pictures(dataset.x, schema.image_shape)
+            names = [dataset.class_names[each] for each in dataset.y[:MAX_PICTURES]]
+            self.gallery.show_captions(names, [False] * len(names))
+        self.chips.offer(views)
+        self._pages.setCurrentWidget(self.chips.value)
+        sample = Sample(model, MAX_POINTS)
+        self.scatter.prepare(sample)
+        self.column.prepare(sample, self.scatter.across.value)
+        self._balance_card.setVisible(dataset.classifies)
+        if dataset.classifies:
+            counts = zip(class_titles(schema), class_balance(model, rows).tolist())
+            self.balance.show_bars(
+                [
+                    Bar(
+                        name,
+                        count,
+                        f"{count:,} ({count / len(rows):.0%})",
+                        theme.colours.of_class(at),
+                    )
+                    for at, (name, count) in enumerate(counts)
+                ]
+            )
+
+    def _chart_cell(self, index: QModelIndex) -> None:
+        self._chart(index.column())
+
+    def _chart(self, place: int) -> None:
+        if (source := self.table.sources[place]) is not None:
+            self.column.turn_to(source)

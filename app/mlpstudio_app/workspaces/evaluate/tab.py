@@ -1,5 +1,130 @@
+"""How good the network is beside its baselines, and where it goes wrong."""
+
+import time
+from functools import partial
+
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QStackedWidget
+
+from mlpstudio.analysis.baselines import Baselines
+from mlpstudio.analysis.importance import Importance, permutation_importance
+from mlpstudio.analysis.metrics import Scores, evaluate
+from mlpstudio.arrays import Array
+from mlpstudio.model import Model
+from mlpstudio_app.state.document import Document
+from mlpstudio_app.state.frame import Frame
+from mlpstudio_app.widgets.boxes import column, row
+from mlpstudio_app.widgets.controls import Button, Chips, Option
+from mlpstudio_app.widgets.messages import attempt
+from mlpstudio_app.widgets.text import ElidedLabel, counted, label
 from mlpstudio_app.workspace import Workspace
+from mlpstudio_app.workspaces.evaluate.classes import ClassesPage
+from mlpstudio_app.workspaces.evaluate.numbers import NumbersPage
+from mlpstudio_app.workspaces.evaluate.page import Page, Rivals
+
+PARTS = [
+    Option("validation", "Validation", "Rows that the network did not learn from."),
+    Option("train", "Training", "The rows that it learned from, so the scores flatter it."),
+    Option("test", "Test", "Rows that no training decision has seen."),
+]
+RIVALS = [
+    Option(0, "Network", "Show the network's answers."),
+    Option(1, "Linear", "Show those of a linear model fitted to the same training rows."),
+    Option(2, "Trivial", "Show those of always answering the commonest class, or the mean."),
+]
+LIVE_SECONDS = 0.4
+USUAL_TEST_SHARE = 0.15
 
 
 class EvaluateTab(Workspace):
-    pass
+    page: Page
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.part, self.rival, self.count = Chips(), Chips(RIVALS), ElidedLabel("muted")
+        about = "Keep 15% of the rows from every training decision. The run starts again."
+        self.set_aside = Button("Set test rows aside", about, "link")
+        self._stack, self._pages = QStackedWidget(), dict[bool, Page]()
+        bar = row(label("Rows", "title"), self.part, (self.count, 1), self.set_aside, spacing=8)
+        bar.addSpacing(14)
+        bar.addWidget(label("Answers of", "title"))
+        bar.addWidget(self.rival)
+        bar.setContentsMargins(10, 0, 0, 0)
+        self.setLayout(column(bar, (self._stack, 1), margin=8))
+        self._scoring, self._shuffling = document.background(), document.background()
+        self._baselines: tuple[object, Baselines, dict[str, tuple[Scores, Scores]]] | None = None
+        self._rivals: Rivals | None = None
+        self._scored_at = 0.0
+        self.part.chosen.connect(self._forget)
+        self.rival.chosen.connect(self._show)
+        edit = partial(document.edit, "Set test rows aside", {"data.test_share": USUAL_TEST_SHARE})
+        self.set_aside.clicked.connect(lambda: attempt(self, edit))
+
+    @property
+    def busy(self) -> bool:
+        return self._rivals is None or self._scoring.busy or self._shuffling.busy
+
+    def prepare(self, model: Model) -> None:
+        classifies = model.dataset.classifies
+        if classifies not in self._pages:
+            self._pages[classifies] = ClassesPage() if classifies else NumbersPage()
+            self._pages[classifies].changed.connect(self._show)
+            self._stack.addWidget(self._pages[classifies])
+        self.page = self._pages[classifies]
+        self.page.prepare(model.dataset)
+        self._stack.setCurrentWidget(self.page)
+        self.part.offer(each for each in PARTS if len(getattr(model.split, each.value)))
+        self.set_aside.setVisible(not len(model.split.test) and len(model.dataset) >= 20)
+        self._scoring.cancel()
+        self._rivals, self._scored_at = None, 0
+
+    def _forget(self) -> None:
+        self._scoring.cancel()
+        self._scored_at = 0
+        self.redraw()
+
+    def _rows(self, frame: Frame) -> Array:
+        rows: Array = getattr(frame.model.split, self.part.value)
+        return rows
+
+    def draw(self, frame: Frame) -> None:
+        self._shuffling.cancel()
+        self.page.importance.wait(frame.playing)
+        if not self._scoring.busy and time.monotonic() > self._scored_at + LIVE_SECONDS:
+            self._score(frame)
+
+    def settle(self, frame: Frame) -> None:
+        self._score(frame)
+        job = partial(permutation_importance, frame.model, self._rows(frame), frame.network)
+        self._shuffling.start(job, self._show_importance)
+
+    def _score(self, frame: Frame) -> None:
+        model, rows, part = frame.model, self._rows(frame), self.part.value
+
+        def score(_: object) -> Rivals:
+            if self._baselines is None or self._baselines[0] is not model.split:
+                self._baselines = model.split, Baselines(model), {}
+            _, baselines, known = self._baselines
+            if part not in known:
+                known[part] = baselines.linear(rows), baselines.trivial(rows)
+            return Rivals(evaluate(model, rows, frame.network), *known[part])
+
+        untrained = ", before any training" * (frame.epoch == 0)
+        self.count.setText(counted(len(rows), "row") + untrained)
+        self._scoring.start(score, self._take)
+
+    def _take(self, rivals: Rivals) -> None:
+        self._rivals, self._scored_at = rivals, time.monotonic()
+        self._show()
+
+    def _show(self) -> None:
+        if self._rivals is not None:
+            self.page.show_scores(self._rivals, self.rival.value)
+
+    def _show_importance(self, importance: Importance) -> None:
+        self.page.importance.show_importance(importance, self.page.dataset)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self._shuffling.busy:
+            self._shuffling.cancel()
+            self.redraw()

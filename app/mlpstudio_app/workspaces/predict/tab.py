@@ -1,5 +1,97 @@
+"""Asking the network about one row, a drawing or a whole file."""
+
+import numpy as np
+from PySide6.QtWidgets import QStackedWidget
+
+from mlpstudio.data.dataset import Schema
+from mlpstudio.model import Model
+from mlpstudio_app.plots.rows import all_columns, cell_text, column_values
+from mlpstudio_app.state.document import Document
+from mlpstudio_app.state.frame import Frame
+from mlpstudio_app.widgets.boxes import Card, column, splitter
+from mlpstudio_app.widgets.controls import Button, Chips, Option
+from mlpstudio_app.widgets.inputs import InputForm
+from mlpstudio_app.widgets.text import ElidedLabel
 from mlpstudio_app.workspace import Workspace
+from mlpstudio_app.workspaces.predict.answer_card import AnswerCard
+from mlpstudio_app.workspaces.predict.file_card import FileCard
+from mlpstudio_app.workspaces.predict.pad import Pad
 
 
 class PredictTab(Workspace):
-    pass
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.form, self.pad, self.chips = InputForm(), Pad(), Chips()
+        self.example = Button("Try a real row", "Fill in a row that training has not used.", "link")
+        self.origin, self._pages = ElidedLabel("small"), QStackedWidget()
+        self._pages.addWidget(self.form)
+        self._pages.addWidget(self.pad)
+        ask = Card("Ask about one row")
+        ask.header.addWidget(self.example)
+        ask.header.addWidget(self.chips)
+        ask.body.addWidget(self._pages, 1)
+        ask.body.addWidget(self.origin)
+        self.answer, self.file = AnswerCard(), FileCard(document)
+        top = splitter("predict.row", False, (ask, 48), (self.answer, 52))
+        self.setLayout(column(splitter("predict", True, (top, 64), (self.file, 36)), margin=8))
+        self._schema: Schema | None = None
+        self._random = np.random.default_rng(0)
+        self.chips.chosen.connect(lambda: self._pages.setCurrentWidget(self.chips.value))
+        self.form.edited.connect(self._take_form)
+        self.pad.drawn.connect(self._take_drawing)
+        self.example.clicked.connect(self._take_example)
+
+    def prepare(self, model: Model) -> None:
+        """The typed row lasts as long as the columns do."""
+        schema = model.dataset.schema
+        if schema != self._schema:
+            self._schema = schema
+            self.form.show_inputs(model.dataset, model.preparation.fill)
+            views = [Option(self.form, "Values", "Set each input by hand.")]
+            if schema.image_shape:
+                views.insert(0, Option(self.pad, "Draw", "Draw the picture with the mouse."))
+                self.pad.prepare(schema.image_shape, float(model.dataset.ranges.max()))
+                self.form.show_values(self.pad.values.tolist())
+            self.chips.offer(views)
+            self._pages.setCurrentWidget(self.chips.value)
+            self.origin.setText("" if schema.image_shape else "Typical values. Change any of them.")
+            self.answer.prepare(model)
+            self.file.clear()
+
+    def draw(self, frame: Frame) -> None:
+        self._answer()
+        self.file.outdate(frame)
+
+    def settle(self, frame: Frame) -> None:
+        self.file.answer(frame)
+
+    def _answer(self) -> None:
+        blank = self.chips.value is self.pad and not any(self.form.values)
+        self.answer.show_answer(self.frame, None if blank else self.form.values)
+
+    def _take_form(self) -> None:
+        self.origin.setText("")
+        self.answer.varied = self.form.last_edited
+        if self._schema and self._schema.image_shape:
+            self.pad.show_values(np.array(self.form.values))
+        self._answer()
+
+    def _take_drawing(self) -> None:
+        self.origin.setText("")
+        self.form.show_values(self.pad.values.tolist())
+        self._answer()
+
+    def _take_example(self) -> None:
+        model = self.frame.model
+        dataset, split = model.dataset, model.split
+        row = int(self._random.choice(split.validation if len(split.validation) else split.train))
+        self.form.show_values(
+            np.where(np.isnan(dataset.x[row]), model.preparation.fill, dataset.x[row]).tolist()
+        )
+        if dataset.schema.image_shape:
+            self.pad.show_values(dataset.x[row])
+        first_target = len(dataset.schema.inputs)
+        target = all_columns(dataset)[first_target]
+        actual = cell_text(target, column_values(dataset, first_target)[row])
+        self.origin.setText(f"Row {row + 1:,}, whose {target.name} is {actual}.")
+        self._answer()

@@ -13,10 +13,12 @@ from mlpstudio_app.plots.boundary import BoundaryPlot
 from mlpstudio_app.plots.fit import AgreementPlot, CurvePlot
 from mlpstudio_app.plots.gallery import MAX_PICTURES, Gallery
 from mlpstudio_app.plots.legend import Entry, Legend
+from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import pen, theme
 from mlpstudio_app.widgets.boxes import Card
-from mlpstudio_app.widgets.controls import Chips, Choice, Option
+from mlpstudio_app.widgets.controls import Button, Chips, Choice, Option
 from mlpstudio_app.widgets.text import describe
+from mlpstudio_app.workspaces.train.paint_tools import PaintTools, paintable
 from mlpstudio_app.workspaces.train.slice_controls import SliceControls
 
 
@@ -69,18 +71,22 @@ class AnswersCard(Card):
     view: Slice
     plot: View
 
-    def __init__(self) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__()
+        self.paint = Button("Paint", "Draw, spray and erase points, also during training.", "chip")
+        self.paint_tools = PaintTools(document)
         self.chips, self.target, self.slicer = Chips(), Choice(), SliceControls()
         describe(self.target, "Target", "Which of the targets to show.")
         self._stack, self._key = QStackedWidget(), Legend()
         self._plots: dict[type[View], View] = {}
         self._schema: Schema | None = None
-        for control in self.target, self.chips:
+        for control in self.target, self.chips, self.paint:
             self.header.addWidget(control)
         self.body.addWidget(self.slicer)
+        self.body.addWidget(self.paint_tools)
         self.body.addWidget(self._stack, 1)
         self.body.addWidget(self._key)
+        self.paint.clicked.connect(self._choose)
         self.chips.chosen.connect(self._choose)
         self.target.activated.connect(self._choose)
         self.slicer.changed.connect(self._slice)
@@ -88,6 +94,9 @@ class AnswersCard(Card):
     def prepare(self, sample: Sample) -> None:
         """The user's choice of view lasts as long as the columns do."""
         self.sample, schema = sample, sample.model.dataset.schema
+        painted = self.paint.isChecked() and sample.model.project.data.source is None
+        if self._schema and schema != self._schema:
+            self.paint.setChecked(painted and schema.inputs == self._schema.inputs)
         if schema != self._schema:
             self._schema, self.view = schema, Slice.usual(sample.model)
             self.chips.offer(_views(schema))
@@ -101,6 +110,7 @@ class AnswersCard(Card):
             self._plots[kind] = kind()
             self._stack.addWidget(self._plots[kind])
         self.plot = self._plots[kind]
+        self._allow_painting()
         self.plot.prepare(self.sample, self.view, self.target.value)
         self._stack.setCurrentWidget(self.plot)
         self._key.show_entries(self.plot.key())
@@ -115,6 +125,15 @@ class AnswersCard(Card):
             PictureAnswers: "Answers",
         }
         self.title.setText(titles[kind] + ": a slice" * sliced)
+
+    def _allow_painting(self) -> None:
+        model, plot = self.sample.model, self.plot
+        self.paint.setVisible(paintable(model))
+        painting = self.paint.isChecked() and paintable(model)
+        if isinstance(plot, BoundaryPlot):  # the plane must not shift under the brush
+            plot.fixed_ranges = (plot.fixed_ranges or plot.bounds) if painting else None
+        canvas = plot if painting and isinstance(plot, BoundaryPlot) else None
+        self.paint_tools.attach(canvas, model.dataset.schema)
 
     def draw(self, network: Network, fine: bool = False) -> None:
         self.plot.draw(network, fine)

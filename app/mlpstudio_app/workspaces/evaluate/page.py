@@ -1,0 +1,127 @@
+"""What the pages for classes and for numbers share."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+
+from mlpstudio.analysis.importance import Importance
+from mlpstudio.data.dataset import Dataset
+from mlpstudio_app.plots.bars import Bar, Bars
+from mlpstudio_app.plots.rows import RowSheet
+from mlpstudio_app.theme import theme
+from mlpstudio_app.widgets.boxes import Card, scrolling
+from mlpstudio_app.widgets.sheet import Cell, Sheet
+from mlpstudio_app.widgets.text import label
+
+
+class Rivals(NamedTuple):
+    """Scores on the same rows: all ClassScores or all NumberScores."""
+
+    network: Any
+    linear: Any
+    trivial: Any
+
+
+class Measure(NamedTuple):
+    of: Callable[[Any], float]
+    style: Callable[[float], str]
+    best: Callable[[list[float]], float] = max
+
+
+class ImportanceCard(Card):
+    def __init__(self) -> None:
+        super().__init__("What the network relies on")
+        self.bars, self._caption = Bars("Permutation importance"), label(look="small", wrap=True)
+        self.body.addWidget(self._caption)
+        self.body.addWidget(scrolling(self.bars), 1)
+
+    def wait(self, playing: bool) -> None:
+        self._caption.setText("Measured when training pauses." if playing else "Measuring…")
+        self.bars.show_bars([])
+
+    def show_importance(self, importance: Importance, dataset: Dataset) -> None:
+        metric, style = ("accuracy", ".1%") if dataset.classifies else ("R²", ".3f")
+        self._caption.setText(f"Fall in {metric} when one input is shuffled")
+        names, (drops, spreads) = dataset.schema.input_names, np.nan_to_num(importance[:2])
+        self.bars.show_bars(
+            [
+                Bar(
+                    names[at],
+                    drops[at],
+                    format(drops[at], style),
+                    theme.colours.accent,
+                    spreads[at],
+                )
+                for at in np.argsort(-drops, kind="stable").tolist()
+            ]
+        )
+
+
+class Page(QWidget):
+    changed = Signal()
+    dataset: Dataset
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scores, self.rows = Sheet("Scores", row_height=26), RowSheet("Rows")
+        self.scores_card, self.rows_card = card("Scores", self.scores), card("", self.rows)
+        self.verdict = label(look="muted", wrap=True)
+        self.scores_card.body.addWidget(self.verdict)
+        self.importance = ImportanceCard()
+
+    def lay_out(self, *cards: Card) -> None:
+        """Three to a line."""
+        grid = QGridLayout(self)
+        grid.setSpacing(8)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for index, each in enumerate(cards):
+            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            line, place = divmod(index, 3)
+            grid.addWidget(each, line, place)
+            grid.setRowStretch(line, 11 - 2 * line)
+            grid.setColumnStretch(place, 1)
+
+    def prepare(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+
+    def show_scores(self, rivals: Rivals, chosen: int) -> None:
+        raise NotImplementedError
+
+    def show_measures(self, rivals: Rivals, measures: Mapping[str, Measure]) -> None:
+        """The best of each line is bold."""
+        lines = []
+        for name, measure in measures.items():
+            values = [float(measure.of(each)) for each in rivals]
+            best = measure.best([value for value in values if not math.isnan(value)] or [0.0])
+            cells = (Cell(styled(value, measure.style), bold=value == best) for value in values)
+            lines.append([Cell(name, theme.colours.muted), *cells])
+        self.scores.show_rows(("", "Network", "Linear", "Trivial"), lines)
+        self.verdict.setText(verdict(*(each.score for each in rivals)))
+
+
+def verdict(network: float, linear: float, trivial: float) -> str:
+    if math.isnan(network):
+        return ""
+    if network <= trivial:
+        return "No better than ignoring the inputs."
+    if network < linear - 0.01:
+        return "A linear model does better on these rows."
+    if network <= linear + 0.01:
+        return "A linear model does about as well."
+    return "The network beats both baselines."
+
+
+def styled(value: float, style: Callable[[float], str]) -> str:
+    return "–" if math.isnan(value) else style(value)
+
+
+def card(title: str, *contents: QWidget) -> Card:
+    """The first of the contents takes the spare room."""
+    result = Card(title)
+    for index, each in enumerate(contents):
+        result.body.addWidget(each, int(index == 0))
+    return result

@@ -1,0 +1,57 @@
+"""Every tab on the same awkward data. An exception or a Qt warning fails the test."""
+
+import numpy as np
+import pytest
+
+from mlpstudio import Dataset, Model, starting_project
+from mlpstudio.data.dataset import Input, Schema
+
+RANDOM = np.random.default_rng(0)
+
+
+def mixed(rows, **target):
+    inputs = (
+        Input(name="<b>size</b>"),
+        Input(name="=1+1", kind="category", categories=("<=50K", "a&b", "c")),
+        Input(name="day", kind="date"),
+        Input(name="constant"),
+    )
+    x = np.column_stack(
+        [RANDOM.normal(1e9, 1, rows), np.arange(rows) % 3, 18000 + np.arange(rows), np.ones(rows)]
+    )
+    x[::7, :3] = np.nan
+    schema = Schema(name="<i>odd", inputs=inputs, **target)
+    y = np.arange(rows) % len(schema.classes) if schema.classes else RANDOM.normal(size=(rows, 2))
+    return Model(Dataset(schema, x, y))
+
+
+def edited(name, **changes):
+    paths = {key.replace("__", "."): value for key, value in changes.items()}
+    return Model(starting_project(name).edit(paths))
+
+
+MODELS = {
+    "no hidden layer": lambda: edited("xor", network__hidden=[]),
+    "diverging": lambda: edited("sine", training__optimizer="sgd", training__learning_rate=1e6),
+    "one input, classes": lambda: Model(Dataset.from_arrays([1, 2, 3], [0, 1, 1], classify=True)),
+    "constant target": lambda: Model(Dataset.from_arrays(np.eye(6), [2] * 6, classify=False)),
+    "mixed, many classes": lambda: mixed(90, targets=("kind",), classes=tuple("abcdefghijklmno")),
+    "mixed, two targets": lambda: mixed(30, targets=("<u>y", "z")),
+    "pictures": lambda: Model("digits"),
+}
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_every_tab_draws_and_leaves_the_run_alone(open_window, qtbot, name):
+    model = MODELS[name]()
+    model.train(2)
+    before = model.network.parameters.copy()
+    app = open_window(model)
+    for title in app.window.tabs.titles:
+        tab = app.turn_to(title)
+        tab.settle(app.player.frame)
+        qtbot.wait(40)
+        assert not app.window.grab().isNull()
+        assert app.window.minimumSizeHint().width() <= 1280, title
+        assert app.window.minimumSizeHint().height() <= 690, title
+    assert np.array_equal(app.model.network.parameters, before)
