@@ -213,6 +213,10 @@ class Document(QObject):
         self.turns.run(f"Saving {path.name}…", partial(write, contents, path))
         self._mark_saved(path, changes)
 
+    def forget_path(self) -> None:
+        """From now on this is work that has never been saved."""
+        self._set_companions(replace(self.belongings, path=None))
+
     def close(self) -> None:
         self.player.close()
         self.closed.emit()

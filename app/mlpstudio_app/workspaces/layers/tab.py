@@ -1,5 +1,42 @@
+"""The Layers tab: four pages, each a workspace of its own that works only while shown."""
+
+from PySide6.QtWidgets import QStackedWidget
+
+from mlpstudio_app.state.document import Document
+from mlpstudio_app.widgets.boxes import column, row
+from mlpstudio_app.widgets.controls import Chips, Option
+from mlpstudio_app.widgets.text import ElidedLabel
 from mlpstudio_app.workspace import Workspace
+from mlpstudio_app.workspaces.layers.hidden_space import HiddenSpacePage
+from mlpstudio_app.workspaces.layers.over_time import OverTimePage
+from mlpstudio_app.workspaces.layers.switch_off import SwitchOffPage
+from mlpstudio_app.workspaces.layers.weights import WeightsPage
+
+PAGES = [
+    Option(HiddenSpacePage, "Hidden space", "Each layer bends the data, and the grid with it."),
+    Option(WeightsPage, "Weights", "Every weight and bias, as a colour."),
+    Option(OverTimePage, "Over time", "Whether each layer is still learning, epoch by epoch."),
+    Option(SwitchOffPage, "Switch off", "See what a neuron is for by doing without it."),
+]
 
 
 class LayersTab(Workspace):
-    pass
+    page: Workspace
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.chips, self._about, self._stack = Chips(PAGES), ElidedLabel("muted"), QStackedWidget()
+        self._built: dict[type[Workspace], Workspace] = {}
+        header = row(self.chips, (self._about, 1), spacing=14)
+        self.setLayout(column(header, (self._stack, 1), margin=8))
+        self.chips.chosen.connect(self._turn)
+        self._turn()
+
+    def _turn(self) -> None:
+        kind = self.chips.value
+        if kind not in self._built:
+            self._built[kind] = kind(self.document)
+            self._stack.addWidget(self._built[kind])
+        self.page = self._built[kind]
+        self._stack.setCurrentWidget(self.page)
+        self._about.setText(next(page.about for page in PAGES if page.value is kind))

@@ -1,0 +1,134 @@
+"""The rows and the input grid at two places in the network, side by side."""
+
+import numpy as np
+
+from mlpstudio.analysis.hidden_space import HiddenSpace, Space
+from mlpstudio.analysis.sample import Sample
+from mlpstudio.arrays import Array
+from mlpstudio.model import Model
+from mlpstudio.nn.network import Network
+from mlpstudio_app.plots.answers import row_lines
+from mlpstudio_app.plots.diagram.naming import Names
+from mlpstudio_app.plots.items import Curve, Dots, dot_size
+from mlpstudio_app.plots.legend import Entry, Legend
+from mlpstudio_app.plots.plot import Plot, Range, padded
+from mlpstudio_app.plots.target_colours import TargetColours
+from mlpstudio_app.state.document import Document
+from mlpstudio_app.state.frame import Frame
+from mlpstudio_app.theme import pen, theme
+from mlpstudio_app.widgets.boxes import Card, column, splitter
+from mlpstudio_app.widgets.controls import Choice, Option
+from mlpstudio_app.widgets.text import ElidedLabel, describe, number
+from mlpstudio_app.workspace import Workspace
+from mlpstudio_app.workspaces.layers.naming import layer_details
+
+
+def steady(values: Array, before: Range | None) -> Range:
+    """The earlier range for as long as it suits the values, since axes are slow to draw."""
+    low, high = padded(values, 0.02)
+    if before and before[0] <= low and high <= before[1] and high - low > 0.6 * np.ptp(before):
+        return before
+    return padded(values, 0.1)
+
+
+class SpacePlot(Plot):
+    sample: Sample
+    network: Network
+
+    def __init__(self) -> None:
+        super().__init__("Hidden space")
+        self.grid: Curve = self.add(Curve())
+        self.dots: Dots = self.add(Dots())
+        self.space: Space | None = None
+
+    def prepare(self, sample: Sample, colours: TargetColours) -> None:
+        self.sample, self.space, self.bounds = sample, None, None
+        nowhere = np.zeros(len(sample.rows))
+        self.dots.place(nowhere, nowhere, *colours.styles(), dot_size(len(nowhere)))
+
+    def draw(self, space: Space, network: Network) -> None:
+        self.network = network
+        if space is self.space:
+            return
+        self.space = space
+        across, up = map(steady, space.points.T, self.bounds or (None, None))
+        self.show_range(across, up)
+        # Far outside the plot a line only costs time.
+        lows, highs = np.array([across, up]).T
+        lines = space.lines.clip(lows - 20 * (highs - lows), highs + 20 * (highs - lows))
+        gaps = np.full((len(lines), 1, 2), np.nan)
+        x, y = np.concatenate([lines, gaps], axis=1).reshape(-1, 2).T
+        stroke = pen(theme.colours.faint, 1 / theme.zoom)
+        self.grid.setData(x, y, pen=stroke, antialias=True, connect="finite")
+        self.dots.move(*space.points.T)
+        self.refresh_hover()
+
+    def facts_at(self, x: float, y: float) -> list[str]:
+        index = self.nearest(self.dots.data["x"], self.dots.data["y"], x, y)
+        if index is not None:
+            return row_lines(self.sample, index, self.network)
+        places = (self.across.column.name, x), (self.up.column.name, y)
+        return [", ".join(f"{name} {number(value, 3)}" for name, value in places if name)]
+
+
+class SpaceCard(Card):
+    def __init__(self) -> None:
+        super().__init__()
+        self.place, self.plot, self.note = Choice(), SpacePlot(), ElidedLabel("small")
+        self._key = Legend()
+        describe(self.place, "Layer", "Where in the network to look at the data.")
+        self.header.addWidget(self.place, 1)
+        self.body.addWidget(self.note)
+        self.body.addWidget(self.plot, 1)
+        self.body.addWidget(self._key)
+
+    def prepare(self, sample: Sample, usual: int) -> None:
+        """The chosen place stays while the depth does."""
+        network, colours = sample.model.network, TargetColours(sample)
+        titles = ["Inputs", *layer_details(network)]
+        place = self.place.value if self.place.count() == len(titles) else usual
+        self.place.offer(Option(at, title) for at, title in enumerate(titles))
+        self.place.show_value(place)
+        self._names = Names(sample.model)
+        self.plot.prepare(sample, colours)
+        grid = Entry("input grid", pen(theme.colours.faint))
+        self._key.show_entries([*colours.key(len(sample.rows)), grid])
+
+    def draw(self, spaces: list[Space], network: Network) -> None:
+        place = self.place.value
+        space, units = spaces[place], network.shape[place]
+        if space.projected:
+            axes = ["first direction", "second direction"]
+            note = f"{units:,} dimensions as two, with {space.explained:.0%} of the variance"
+        else:
+            axes = [*(self._names.neuron(place - 1, unit) for unit in range(units)), ""]
+            note = "Exact values: nothing is flattened"
+        scaled = place == 0 and self.plot.sample.model.project.data.scale
+        self.note.setText(note + "; inputs are scaled" * scaled)
+        where = f"layer {place}" if place < len(network.layers) else "the output"
+        self.title.setText(f"After {where}" if place else "As the data enters")
+        self.plot.across.describe(axes[0])
+        self.plot.up.describe(axes[1])
+        if self.plot.space is None:
+            self.plot.up.setStyle(showValues=units > 1)
+        self.plot.draw(space, network)
+
+
+class HiddenSpacePage(Workspace):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.cards = SpaceCard(), SpaceCard()
+        halves = ((card, 50) for card in self.cards)
+        self.setLayout(column(splitter("layers.space", False, *halves)))
+        for card in self.cards:
+            card.place.activated.connect(self.start_afresh)
+
+    def prepare(self, model: Model) -> None:
+        self.spaces = HiddenSpace(model)
+        for card, place in zip(self.cards, (0, max(len(model.network.layers) - 1, 1))):
+            card.prepare(self.spaces.sample, place)
+
+    def draw(self, frame: Frame) -> None:
+        spaces = self.spaces.through(frame.network)
+        for card in self.cards:
+            card.draw(spaces, frame.network)

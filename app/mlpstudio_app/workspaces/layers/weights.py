@@ -1,0 +1,172 @@
+"""Each layer's weights as an image; and as little pictures where the rows are pictures."""
+
+import math
+
+import numpy as np
+
+from mlpstudio.arrays import Array
+from mlpstudio.data.dataset import Input
+from mlpstudio.model import Model
+from mlpstudio.nn.network import Network
+from mlpstudio_app.plots.diagram.naming import Names, part_of
+from mlpstudio_app.plots.items import Picture
+from mlpstudio_app.plots.legend import Entry, Legend
+from mlpstudio_app.plots.plot import Plot
+from mlpstudio_app.plots.shading import diverging
+from mlpstudio_app.state.document import Document
+from mlpstudio_app.state.frame import Frame
+from mlpstudio_app.theme import theme
+from mlpstudio_app.widgets.boxes import Card, row
+from mlpstudio_app.widgets.controls import Button, Choice, Option
+from mlpstudio_app.widgets.text import describe, number
+from mlpstudio_app.workspace import Workspace
+from mlpstudio_app.workspaces.layers.naming import layer_details, layer_titles
+
+SIDE_BY_SIDE = 3
+MAX_CELLS = 400  # along a side; a larger matrix shows evenly spaced rows and columns
+MAX_PICTURES = 256
+
+
+class WeightPlot(Plot):
+    """A column for each unit and a row for each of its inputs, with the biases at the foot."""
+
+    network: Network
+
+    def __init__(self) -> None:
+        super().__init__("Weights")
+        self.picture: Picture = self.add(Picture(smooth=False))
+        self.box.invertY()
+        self.image_shape: tuple[int, int] | None = None
+        self.box.sigResized.connect(self._fit_to_size)
+        self._indices = np.empty((0, 0), int)
+
+    def prepare(self, model: Model, layer: int, pictures: bool) -> None:
+        self.network, self.layer, self._names = model.network.copy(), layer, Names(model)
+        self.image_shape = model.dataset.schema.image_shape if pictures else None
+        for axis in "left", "bottom":
+            self.showAxis(axis, not pictures)
+        names, shape = self._names, model.network.shape
+        sources = [names.neuron(layer - 1, unit) for unit in range(shape[layer])]
+        units = [names.neuron(layer, unit) for unit in range(shape[layer + 1])]
+        if layer == len(shape) - 2:
+            self.across.describe(_named("to output", names.outputs))
+        else:
+            self.across.describe(_named("to unit", [unit.rpartition(".")[2] for unit in units]))
+        self.up.describe(_named("from", [*sources, "bias"]))
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """Work out which parameter each cell shows; −1 is a gap between pictures."""
+        layer = self.network.layers[self.layer]
+        first = self.network.index_of(self.layer, 0, 0)
+        if self.image_shape is None:
+            sides = layer.inputs + 1, layer.units
+            rows, units = (np.linspace(0, n - 1, min(n, MAX_CELLS)).round() for n in sides)
+            self._indices = first + np.add.outer(rows * layer.units, units).astype(int)
+            self._area = (-0.5, layer.units - 0.5), (-0.5, layer.inputs + 0.5)
+            self.show_range(*self._area)
+            return
+        (tall, wide), count = self.image_shape, min(layer.units, MAX_PICTURES)
+        width, height = max(self.box.width(), 1), max(self.box.height(), 1)
+
+        def cell_size(across: int) -> float:
+            down = math.ceil(count / across)
+            return float(min(width / (across * (wide + 1)), height / (down * (tall + 1))))
+
+        across = max(range(1, count + 1), key=cell_size)
+        tiles = np.full((math.ceil(count / across) * across, tall + 1, wide + 1), -1)
+        pixels = np.arange(tall * wide).reshape(tall, wide) * layer.units
+        tiles[:count, :tall, :wide] = first + pixels + np.arange(count)[:, None, None]
+        mosaic = tiles.reshape(-1, across, tall + 1, wide + 1).swapaxes(1, 2)
+        self._indices = mosaic.reshape(-1, across * (wide + 1))[:-1, :-1]
+        self._area = (0, self._indices.shape[1]), (0, self._indices.shape[0])
+        self.show_range((0, width / cell_size(across)), (0, height / cell_size(across)))
+
+    def _fit_to_size(self) -> None:
+        if self.image_shape is not None:
+            self._arrange()
+            self.draw(self.network)
+
+    def draw(self, network: Network) -> None:
+        self.network, gaps = network, self._indices < 0
+        values: Array = np.where(gaps, 0, network.parameters[self._indices])
+        self.reach = float(np.abs(values).max()) or 1.0
+        pixels = diverging(values / self.reach, theme.colours.field)
+        pixels[gaps] = diverging(np.zeros(1), theme.colours.card)[0]
+        self.picture.show_pixels(pixels, *self._area)
+        self.refresh_hover()
+
+    def facts_at(self, x: float, y: float) -> list[str]:
+        (left, right), (top, bottom) = self._area
+        if not (left <= x < right and top <= y < bottom):
+            return []
+        rows, columns = self._indices.shape
+        at = int((y - top) / (bottom - top) * rows), int((x - left) / (right - left) * columns)
+        index = int(self._indices[at])
+        return self._names.facts(part_of(self.network, index), self.network) if index >= 0 else []
+
+    def key(self) -> list[Entry]:
+        colours, layer = theme.colours, self.network.layers[self.layer]
+        reach = number(self.reach, 2)
+        entries = [
+            Entry(f"−{reach} to {reach}", [colours.negative, colours.field, colours.positive])
+        ]
+        if self.image_shape:
+            some = f"the first {MAX_PICTURES} units" if layer.units > MAX_PICTURES else "each unit"
+            return [*entries, Entry(f"a picture for {some}")]
+        thinned = self._indices.size < layer.parameters.size
+        return entries + [Entry("evenly spaced rows and columns")] * thinned
+
+
+def _named(title: str, names: list[str]) -> Input:
+    return Input.model_construct(name=title, kind="category", categories=tuple(names))
+
+
+class WeightCard(Card):
+    def __init__(self) -> None:
+        super().__init__()
+        self.layer, self.plot, self._key = Choice(), WeightPlot(), Legend()
+        describe(self.layer, "Layer", "Which layer's weights to show.")
+        self.pictures = Button("Pictures", "Lay each unit's weights out like the pixels.", "chip")
+        self.pictures.setChecked(True)
+        self.header.addWidget(self.pictures)
+        self.header.addWidget(self.layer, 1)
+        self.body.addWidget(self.plot, 1)
+        self.body.addWidget(self._key)
+
+    def prepare(self, model: Model, usual: int) -> None:
+        network, shape = model.network, model.dataset.schema.image_shape
+        layer = self.layer.value if self.layer.count() == len(network.layers) else usual
+        self.layer.offer(Option(at, title) for at, title in enumerate(layer_titles(network)))
+        self.layer.show_value(layer)
+        self.layer.setVisible(len(network.layers) > SIDE_BY_SIDE)
+        self.title.setText(layer_details(network)[layer])
+        of_pixels = layer == 0 and shape is not None and math.prod(shape) == network.shape[0]
+        self.pictures.setVisible(of_pixels)
+        self.plot.prepare(model, layer, of_pixels and self.pictures.isChecked())
+
+    def draw(self, network: Network) -> None:
+        self.plot.draw(network)
+        self._key.show_entries(self.plot.key())
+
+
+class WeightsPage(Workspace):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._all = [WeightCard() for _ in range(SIDE_BY_SIDE)]
+        self.setLayout(row(*((card, 1) for card in self._all), spacing=8))
+        for card in self._all:
+            card.layer.activated.connect(self.start_afresh)
+            card.pictures.toggled.connect(self.start_afresh)
+
+    def prepare(self, model: Model) -> None:
+        last = len(model.network.layers) - 1
+        self.cards = self._all[: last + 1]
+        for card in self._all:
+            card.setVisible(card in self.cards)
+        for card, layer in zip(self.cards, sorted({0, (last + 1) // 2, last})):
+            card.prepare(model, layer)
+
+    def draw(self, frame: Frame) -> None:
+        for card in self.cards:
+            card.draw(frame.network)
