@@ -3,6 +3,7 @@
 import gc
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -41,6 +42,5 @@ def _collect() -> None:
 def launch(file: Path | None) -> int:
     app, window = start()
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
-    if file is not None:
-        QTimer.singleShot(0, lambda: window.files.open(file))
+    QTimer.singleShot(0, partial(window.files.open, file) if file else window.recovery.offer)
     return app.exec()

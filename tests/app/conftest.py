@@ -15,7 +15,8 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
 @pytest.fixture(autouse=True)
-def own_settings(qapp, tmp_path):
+def own_settings(qapp, tmp_path, monkeypatch):
+    monkeypatch.setattr("mlpstudio_app.window.recovery.folder", lambda: tmp_path / "recovery")
     qapp.setOrganizationName("MLP Studio tests")
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "ini"))

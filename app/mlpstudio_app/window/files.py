@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from mlpstudio.errors import StudioError
 from mlpstudio.files.exports import FORMATS, export
-from mlpstudio.files.network_file import SUFFIX
+from mlpstudio.files.network_file import SUFFIX, is_network_file
 from mlpstudio.tables.reader import read_table, read_text
 from mlpstudio_app.importing.preview import Reader, preview_table
 from mlpstudio_app.state.document import Document
@@ -65,6 +65,8 @@ class Files:
         return True
 
     def _open_table(self, path: Path) -> bool:
+        if is_network_file(path):
+            return self._open_network(path)
         return self._preview(partial(read_table, path))
 
     def _preview(self, read: Reader) -> bool:

@@ -16,6 +16,7 @@ from mlpstudio_app.window.handouts.commands import Handouts
 from mlpstudio_app.window.lessons.commands import Lessons
 from mlpstudio_app.window.menus import build_menus
 from mlpstudio_app.window.presenting.presenter import Presenter
+from mlpstudio_app.window.recovery import Recovery
 from mlpstudio_app.window.tabs import Tabs
 from mlpstudio_app.window.transport import Transport
 
@@ -39,6 +40,7 @@ class MainWindow(QMainWindow):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setFocus()
         self.menus = build_menus(self)
+        self.recovery = Recovery(self, self.document)
         self.lessons = Lessons(self)
         self.presenter = Presenter(self)
         self.handouts = Handouts(self)
@@ -77,3 +79,4 @@ class MainWindow(QMainWindow):
             return
         QSettings().setValue("geometry", self.saveGeometry())
         self.document.close()
+        self.recovery.discard()

@@ -31,11 +31,11 @@ def design_from(options: Namespace) -> Model:
     if options.output:
         _check_output(options)
     if options.epochs is None:
-        return model_from(options)
+        return model_from(options, afresh=True)
     for rule in "patience", "min_change":
         if getattr(options, f"stopping.{rule}") is not None:
             raise SettingError(rule, "--epochs asks for an exact number, so leave one out")
-    model = model_from(options)
+    model = model_from(options, afresh=True)
     return model.under(model.project.edit({"stopping": {"epochs": options.epochs}}))
 
 

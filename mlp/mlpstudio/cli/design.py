@@ -1,10 +1,8 @@
 """From the DATA argument and the shared options to a model."""
 
 from argparse import Namespace
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile
 
 from mlpstudio.cli.parser import Parser
 from mlpstudio.cli.reading import (
@@ -18,7 +16,7 @@ from mlpstudio.cli.reading import (
 from mlpstudio.data.from_table import dataset_from, plan_notes
 from mlpstudio.data.source import SOURCES
 from mlpstudio.errors import SettingError, StudioError
-from mlpstudio.files.network_file import MANIFEST, SUFFIX, load
+from mlpstudio.files.network_file import is_network_file, load
 from mlpstudio.model import Model, existing_file
 from mlpstudio.nn.activations import ACTIVATIONS
 from mlpstudio.presets import USUAL_START, revise, starting_project
@@ -73,33 +71,27 @@ def add_design_options(parser: Parser) -> None:
     add_reading_options(parser)
 
 
-def model_from(options: Namespace) -> Model:
+def model_from(options: Namespace, afresh: bool = False) -> Model:
+    """With `afresh`, a network file gives only its data and design."""
     """The model, whose notes on its data have been shown on standard error."""
     if options.epochs is not None:
         Stopping.checked({"epochs": options.epochs})
     name = options.data.lower().replace("-", "_")
     path = None if name in SOURCES else existing_file(options.data)
-    if path and not _is_network_file(path):
+    if path and not is_network_file(path):
         model = _from_table(path, options)
     else:
         for option in (*TABLE_ONLY, "validation"):
             if getattr(options, option) is not None:
                 raise SettingError(option, "it applies only to a table")
         model = (
-            _continued(path, options) if path else Model(revised(starting_project(name), options))
+            _continued(path, options, afresh)
+            if path
+            else Model(revised(starting_project(name), options))
         )
         _check_target(model, options.target)
     tell(model.notes)
     return model
-
-
-def _is_network_file(path: Path) -> bool:
-    """By its name or, since `train -o` accepts any name, by what it holds."""
-    if path.suffix.lower() == SUFFIX:
-        return True
-    with suppress(OSError, BadZipFile), ZipFile(path) as archive:
-        return MANIFEST in archive.namelist()
-    return False
 
 
 def _from_table(path: Path, options: Namespace) -> Model:
@@ -113,9 +105,11 @@ def _from_table(path: Path, options: Namespace) -> Model:
     return model
 
 
-def _continued(path: Path, options: Namespace) -> Model:
+def _continued(path: Path, options: Namespace, afresh: bool) -> Model:
     model = load(path)
     project = revised(model.project, options)
+    if afresh:
+        return model.restarted(project)
     if model.trainer.epoch > 0 and not project.continues(model.project):
         raise StudioError(
             f"{path.name} holds a trained network, so its layers, loss, data and seed cannot "

@@ -4,7 +4,7 @@ import json
 import math
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -33,6 +33,15 @@ _companions: WeakKeyDictionary[Dataset, dict[str, Any]] = WeakKeyDictionary()
 
 class _Refusal(StudioError):
     """The file may be sound, but this program will not open it."""
+
+
+def is_network_file(path: Path) -> bool:
+    """By its name or, since it can be saved under any name, by what it holds."""
+    if path.suffix.lower() == SUFFIX:
+        return True
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return MANIFEST in archive.namelist()
+    return False
 
 
 def save(model: Model, path: str | PathLike[str]) -> None:

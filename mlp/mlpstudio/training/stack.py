@@ -12,7 +12,7 @@ from mlpstudio.training.optimizers import OPTIMIZERS
 from mlpstudio.training.penalty import Penalty
 from mlpstudio.training.stack_batches import StackBatches
 from mlpstudio.training.stack_evaluator import StackEvaluator
-from mlpstudio.training.stopping import ADRIFT, Stopping, divergence, has_run_away
+from mlpstudio.training.stopping import Stopping, epoch_limit, paused
 from mlpstudio.training.threads import single_thread
 from mlpstudio.training.trainer import Trainer
 
@@ -85,7 +85,7 @@ class Stack:
             np.array([[trainer.settings.l2] for trainer in trainers]),
         )
         examples = [trainer.examples for trainer in trainers]
-        held_out = [trainer._held_out for trainer in trainers if trainer._held_out]
+        held_out = [trainer.held_out for trainer in trainers if trainer.held_out]
         self._size = max(map(_batch_size, trainers))
         streams = [trainer.progress.dropout_random for trainer in trainers]
         self._batches = StackBatches(self._network, loss, examples, self._size, streams)
@@ -93,10 +93,6 @@ class Stack:
             StackEvaluator(first.network, loss, rows, metric)
             for rows in (examples, held_out)
             if rows
-        ]
-        self._ignorant_losses = [
-            max(trainer.history.train_loss[0], trainer.examples.variance.sum())
-            for trainer in trainers
         ]
 
     def fit(self, rules: Stopping, until: Callable[[], object]) -> None:
@@ -135,10 +131,7 @@ class Stack:
         for trainer in self._trainers:
             trainer.progress.position = position
             trainer.progress.optimizer.steps = self._optimizer.steps
-        epochs = self._trainers[0].history.epochs
-        return [Stop(reason="paused", message=f"Paused after {epochs} epochs.")] * len(
-            self._trainers
-        )
+        return [paused(self._trainers[0].history.epochs)] * len(self._trainers)
 
     def _finish_epoch(self, rules: Stopping) -> list[Stop | None]:
         parameters = self._network.parameters
@@ -150,27 +143,14 @@ class Stack:
         ]
 
     def _record(self, member: int, figures: tuple[float, ...], rules: Stopping) -> Stop | None:
-        trainer, ignorant_loss = self._trainers[member], self._ignorant_losses[member]
-        progress, history, loss = trainer.progress, trainer.history, figures[0]
-        history.append(figures)
-        if figures[-2] < progress.best_loss:
-            progress.best_loss, history.best_epoch = figures[-2], history.epochs
-        stop: Stop | None
-        if loss > ADRIFT * ignorant_loss and has_run_away(history, ignorant_loss):
-            stop = divergence(history.epochs, trainer.settings, trainer.examples)
-        elif stop := rules.early_stop(history, progress.waiting_since):
-            progress.waiting_since = history.epochs
-        elif history.epochs >= rules.epochs:
-            stop = Stop(
-                reason="epoch_limit", message=f"Reached the limit of {rules.epochs} epochs."
-            )
-        progress.optimizer.steps = self._optimizer.steps
-        progress.record(self._network.parameters[member], loss, True, self._drops)
-        return stop
+        trainer, parameters = self._trainers[member], self._network.parameters[member]
+        trainer.progress.optimizer.steps = self._optimizer.steps
+        stop = trainer.record_epoch(figures, parameters, rules, True, self._drops)
+        finished = stop is None and trainer.history.epochs >= rules.epochs
+        return epoch_limit(rules.epochs) if finished else stop
 
     def _fall_back(self, member: int) -> Stop:
-        """This member's numbers overflowed: it returns to the end of its last good epoch."""
         trainer = self._trainers[member]
-        self._network.parameters[member] = trainer.progress.epoch_parameters
-        trainer.progress.optimizer = type(self._optimizer)(trainer.network.parameters)
-        return divergence(trainer.history.epochs + 1, trainer.settings, trainer.examples)
+        stop = trainer.fall_back()
+        self._network.parameters[member] = trainer.network.parameters
+        return stop

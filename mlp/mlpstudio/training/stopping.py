@@ -43,6 +43,14 @@ class Stopping(Spec):
         return None
 
 
+def epoch_limit(epochs: int) -> Stop:
+    return Stop(reason="epoch_limit", message=f"Reached the limit of {epochs:,} epochs.")
+
+
+def paused(epochs: int) -> Stop:
+    return Stop(reason="paused", message=f"Paused after {epochs:,} epochs.")
+
+
 def has_run_away(history: History, ignorant_loss: float) -> bool:
     recent = history.train_loss[-ADRIFT_EPOCHS:]
     # A loss that is falling fast is recovering from an earlier setting.

@@ -20,7 +20,14 @@ from mlpstudio.training.optimizers import OPTIMIZERS
 from mlpstudio.training.penalty import Penalty
 from mlpstudio.training.progress import NextBatch, Progress
 from mlpstudio.training.settings import TrainingSettings
-from mlpstudio.training.stopping import ADRIFT, Stopping, divergence, has_run_away
+from mlpstudio.training.stopping import (
+    ADRIFT,
+    Stopping,
+    divergence,
+    epoch_limit,
+    has_run_away,
+    paused,
+)
 from mlpstudio.training.summary import Summary
 from mlpstudio.training.threads import threads_for
 from mlpstudio.training.timeline import Timeline
@@ -78,7 +85,7 @@ class Trainer:
         self.network = network
         self.loss_function = LOSSES[loss](output)
         self.examples = Examples(network, self.loss_function, x, y)
-        self._held_out = (
+        self.held_out = (
             None if validation is None else Examples(network, self.loss_function, *validation)
         )
         classifies = self.examples.from_indices or self.loss_function.needs or output == "softmax"
@@ -173,21 +180,31 @@ class Trainer:
             if until is not None and until() and epoch + 1 < first_epoch + rules.epochs:
                 return self._pause()
             measured = self._shared_room
-        return Stop(reason="epoch_limit", message=f"Reached the limit of {history.epochs} epochs.")
+        return epoch_limit(history.epochs)
 
     def _finish_epoch(self, rules: Stopping, shuffled: bool, dropped: bool) -> Stop | None:
-        progress, history = self.progress, self.history
         figures = self._figures()
-        loss = figures[0]
-        if not (math.isfinite(loss) and self._parameters_are_finite()):
-            return self._fall_back()
+        if not (math.isfinite(figures[0]) and self._parameters_are_finite()):
+            return self.fall_back()
+        return self.record_epoch(figures, self.network.parameters, rules, shuffled, dropped)
+
+    def record_epoch(
+        self,
+        figures: tuple[float, ...],
+        parameters: Array,
+        rules: Stopping,
+        shuffled: bool,
+        dropped: bool,
+    ) -> Stop | None:
+        """Enter a finished epoch in the history and the timeline, and say if the run must stop."""
+        progress, history, loss = self.progress, self.progress.history, figures[0]
         self._record(figures)
         stop: Stop | None
         if loss > ADRIFT * self._ignorant_loss and has_run_away(history, self._ignorant_loss):
             stop = divergence(history.epochs, self.settings, self.examples)
         elif stop := rules.early_stop(history, progress.waiting_since):
             progress.waiting_since = history.epochs
-        progress.record(self.network.parameters, loss, shuffled, dropped)
+        progress.record(parameters, loss, shuffled, dropped)
         return stop
 
     def _figures(self) -> tuple[float, ...]:
@@ -206,10 +223,10 @@ class Trainer:
 
     def _pause(self) -> Stop:
         if not self._parameters_are_finite():
-            return self._fall_back()
-        return Stop(reason="paused", message=f"Paused after {self.history.epochs} epochs.")
+            return self.fall_back()
+        return paused(self.history.epochs)
 
-    def _fall_back(self) -> Stop:
+    def fall_back(self) -> Stop:
         """The numbers overflowed: return to the end of the last good epoch."""
         self.network.parameters[:] = self.progress.epoch_parameters
         self.progress.optimizer = type(self.progress.optimizer)(self.network.parameters)
@@ -266,7 +283,7 @@ class Trainer:
     def allocate(self) -> None:
         """Make the work arrays that suit `progress.settings`."""
         network, loss, count = self.network, self.loss_function, self.examples.count
-        metric, held_out = self.history.metric, self._held_out
+        metric, held_out = self.history.metric, self.held_out
         self._penalty = Penalty(network, self.progress.settings.l1, self.progress.settings.l2)
         self._backpropagate = Backpropagation(
             network, loss, self.examples, self.progress.dropout_random
@@ -293,7 +310,7 @@ class Trainer:
                 return Result(*Evaluator(network, self.loss_function, examples, metric)())
 
         metric = self.history.metric
-        return result(self.examples), None if self._held_out is None else result(self._held_out)
+        return result(self.examples), None if self.held_out is None else result(self.held_out)
 
     def penalty(self) -> float:
         """What the L1 and L2 penalties add to the loss at present."""

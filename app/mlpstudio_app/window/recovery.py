@@ -1,0 +1,122 @@
+"""Keeps a copy of unsaved work, and offers it back after a crash.
+
+Each window has its own copy and holds a lock beside it. A copy whose lock can be taken belongs to
+a process that is gone.
+"""
+
+import time
+import uuid
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QDateTime, QLockFile, QObject, QStandardPaths, QTimer
+from PySide6.QtWidgets import QWidget
+
+from mlpstudio.errors import StudioError
+from mlpstudio.files.network_file import SUFFIX, write
+from mlpstudio_app.state.document import Document
+from mlpstudio_app.widgets.messages import Answer, attempt, message_box
+
+SECONDS = 5
+TIME_SHARE = 0.02  # large work is copied less often, so that copying takes no more than this
+
+
+def folder() -> Path:
+    place = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+    return Path(place) / "recovery"
+
+
+def _lock_for(copy: Path) -> QLockFile:
+    lock = QLockFile(str(copy.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # however old, it holds while its process lives
+    return lock
+
+
+class Recovery(QObject):
+    def __init__(self, window: QWidget, document: Document) -> None:
+        super().__init__(window)
+        self._window, self._document = window, document
+        self.path = folder() / f"{uuid.uuid4().hex}{SUFFIX}"
+        self._lock, self.writer = _lock_for(self.path), document.background()
+        self._outdated = False
+        self._timer = QTimer(self, interval=1000 * SECONDS)
+        self._timer.timeout.connect(lambda: document.turns.take(self.keep))
+        self._timer.start()
+        for changed in (
+            document.player.trained,
+            document.project_changed,
+            document.companions_changed,
+            document.undo_stack.indexChanged,
+        ):
+            changed.connect(self._note_change)
+        document.file_changed.connect(self._follow_saving)
+        document.closed.connect(self._timer.stop)
+
+    def _note_change(self) -> None:
+        self._outdated = True
+
+    def _follow_saving(self) -> None:
+        if not self._document.modified:
+            self._remove_copy()
+
+    def keep(self) -> None:
+        document = self._document
+        if self.writer.busy:
+            return
+        if not document.modified:
+            self._remove_copy()
+        elif self._outdated:
+            self._outdated, contents = False, document.everything()
+
+            def copy(_: object) -> float:
+                started = time.perf_counter()
+                # A full disk must not interrupt the work. Saving will say what is wrong.
+                with suppress(OSError, StudioError):
+                    self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+                    if self._lock.isLocked() or self._lock.tryLock(0):
+                        write(contents, self.path)
+                return time.perf_counter() - started
+
+            self.writer.start(copy, self._pace)
+
+    def _pace(self, seconds: float) -> None:
+        self._timer.setInterval(round(1000 * max(SECONDS, seconds / TIME_SHARE)))
+
+    def _remove_copy(self) -> None:
+        with suppress(OSError):
+            self.path.unlink()
+
+    def discard(self) -> None:
+        """The window has closed in good order."""
+        self._remove_copy()
+        self._lock.unlock()
+
+    def offer(self) -> None:
+        """Ask about orphaned copies, the newest first, until one is taken."""
+        orphans = []
+        for copy in folder().glob(f"*{SUFFIX}"):
+            lock = _lock_for(copy)
+            if copy != self.path and lock.tryLock(0) and copy.exists():
+                orphans.append((copy.stat().st_mtime, copy, lock))
+        for moment, copy, _ in sorted(orphans, key=lambda orphan: -orphan[0]):
+            when = QDateTime.fromSecsSinceEpoch(int(moment)).toString("d MMMM 'at' hh:mm")
+            question = f"MLP Studio stopped on {when} with unsaved work. Bring it back?"
+            box = message_box(self._window, question, Answer.Open | Answer.Discard | Answer.Cancel)
+            for button, text in (Answer.Open, "Recover"), (Answer.Cancel, "Ask next time"):
+                box.button(button).setText(text)
+            box.setDefaultButton(Answer.Open)
+            answer = box.exec()
+            if answer != Answer.Discard:
+                if answer == Answer.Open:
+                    attempt(self._window, partial(self._recover, copy))
+                break
+            copy.unlink()
+        for _, _, lock in orphans:
+            lock.unlock()
+
+    def _recover(self, copy: Path) -> None:
+        self._document.open(copy)
+        self._document.forget_path()
+        self._lock.tryLock(0)
+        copy.replace(self.path)
