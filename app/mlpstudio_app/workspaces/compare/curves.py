@@ -157,9 +157,7 @@ class CurvesCard(Card):
         self.log.setEnabled(not scored)
         self.training.setVisible(self.validated and not self._both)
         part = "" if self._both else "training " if self.shows_training else "validation "
-        title = (
-            f"{self._title} {part}{metric_title(self.scored_by, False) if scored else 'loss'}".strip()
-        )
+        title = f"{self._title} {part}{metric_title(self.scored_by, False) if scored else 'loss'}".strip()
         self.title.setText(title[0].upper() + title[1:])
         metric = self.scored_by if scored else None
         self.plot.show_lines(self._lines(), metric, self.log.isChecked() and not scored)

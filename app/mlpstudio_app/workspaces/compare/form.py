@@ -136,7 +136,7 @@ class Form(QWidget):
         elif self.rows:
             self.setLayout(row(label("Vary", "muted"), (self._grid, 1), *seeds, *folds, self.start))
         else:
-            self.setLayout(row(*folds, *seeds, 1, self.start))
+            self.setLayout(row(*seeds, *folds, 1, self.start))
         self._place_rows()
 
     def _place_rows(self) -> None:

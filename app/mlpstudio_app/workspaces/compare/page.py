@@ -2,34 +2,30 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
-import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QProgressBar, QWidget
 
 from mlpstudio.comparison import Comparison, plan_comparison
-from mlpstudio.comparison.differences import differences
 from mlpstudio.comparison.tables import run_rows
 from mlpstudio.errors import StudioError
 from mlpstudio.files.atomic import replacing
 from mlpstudio.files.exports.spreadsheet_text import as_text_cell, write_csv
-from mlpstudio.model import Model
 from mlpstudio_app.widgets.boxes import column, holding, row
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.file_dialogs import path_to_write
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.text import counted, label, tip
+from mlpstudio_app.workspaces.compare.folds_view import FoldsView
 from mlpstudio_app.workspaces.compare.form import Form
 from mlpstudio_app.workspaces.compare.questions import Question, listed, questions
 from mlpstudio_app.workspaces.compare.session import Session
-
-if TYPE_CHECKING:
-    from mlpstudio_app.workspaces.compare.folds_view import FoldsView
-    from mlpstudio_app.workspaces.compare.variants_view import VariantsView
+from mlpstudio_app.workspaces.compare.staleness import staleness
+from mlpstudio_app.workspaces.compare.variants_view import VariantsView
 
 MAX_NOTES = 3
+READING_MS = 200
 CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
@@ -50,10 +46,10 @@ class Page(QWidget):
         self,
         session: Session,
         form: Form,
-        view: "Callable[[], VariantsView | FoldsView]",
+        view: Callable[[], VariantsView | FoldsView],
         hint: str,
     ) -> None:
-        """The `view` is built when there first are results."""
+        """The `view` is built while the user reads the page, so that no click waits for it."""
         super().__init__()
         self.session, self.form, self._document = session, form, session.document
         self._build_view = view
@@ -108,6 +104,7 @@ class Page(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._follow_design()
         self.refresh()
+        QTimer.singleShot(READING_MS, self, self._built_view)
 
     def _follow_design(self) -> None:
         if not self.isVisible():
@@ -138,13 +135,18 @@ class Page(QWidget):
         self._show_progress()
         self._empty.setVisible(comparison is None)
         if comparison is not None:
-            if self.view is None:
-                self.view = self._build_view()
-                self._column.addWidget(self.view, 1)
-            self.view.show_comparison(comparison)
+            self._built_view().show_comparison(comparison)
         if self.view is not None:
             self.view.setVisible(comparison is not None)
         self._show_sentences(comparison)
+
+    def _built_view(self) -> VariantsView | FoldsView:
+        if self.view is None:
+            self.view = self._build_view()
+            self.view.hide()
+            self._column.addWidget(self.view, 1)
+            self.view.ensurePolished()
+        return self.view
 
     def _show_sentences(self, comparison: Comparison | None) -> None:
         """A verdict waits for the last run: one read halfway would mostly be luck."""
@@ -165,7 +167,7 @@ class Page(QWidget):
 
     def _show_warning(self) -> None:
         comparison = self.session.comparison
-        age = _age(comparison, self._document.model) if comparison else self.session.problem
+        age = staleness(comparison, self._document.model) if comparison else self.session.problem
         say(self.warning, self._refusal or age)
 
     def _show_progress(self) -> None:
@@ -207,18 +209,3 @@ def _extent(comparison: Comparison) -> str:
     factors = " × ".join(counted(*each) for each in counts if each[0] > 1)
     done = "" if comparison.finished else f"{len(comparison.results):,} of "
     return f"{factors}: " * bool(factors) + done + counted(plan.runs, "run")
-
-
-def _age(comparison: Comparison, model: Model) -> str:
-    """Empty while the results speak of the present design, or of the variant now in use."""
-    then, now, plan = comparison.rows.dataset, model.dataset, comparison.plan
-    pairs = (then.x, now.x), (then.y, now.y)
-    if not all(a is b or np.array_equal(a, b, equal_nan=True) for a, b in pairs):
-        return f"These results are for earlier data ({then.schema.name}), not the data now open."
-    network = model.project.network.model_copy(update={"seed": plan.project.network.seed})
-    project = model.project.model_copy(update={"network": network})
-    if project == plan.project or project in map(comparison.project, range(len(plan.variants))):
-        return ""
-    rows = differences([plan.project, project])[:3]
-    changes = "; ".join(f"{name} was {old}, now {new}" for name, (old, new) in rows)
-    return "These results are for an earlier design" + f": {changes}" * bool(changes) + "."

@@ -5,11 +5,11 @@ from itertools import count
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from mlpstudio.analysis.sample import Sample, affordable_rows
 from mlpstudio.analysis.surface import Slice
-from mlpstudio.comparison.differences import differences
+from mlpstudio.comparison.differences import Difference, differences
 from mlpstudio.errors import StudioError
 from mlpstudio.files.contents import SideRun
 from mlpstudio_app.plots.boundary import BoundaryPlot
@@ -17,13 +17,14 @@ from mlpstudio_app.plots.fit import AgreementPlot, CurvePlot
 from mlpstudio_app.plots.legend import Entry, Legend
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
-from mlpstudio_app.theme import pen, theme
+from mlpstudio_app.theme import pen, theme, zoomed
 from mlpstudio_app.widgets.boxes import Card, column, holding, row, scrolling, splitter
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import label, metric_title, score, shortened
 from mlpstudio_app.workspaces.compare.curves import CurvesCard, Line, ink
+from mlpstudio_app.workspaces.compare.staleness import same_rows
 
 MAX_PINS, TILE_ROWS = 8, 400
 View = BoundaryPlot | CurvePlot | AgreementPlot
@@ -55,7 +56,8 @@ class Tile(Card):
         self._plots: dict[type[View], View] = {}
         self._stack, self.key = QStackedWidget(), Legend()
         self._lines: dict[int, Line] = {}
-        self.setMinimumWidth(228)
+        self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setMinimumWidth(zoomed(228))
         for button in buttons:
             self.header.addWidget(button)
         self.body.addWidget(self._stack, 1)
@@ -63,9 +65,10 @@ class Tile(Card):
 
     def prepare(self, frame: Frame, colour: str) -> None:
         model, self.colour = frame.model, colour
-        inputs, kind = len(model.dataset.schema.inputs), BoundaryPlot
-        chosen: type[View] = kind if model.dataset.classifies or inputs == 2 else AgreementPlot
-        chosen = CurvePlot if inputs == 1 else chosen
+        inputs = len(model.dataset.schema.inputs)
+        chosen: type[View] = CurvePlot if inputs == 1 else BoundaryPlot
+        if inputs > 2 and not model.dataset.classifies:
+            chosen = AgreementPlot
         if chosen not in self._plots:
             self._plots[chosen] = chosen()
             self._stack.addWidget(self._plots[chosen])
@@ -103,6 +106,7 @@ class PinnedPage(QWidget):
         self._document, self._builder = document, document.background()
         self.tiles: list[tuple[SideRun, Tile]] = []
         self._ready = False
+        self._look: object = None
         self.pin = Button("Pin", "Keep this run as it is now, to compare others with.", "primary")
         self.now = Tile("Now", self.pin)
         self._hint = label(
@@ -128,8 +132,9 @@ class PinnedPage(QWidget):
     def prepare(self, frame: Frame) -> None:
         self._ready = True
         self.now.prepare(frame, theme.colours.text)
-        for run, tile in self.tiles:
-            if tile.colour != self._ink(run):
+        if self._look != (look := (theme.colours, theme.zoom)):
+            self._look = look
+            for run, tile in self.tiles:
                 tile.prepare(tile.frame, self._ink(run))
         self._follow_pins()
 
@@ -195,9 +200,16 @@ class PinnedPage(QWidget):
             return
         tiles = self._all()
         projects = [self._document.project, *(tile.frame.model.project for tile in tiles[1:])]
+        differing = differences(projects)
+        datasets = [self._document.model.dataset, *(tile.frame.model.dataset for tile in tiles[1:])]
+        same = [same_rows(one, datasets[0]) for one in datasets]
+        if not all(same) and len({one.data for one in projects}) == 1:  # edited, or painted
+            differing.append(
+                Difference("rows", tuple("these" if one else "others" for one in same))
+            )
         rows = [
             [Cell(name, theme.colours.muted), *(Cell(value or "–") for value in values)]
-            for name, values in differences(projects)
+            for name, values in differing
         ]
         self.sheet.show_rows(["Setting", *(tile.name for tile in tiles)], rows)
         self.sheet.resizeColumnsToContents()

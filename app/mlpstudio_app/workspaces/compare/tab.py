@@ -19,9 +19,10 @@ from mlpstudio_app.widgets.boxes import column, row
 from mlpstudio_app.widgets.controls import Button, Chips, Option
 from mlpstudio_app.widgets.text import tip
 from mlpstudio_app.workspace import Workspace
+from mlpstudio_app.workspaces.compare.folds_view import FoldsView
 from mlpstudio_app.workspaces.compare.form import MAX_SETTINGS, MAX_TRIALS, Form
 from mlpstudio_app.workspaces.compare.page import Page
-from mlpstudio_app.workspaces.compare.pinned import PinnedPage
+from mlpstudio_app.workspaces.compare.pinned import PinnedPage, pins
 from mlpstudio_app.workspaces.compare.questions import listed
 from mlpstudio_app.workspaces.compare.session import Session
 from mlpstudio_app.workspaces.compare.variants_view import VariantsView
@@ -66,6 +67,10 @@ class CompareTab(Workspace):
         self.ask.clicked.connect(self._offer_questions)
         document.closed.connect(self.pool.close)
         theme.changed.connect(self._restyle)
+        saved = [
+            one.value for one in MODES if f"compare_{one.value}" in document.belongings.attachments
+        ]
+        self.modes.show_value(saved[0] if saved else "pinned" if pins(document) else "vary")
         self._turn()
 
     @property
@@ -114,15 +119,13 @@ class CompareTab(Workspace):
             return PinnedPage(self.document)
         session = Session(self.document, f"compare_{mode}", self.pool)
         if mode == "folds":
-            from mlpstudio_app.workspaces.compare.folds_view import FoldsView
-
             return Page(session, Form("Cross-validate"), FoldsView, HINTS[mode])
         form = (
             Form("Compare", "activation")
             if mode == "vary"
             else Form("Search", "learning_rate", "width")
         )
-        return Page(session, form, lambda: VariantsView(self.document), HINTS[mode])
+        return Page(session, form, lambda: VariantsView(self.document, mode), HINTS[mode])
 
     def _offer_questions(self) -> None:
         page = self.page

@@ -32,7 +32,7 @@ MAX_ROWS, MAX_CURVES = 10, 6
 class VariantsView(QWidget):
     comparison: Comparison
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, mode: str) -> None:
         super().__init__()
         self._document = document
         self._picked: int | None = None  # until the user picks one, the leader is selected
@@ -42,7 +42,7 @@ class VariantsView(QWidget):
         self._plan: object = None
         self.dots, self.heat, self._plots = DotPlot(), HeatPlot(), QStackedWidget()
         self.view, self._key, self.scores = Choice(), Legend(), Card()
-        self.view.setMinimumContentsLength(20)
+        self.view.setMinimumContentsLength(17)
         describe(self.view, "View", "A heat map of two settings, or every run as a dot.")
         for plot in self.dots, self.heat:
             self._plots.addWidget(plot)
@@ -58,8 +58,11 @@ class VariantsView(QWidget):
         self._table_card.header.addWidget(self.use)
         self._table_card.body.addWidget(self.table, 1)
         self.curves = CurvesCard("Mean", self._lines)
-        right = splitter("compare.right", True, (self._table_card, 45), (self.curves, 55))
-        self.setLayout(column(splitter("compare", False, (self.scores, 50), (right, 50))))
+        name, share = f"compare.{mode}", 54 if mode == "search" else 44
+        right = splitter(
+            f"{name}.right", True, (self._table_card, share), (self.curves, 100 - share)
+        )
+        self.setLayout(column(splitter(name, False, (self.scores, 48), (right, 52))))
         self.view.activated.connect(self._refresh)
         self.table.picked.connect(self._pick)
         self.use.clicked.connect(lambda: attempt(self, self._use))
@@ -123,8 +126,8 @@ class VariantsView(QWidget):
         def setting(key: str) -> Column:
             return Column(VARIABLES[key].title, lambda at: variants[at][key], value_text)
 
-        def failures(count: int) -> Cell:
-            return Cell(str(count), theme.colours.wrong if count else "")
+        def failures(counts: tuple[int, int]) -> Cell:
+            return Cell("{} of {}".format(*counts), theme.colours.wrong if counts[0] else "")
 
         as_score = partial(score, metric=metric)
         return [
@@ -136,8 +139,9 @@ class VariantsView(QWidget):
                 partial(margin_text, metric=metric),
             ),
             Column("Mean loss", lambda at: standing(at).loss.mean, partial(number, digits=3)),
-            Column("Runs", lambda at: len(standing(at).runs)),
-            Column("Failed", lambda at: standing(at).failures, failures, True),
+            Column(
+                "Failed", lambda at: (standing(at).failures, len(standing(at).runs)), failures, True
+            ),
         ]
 
     def _lines(self) -> list[Line]:

@@ -1,0 +1,27 @@
+"""Whether results still speak of the design and data that are open."""
+
+import numpy as np
+
+from mlpstudio.comparison import Comparison
+from mlpstudio.comparison.differences import differences
+from mlpstudio.data.dataset import Dataset
+from mlpstudio.model import Model
+
+
+def same_rows(one: Dataset, other: Dataset) -> bool:
+    pairs = (one.y, other.y), (one.x, other.x)
+    return all(a is b or np.array_equal(a, b, equal_nan=True) for a, b in pairs)
+
+
+def staleness(comparison: Comparison, model: Model) -> str:
+    """A warning. There is none for another seed, or for one of the variants taken into use."""
+    dataset, plan = comparison.rows.dataset, comparison.plan
+    if not same_rows(dataset, model.dataset):
+        return f"These results are for earlier data ({dataset.schema.name}), not the rows now open."
+    network = model.project.network.model_copy(update={"seed": plan.project.network.seed})
+    project = model.project.model_copy(update={"network": network})
+    if project == plan.project or project in map(comparison.project, range(len(plan.variants))):
+        return ""
+    rows = differences([plan.project, project])[:3]
+    changes = "; ".join(f"{name} was {old}, now {new}" for name, (old, new) in rows)
+    return "These results are for an earlier design" + f": {changes}" * bool(changes) + "."
