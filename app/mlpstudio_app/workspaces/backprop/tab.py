@@ -1,5 +1,222 @@
+"""Holds the row, the stage and the parameter on show, and hands them to the cards."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QStackedWidget
+
+from mlpstudio.analysis.formula import Quantity
+from mlpstudio.analysis.row_formulas import parameter_quantity
+from mlpstudio.analysis.trace import NextStep, RowTrace, trace_data_row
+from mlpstudio.analysis.update_formulas import update_of
+from mlpstudio.errors import StudioError
+from mlpstudio.model import Model
+from mlpstudio_app.plots.diagram.layout import Part
+from mlpstudio_app.plots.diagram.naming import parameter_index, part_named
+from mlpstudio_app.plots.diagram.picker import ParameterPicker
+from mlpstudio_app.plots.legend import Legend
+from mlpstudio_app.state.document import Document
+from mlpstudio_app.state.frame import Frame
+from mlpstudio_app.state.jobs import run_job
+from mlpstudio_app.theme import theme
+from mlpstudio_app.widgets.boxes import Card, column, scrolling, splitter
+from mlpstudio_app.widgets.messages import attempt
+from mlpstudio_app.widgets.text import label
 from mlpstudio_app.workspace import Workspace
+from mlpstudio_app.workspaces.backprop.batch_card import BatchCard
+from mlpstudio_app.workspaces.backprop.board import Board
+from mlpstudio_app.workspaces.backprop.check_page import CheckPage
+from mlpstudio_app.workspaces.backprop.focus import Focus
+from mlpstudio_app.workspaces.backprop.meanings import part_behind
+from mlpstudio_app.workspaces.backprop.row_card import RowCard
+from mlpstudio_app.workspaces.backprop.signals import SignalDiagram
+from mlpstudio_app.workspaces.backprop.stages import Stage, batch_working, key_of, row_working
+from mlpstudio_app.workspaces.backprop.stepper import Stepper
+
+QUICK_STEP = 2e7  # multiplications; a costlier step is worked out only once the run stands still
 
 
 class BackpropTab(Workspace):
-    pass
+    trace: RowTrace
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.stepper, self.diagram, self.board = Stepper(), SignalDiagram(), Board()
+        self.rows, self.batch, self.check = RowCard(), BatchCard(), CheckPage(document)
+        self.picker, self._key = ParameterPicker("Formulas"), Legend()
+        self.row, self._focus = 0, Focus()
+        self._model: Model | None = None
+        self._step: tuple[Frame, NextStep] | None = None
+        self._from_batch: tuple[Frame, RowTrace] | None = None
+        self._made: NextStep | None = None
+        self._lay_out()
+        self.stepper.moved.connect(self._replay)
+        self.diagram.picked.connect(self.choose)
+        self.picker.picked.connect(self.choose)
+        self.board.pointed.connect(lambda quantity: self.diagram.point_at(part_behind(quantity)))
+        self.board.picked.connect(self._choose_quantity)
+        self.rows.picked.connect(self.follow_row)
+        self.batch.picked.connect(self._follow_batch_row)
+        self.batch.make.clicked.connect(self._make_step)
+
+    def _lay_out(self) -> None:
+        self._network, self._working = Card(), Card()
+        self._network.body.addWidget(scrolling(self.diagram), 1)
+        self._network.body.addWidget(self._key)
+        self._working.header.addWidget(label("Click a neuron, edge or bias, or choose", "small"))
+        self._working.header.addWidget(self.picker)
+        self._working.body.addWidget(self.board, 1)
+        self._side, self._pages = QStackedWidget(), QStackedWidget()
+        self._side.addWidget(self.rows)
+        self._side.addWidget(self.batch)
+        top = splitter("backprop.top", False, (self._network, 72), (self._side, 28))
+        self._pages.addWidget(splitter("backprop", True, (top, 58), (self._working, 42)))
+        self._pages.addWidget(self.check)
+        self.setLayout(column(self.stepper, (self._pages, 1), margin=8))
+
+    def set_up(self, choices: Mapping[str, Any]) -> None:
+        """Every key is optional, and everything counts from 1.
+
+        stage: "forward", "loss", "backward", "batch" or "update"
+        layer: the layer of a forward or backward stage
+        row:   a row of the data
+        part:  "h1.2" (neuron 2 of layer 1), "b1.2" (its bias) or "w1.3.2" (its weight from
+               source 3). The stage moves to its layer.
+        view:  "plot" or "table" for picking rows, "batch", or "check" for the gradient check
+        """
+        frame, stepper = self.frame, self.stepper
+        self.prepare(frame.model)
+        view, row = choices.get("view"), choices.get("row", self.row + 1)
+        phase = choices.get("stage", "batch" if view == "batch" else stepper.stage.phase)
+        part = part_named(frame.network, str(choices["part"])) if "part" in choices else None
+        stage = stepper.first_of(phase)
+        if stage.phase in ("forward", "backward"):
+            layer = part.layer + 1 if part else choices.get("layer", stage.layer + 1)
+            stage = stage._replace(layer=layer - 1)
+        if stage.phase != phase or stage not in stepper.stages:
+            raise StudioError(f"This network's step has no such stage: {dict(choices)}.")
+        if row not in range(1, len(frame.model.dataset) + 1):
+            raise StudioError(f"There is no row {row} in this data.")
+        self.row, self._focus, self._from_batch = int(row) - 1, Focus(), None
+        if part:
+            self._focus.choose(part, trace_data_row(frame.model, self.row, frame.network))
+        if view in self.rows.chips.buttons:
+            self.rows.chips.show_value(view)
+        stepper.go_to(stage, checking=view == "check")
+
+    def prepare(self, model: Model) -> None:
+        """The user's choices last while they still mean the same."""
+        last, self._model = self._model, model
+        if last is None or last.dataset is not model.dataset:
+            self.row = int(model.split.train.min())
+        if last is None or last.network.shape != model.network.shape:
+            self._focus = Focus()
+        self._focus.suggest_afresh()
+        self.stepper.prepare(len(model.network.layers))
+        self.diagram.lay_out(model)
+        self.picker.offer(model.network, self.diagram.names)
+        self.picker.setFixedWidth(round(330 * theme.zoom))
+        self.rows.prepare(model)
+
+    def draw(self, frame: Frame) -> None:
+        self._pages.setCurrentIndex(self.stepper.checking)
+        if self.stepper.checking:
+            return
+        self.check.stop()
+        stage, picked = self.stepper.stage, self._from_batch
+        if picked and picked[0] is frame:
+            self.trace = picked[1]
+        else:
+            self.trace = trace_data_row(frame.model, self.row, frame.network)
+        part = self._focus.at(stage, self.trace)
+        step = self._next_step(frame, quickly=True) if stage.of_batch else None
+        self.diagram.select([part])
+        self.diagram.draw(stage, self.trace, step)
+        self.picker.show_part(part)
+        self._key.show_entries(key_of(stage, frame.model))
+        self._network.title.setText(stage.title(len(frame.network.layers)))
+        self._side.setCurrentIndex(stage.of_batch)
+        self.batch.setEnabled(step is not None)
+        names, index = self.diagram.names, parameter_index(frame.network, part)
+        about = names.of(part) if stage.of_batch else names.neuron(part.layer, part.unit)
+        self._working.title.setText(f"The working for {about}")
+        marked = parameter_quantity(frame.network, index)
+        if not stage.of_batch:
+            self.rows.draw(frame.network, self.row)
+            self.board.show_formulas(row_working(stage, self.trace, part), marked, frame.playing)
+        elif step is None:
+            self.board.show_message("Pause to see the next step." if frame.playing else "")
+        else:
+            update = update_of(step, index)
+            self.batch.note_last(self._made, step, index)
+            self.batch.draw(frame.model.split.train[step.rows], update, stage.phase == "batch")
+            self.board.show_formulas(batch_working(stage, update), marked, frame.playing)
+
+    def settle(self, frame: Frame) -> None:
+        if self.stepper.checking:
+            self.check.follow(frame)
+        elif not self.stepper.stage.of_batch:
+            self.rows.draw(frame.network, self.row, fine=True)
+        elif self.diagram.step is None and attempt(self, lambda: self._next_step(frame)):
+            self.redraw()
+
+    def _next_step(self, frame: Frame, quickly: bool = False) -> NextStep | None:
+        if self._step is None or self._step[0] is not frame:
+            rows = len(frame.model.split.train)
+            batch = min(frame.model.project.training.batch_size or rows, rows)
+            cost = batch * frame.network.cost_per_sample
+            if frame.rewound:  # going back prepares all the rows afresh
+                cost += 40 * rows * frame.network.shape[0]
+            if quickly and cost > QUICK_STEP:
+                return None
+            with self.document.model_at_cursor() as model:
+                if quickly:
+                    step = NextStep(model.trainer)
+                else:
+                    step = run_job("Working out the next step…", lambda _: NextStep(model.trainer))
+            self._step = frame, step
+        return self._step[1]
+
+    def choose(self, part: Part) -> None:
+        """Show a part's working, going to its layer in the present direction."""
+        if part.layer < 0:
+            return
+        self._focus.choose(part, self.trace)
+        stage = self.stepper.stage
+        if stage.of_batch or part.layer == stage.layer:
+            self.redraw()
+        else:
+            phase = "forward" if stage.phase == "loss" else stage.phase
+            self.stepper.go_to(Stage(phase, part.layer))
+
+    def follow_row(self, row: int) -> None:
+        self.row, self._from_batch = row, None
+        self._focus.suggest_afresh()
+        self._replay()
+
+    def _choose_quantity(self, quantity: Quantity) -> None:
+        if part := part_behind(quantity):
+            self.choose(part)
+
+    def _follow_batch_row(self, place: int) -> None:
+        """Under the step's own dropout, so that the chain rule ends at the bar's height."""
+        assert self._step is not None
+        (frame, step), part = self._step, self.diagram.selected[0]
+        self.row = int(frame.model.split.train[step.rows[place]])
+        self._from_batch = frame, step.row(place)
+        self._focus.choose(part, self.trace)
+        self.stepper.go_to(Stage("backward", part.layer))
+
+    def _make_step(self) -> None:
+        self._made = self.diagram.step
+        attempt(self, self.document.player.step_batch)
+        self.diagram.animate()
+
+    def _replay(self) -> None:
+        self.redraw()
+        self.diagram.animate()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.check.stop()
+        self._drawn = None

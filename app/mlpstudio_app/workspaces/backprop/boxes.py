@@ -1,0 +1,115 @@
+"""Pieces of mathematical type. They are set once, at the size EM, and scaled when painted."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+
+from mlpstudio.analysis.formula import Quantity
+
+EM = 48.0
+SCRIPT = 0.66
+AXIS = 0.27 * EM  # the height of a fraction's bar, and of the middle of an equals sign
+RULE = 0.055 * EM
+FAMILIES = ["Palatino Linotype", "Palatino", "P052", "Cambria", "DejaVu Serif"]
+
+
+@lru_cache(maxsize=8)
+def _font(size: float, italic: bool) -> QFont:
+    font = QFont(FAMILIES, italic=italic)
+    font.setStyleHint(QFont.StyleHint.Serif)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    font.setPixelSize(round(size * EM))
+    return font
+
+
+class Box(NamedTuple):
+    """Measured from the left end of its baseline. With an ink and no text, it is a solid bar."""
+
+    width: float
+    above: float = 0
+    below: float = 0
+    inside: tuple[tuple[float, float, "Box"], ...] = ()
+    text: str = ""
+    font: QFont | None = None
+    ink: str = ""
+    quantity: Quantity | None = None  # what it stands for
+
+    def area(self, x: float, y: float) -> QRectF:
+        return QRectF(x, y - self.above, self.width, self.above + self.below)
+
+    def paint(self, painter: QPainter, x: float = 0, y: float = 0) -> None:
+        if self.font is not None:
+            painter.setFont(self.font)
+            painter.setPen(QColor(self.ink))
+            painter.drawText(QPointF(x, y), self.text)
+        elif self.ink:
+            painter.fillRect(self.area(x, y), QColor(self.ink))
+        for right, down, box in self.inside:
+            box.paint(painter, x + right, y + down)
+
+    def quantities(self, x: float = 0, y: float = 0) -> Iterator[tuple[Quantity, QRectF]]:
+        if self.quantity is not None:
+            yield self.quantity, self.area(x, y)
+            return
+        for right, down, box in self.inside:
+            yield from box.quantities(x + right, y + down)
+
+
+@lru_cache(maxsize=2048)
+def word(text: str, ink: str, size: float = 1, italic: bool = False) -> Box:
+    font = _font(size, italic)
+    width = QFontMetricsF(font).horizontalAdvance(text)
+    return Box(width, 0.76 * size * EM, 0.24 * size * EM, text=text, font=font, ink=ink)
+
+
+def space(ems: float) -> Box:
+    return Box(ems * EM)
+
+
+def placed(*inside: tuple[float, float, Box]) -> Box:
+    return Box(
+        max((x + box.width for x, _, box in inside), default=0),
+        max((box.above - y for _, y, box in inside), default=0),
+        max((box.below + y for _, y, box in inside), default=0),
+        inside,
+    )
+
+
+def line(boxes: Iterable[Box]) -> Box:
+    inside, x = [], 0.0
+    for box in boxes:
+        inside.append((x, 0.0, box))
+        x += box.width
+    return placed(*inside)
+
+
+def scripted(base: Box, ink: str, above: str = "", below: str = "") -> Box:
+    left = base.width + 0.04 * EM
+    scripts = (above, -0.42 * EM), (below, (0.28 if above else 0.2) * EM)
+    return placed(
+        (0, 0, base), *((left, y, word(text, ink, SCRIPT)) for text, y in scripts if text)
+    )
+
+
+def accented(base: Box, accent: str, ink: str) -> Box:
+    """Fonts place combining accents badly on italics, so a spacing one is laid over the letter."""
+    mark = word(accent, ink)
+    return placed((0, 0, base), ((base.width - mark.width) / 2 + 0.06 * EM, 0, mark))
+
+
+def fraction(top: Box, bottom: Box, ink: str) -> Box:
+    width, gap = max(top.width, bottom.width) + 0.25 * EM, 0.08 * EM
+    return placed(
+        ((width - top.width) / 2, -AXIS - gap - top.below, top),
+        (0, -AXIS, Box(width, RULE / 2, RULE / 2, ink=ink)),
+        ((width - bottom.width) / 2, -AXIS + gap + bottom.above, bottom),
+    )
+
+
+def root(body: Box, ink: str) -> Box:
+    sign, top = word("√", ink), -0.86 * EM
+    bar = Box(body.width + 0.1 * EM, RULE / 2, RULE / 2, ink=ink)
+    return placed((0, 0, sign), (sign.width, top, bar), (sign.width + 0.05 * EM, 0, body))

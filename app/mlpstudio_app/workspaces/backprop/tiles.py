@@ -1,0 +1,74 @@
+"""The numbers inside the neurons."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+
+from mlpstudio.arrays import Array
+from mlpstudio_app.plots.diagram.layout import Column
+from mlpstudio_app.theme import font, theme, translucent
+from mlpstudio_app.workspaces.backprop.inks import figure
+
+Align = Qt.AlignmentFlag
+
+
+class Reading(NamedTuple):
+    letter: str
+    values: Array  # one per unit
+    ink: str
+    opacity: float = 1.0
+    tinted: bool = True
+
+
+def shares_of(amounts: Array) -> Array:
+    """Each size against the largest, from 0 to 1, whatever has overflowed."""
+    sizes = np.abs(np.nan_to_num(amounts)).astype(float)
+    shares: Array = sizes / (sizes.max(initial=0) or 1)
+    return shares
+
+
+def paint_readings(painter: QPainter, column: Column, readings: list[Reading]) -> None:
+    """A tall neuron shows two readings, a low one the newest, and one in a block only its tint."""
+    if not readings:
+        return
+    newest, block = readings[-1], column.across > 1
+    painter.setPen(Qt.PenStyle.NoPen)
+    if newest.tinted:
+        for tile, share in zip(column.tiles, shares_of(newest.values).tolist()):
+            painter.setBrush(
+                translucent(newest.ink, share * newest.opacity * (1 if block else 0.2))
+            )
+            painter.drawRoundedRect(tile, column.side / 6, column.side / 6)
+    if block:
+        return
+    if column.side < 34 * theme.zoom:
+        readings = readings[:1] if not newest.opacity else [newest]
+    height = min(column.side / len(readings), 26 * theme.zoom)
+    for line, reading in enumerate(readings):
+        texts = [_brief(value) for value in reading.values.tolist()]
+        lettered = column.side >= 34 * theme.zoom
+        if lettered:
+            texts = [f"{reading.letter} {text}" for text in texts]
+        type_ = font(15, bold=reading is newest)
+        widest = max(map(QFontMetricsF(type_).horizontalAdvance, texts))
+        shrink = min((column.width - 6) / widest, 0.7 * height / type_.pixelSize(), 1)
+        type_.setPixelSize(max(int(type_.pixelSize() * shrink), 7))
+        painter.setFont(type_)
+        painter.setPen(QColor(reading.ink))
+        painter.setOpacity(reading.opacity)
+        for tile, text in zip(column.tiles, texts):
+            top = tile.center().y() + (line - len(readings) / 2) * height * 0.9
+            painter.drawText(
+                QRectF(tile.left(), top, tile.width(), height * 0.9), Align.AlignCenter, text
+            )
+    painter.setOpacity(1)
+
+
+def _brief(value: float) -> str:
+    """The digits of the formulas where they fit, and fewer where they do not."""
+    if 0 < abs(value) < 0.001:
+        mantissa, _, power = f"{value:.0e}".partition("e")
+        return f"{mantissa}e{int(power)}".replace("-", "−")
+    return figure(round(value, 3) if abs(value) < 1 else value, 3 if abs(value) < 1e6 else 1)
