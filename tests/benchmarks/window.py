@@ -8,10 +8,11 @@ import json
 import math
 import subprocess
 import sys
-import tempfile
 import time
 from itertools import pairwise
+from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).parents[1]))
 SECONDS = 4
 
 
@@ -52,16 +53,17 @@ def workload(name):
 
 def measure(name, size):
     """In a process of its own, so that start-up and memory are the program's."""
+    from isolation import isolated_window
+
+    with isolated_window(*map(int, size.split("x"))) as window:
+        print(json.dumps(figures_of(window, name)))
+
+
+def figures_of(window, name):
     import psutil
-    from PySide6.QtCore import QEvent, QObject, QSettings, QTimer
+    from PySide6.QtCore import QCoreApplication, QEvent, QObject, QTimer
 
-    from mlpstudio_app.launch import start
-
-    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-    folder = tempfile.TemporaryDirectory()
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder.name)
-    app, window = start()
-    window.resize(*map(int, size.split("x")))
+    app = QCoreApplication.instance()
     paints = []
 
     class Counter(QObject):
@@ -81,15 +83,13 @@ def measure(name, size):
     QTimer.singleShot(500, player.play)
     QTimer.singleShot(500 + 1000 * SECONDS, app.exit)
     app.exec()
-    window.document.close()
-    figures = {
+    return {
         "first paint": first_paint,
         "frames/s": len(paints) / SECONDS,
         "epochs/s": player.model.trainer.epoch / SECONDS,
         "longest gap ms": 1000 * max(b - a for a, b in pairwise(paints)),
         "MB": psutil.Process().memory_info().rss / 1e6,
     }
-    print(json.dumps(figures))
 
 
 def main():

@@ -102,7 +102,8 @@ class Dots(pg.ScatterPlotItem):
 
     def move(self, x: Array, y: Array) -> None:
         self.prepareGeometryChange()
-        self.data["x"], self.data["y"] = x, y
+        self.data["visible"] = finite = np.isfinite(x) & np.isfinite(y)
+        self.data["x"], self.data["y"] = np.where(finite, x, 0), np.where(finite, y, 0)
         self.bounds = [None, None]
         self.invalidate()
 
