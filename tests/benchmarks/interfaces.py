@@ -1,0 +1,148 @@
+"""Each feature's time through the window, the command line and Python, on small and large tables.
+
+For the window it reports how long a feature took, and the longest time for which the window could
+not have answered a click. Run it on a display, or under xvfb-run.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+import mlpstudio
+from mlpstudio.analysis.metrics import evaluate
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from isolation import isolated_window
+
+SIZES = {"small": (300, 6), "large": (100_000, 12), "wide": (2000, 300), "huge": (1_000_000, 12)}
+
+
+def write_table(path, rows, columns):
+    x = np.random.default_rng(rows).normal(size=(rows, columns))
+    label = (x[:, 0] * x[:, 1] > x[:, 2]).astype(int) + (x[:, 3] > 1)
+    header = ",".join([*(f"input {n}" for n in range(columns)), "class"])
+    formats = ["%.4f"] * columns + ["%d"]
+    np.savetxt(path, np.column_stack([x, label]), formats, ",", header=header, comments="")
+    return path
+
+
+def timed(job):
+    started = time.perf_counter()
+    job()
+    return 1000 * (time.perf_counter() - started)
+
+
+def python_times(table):
+    saved, model = table.with_suffix(".mlp"), None
+
+    def read():
+        nonlocal model
+        model = mlpstudio.Model(table)
+
+    return {
+        "read": timed(read),
+        "train 3 epochs": timed(lambda: model.train(3)),
+        "evaluate": timed(lambda: evaluate(model, model.split.validation).score),
+        "predict": timed(lambda: model.predict(table)),
+        "save": timed(lambda: mlpstudio.save(model, saved)),
+        "load": timed(lambda: mlpstudio.load(saved)),
+        "export": timed(lambda: mlpstudio.export(model, "onnx", table.with_suffix(".onnx"))),
+    }
+
+
+def command_time(*arguments, repeats=1):
+    command = [sys.executable, "-m", "mlpstudio_app", *map(str, arguments)]
+    run = partial(subprocess.run, command, check=True, capture_output=True)
+    return min(timed(run) for _ in range(repeats))
+
+
+def command_times(table):
+    saved = table.with_suffix(".mlp")
+    return {
+        "inspect": command_time("inspect", table),
+        "train 3 epochs": command_time("train", table, "--epochs", 3, "-o", saved),
+        "predict": command_time("predict", saved, table),
+        "export": command_time("export", saved, "--to", "python", "-o", table.with_suffix(".py")),
+    }
+
+
+def longest_stall(action, afterwards=600):
+    """The longest gap in a 2 ms heartbeat, during an action and for a while after it."""
+    beats, loop = [], QEventLoop()
+    heart = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+
+    def beat():
+        beats.append(time.perf_counter())
+        dialog = QApplication.activeModalWidget()
+        if hasattr(dialog, "use") and dialog.isVisible():  # the table's preview
+            QTimer.singleShot(0, dialog, dialog.use.click)
+
+    def act():
+        beat()
+        action()
+        QTimer.singleShot(afterwards, loop.quit)
+
+    heart.timeout.connect(beat)
+    heart.start()
+    QTimer.singleShot(0, act)
+    loop.exec()
+    heart.stop()
+    return 1000 * np.diff(beats).max()
+
+
+def window_stalls(window, table):
+    document, saved = window.document, table.with_suffix(".mlp")
+    document.player.set_speed(float("inf"))
+    layers = [{"units": 24, "activation": "tanh"}] * 2
+    actions = {
+        "open table": partial(window.files.open, table),
+        "edit layers": partial(document.edit, "Edit", {"network.hidden": layers}),
+        "undo": document.undo_stack.undo,
+        "play": document.player.play,
+        "edit rate": partial(document.edit, "Edit", {"training.learning_rate": 0.002}),
+        "pause": document.player.pause,
+        **{title: partial(window.tabs.turn_to, title) for title in window.tabs.titles[::-1]},
+        "rewind": partial(document.player.seek, 0),
+        "save": partial(document.save, saved),
+        "open": partial(document.open, saved),
+    }
+    return {name: longest_stall(action) for name, action in actions.items()}
+
+
+def report(title, columns):
+    print(f"\n| {title}, ms | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}")
+    for name in next(iter(columns.values())):
+        print(f"| {name} | {' | '.join(f'{each[name]:,.0f}' for each in columns.values())} |")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", nargs="*", default=list(SIZES), help=", ".join(SIZES))
+    parser.add_argument("--window", action="store_true", help="only the window")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        tables = {
+            "{:,} × {}".format(*SIZES[size]): write_table(Path(folder, f"{size}.csv"), *SIZES[size])
+            for size in options.sizes
+        }
+        if not options.window:
+            print(f"--help: {command_time('--help', repeats=3):.0f} ms")
+            print(f"train iris: {command_time('train', 'iris', repeats=3):.0f} ms")
+            report("Python", {name: python_times(path) for name, path in tables.items()})
+            report("command", {name: command_times(path) for name, path in tables.items()})
+        with isolated_window() as window:
+            longest_stall(lambda: None, 2500)  # as a user would, look before clicking
+            stalls = {name: window_stalls(window, path) for name, path in tables.items()}
+        report("longest stall of the window", stalls)
+
+
+if __name__ == "__main__":
+    main()
