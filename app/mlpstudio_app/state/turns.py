@@ -20,10 +20,6 @@ class Turns(QObject):
         self._jobs = 0
         self._waiting: deque[Callable[[], None]] = deque()
 
-    @property
-    def busy(self) -> bool:
-        return self._jobs > 0
-
     def run(self, title: str, job: Callable[[], Outcome]) -> Outcome:
         self._jobs += 1
         try:

@@ -38,7 +38,7 @@ class SummaryDialog(QDialog):
         self.figures.show_rows(["figure", *headers], rows)
         self.figures.setFixedHeight(round((23 * len(rows) + 30) * theme.zoom))
         count = summary.last.parameters.size
-        self.weights.show_cells(["parameter", headers[0], "now", "change"], count, self._cell)
+        self.weights.show_cells(["parameter", *headers, "change"], count, self._cell)
         for sheet in self.figures, self.weights:
             for at, width in enumerate((240, 110, 110)):
                 sheet.setColumnWidth(at, round(width * theme.zoom))

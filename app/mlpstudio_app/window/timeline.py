@@ -70,7 +70,7 @@ class TimelineBar(QWidget):
                 at, corners = self.pixel_at(frame.best_epoch), ((0, -5), (4, 0), (0, 5), (-4, 0))
                 painter.setPen(pen(colours.card, 1))
                 painter.setBrush(QColor(colours.text))
-                painter.drawPolygon([at + zoom * QPointF(*corner) for corner in corners])
+                painter.drawPolygon([at + QPointF(*corner) * zoom for corner in corners])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)

@@ -87,7 +87,7 @@ class Transport(QFrame):
         controls = row(buttons, (middle, 1), figures, spacing=12)
         self.setLayout(column(self._line, controls, spacing=0))
         self.setContentsMargins(14, 3, 6, 3)
-        self.menu, self._others_menu = self._timeline_menu(), QMenu(self)
+        self.menu, self.others_menu = self._timeline_menu(), QMenu(self)
         self.addActions(self.menu.actions())
 
         for button, action in (
@@ -150,7 +150,7 @@ class Transport(QFrame):
         self.others.setVisible(count > 0)
 
     def _list_others(self) -> None:
-        document, menu = self._document, self._others_menu
+        document, menu = self._document, self.others_menu
         menu.clear()
         for run in document.abandoned[::-1]:
             loss = number(run.contents.arrays["history"][-1, -2], 3)

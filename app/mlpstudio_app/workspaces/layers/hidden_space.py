@@ -102,9 +102,9 @@ class SpaceCard(Card):
             note = f"{units:,} dimensions as two, with {space.explained:.0%} of the variance"
         else:
             axes = [*(self._names.neuron(place - 1, unit) for unit in range(units)), ""]
-            note = "Exact values: nothing is flattened"
+            note = "The values themselves"
         scaled = place == 0 and self.plot.sample.model.project.data.scale
-        self.note.setText(note + "; inputs are scaled" * scaled)
+        self.note.setText(note + ", after scaling" * scaled)
         where = f"layer {place}" if place < len(network.layers) else "the output"
         self.title.setText(f"After {where}" if place else "As the data enters")
         self.plot.across.describe(axes[0])

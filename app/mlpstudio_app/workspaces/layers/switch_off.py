@@ -66,7 +66,7 @@ class SwitchOffPage(Workspace):
         self._stack, self._key, self._plots = QStackedWidget(), Legend(), dict[type[View], View]()
         network, self._answers = Card("Click a neuron to switch it off"), Card()
         note = ElidedLabel("small")
-        note.setText("Only this page changes: the trained weights stay as they are.")
+        note.setText("The trained weights stay as they are.")
         network.header.addWidget(self.all_on)
         network.body.addWidget(scrolling(self.diagram), 1)
         network.body.addLayout(row((note, 3), (self.neuron, 1), self.switch))
@@ -129,7 +129,7 @@ class SwitchOffPage(Workspace):
             )
 
     def _show_scores(self, outcome: tuple[Results, Results | None]) -> None:
-        metric, rows = self.frame.model.history.metric, []
+        metric, rows = self.frame.model.history.metric, list[list[Cell | str]]()
         waiting = Cell("on pause" if self.frame.playing else "…", theme.colours.muted)
         for title, results in zip(("all on", "switched off"), outcome):
             if results is None:
@@ -139,6 +139,8 @@ class SwitchOffPage(Workspace):
                 rows.append([title, Cell(score(result.score, metric)), Cell(number(result.loss))])
         part = "validation" if outcome[0].validation else "training"
         self.scores.show_rows(["", f"{part} {metric_title(metric, False)}", "loss"], rows)
+        for at, width in enumerate((100, 150)):
+            self.scores.setColumnWidth(at, round(width * theme.zoom))
         self.scores.setFixedHeight(round(76 * theme.zoom))
 
     def _pick(self, part: Part) -> None:
