@@ -55,6 +55,7 @@ class CurvesPlot(Plot):
         self._items: list[tuple[Curve, QGraphicsPathItem]] = []
         self._drawn: dict[int, object] = {}
         self.across.describe("epoch", whole=True)
+        self.setMinimumHeight(70)
 
     def show_lines(self, lines: Sequence[Line], metric: str | None, log: bool) -> None:
         """Without a `metric`, the values are losses."""
@@ -157,7 +158,8 @@ class CurvesCard(Card):
         self.log.setEnabled(not scored)
         self.training.setVisible(self.validated and not self._both)
         part = "" if self._both else "training " if self.shows_training else "validation "
-        title = f"{self._title} {part}{metric_title(self.scored_by, False) if scored else 'loss'}".strip()
+        figure = metric_title(self.scored_by, False) if scored else "loss"
+        title = f"{self._title} {part}{figure}".strip()
         self.title.setText(title[0].upper() + title[1:])
         metric = self.scored_by if scored else None
         self.plot.show_lines(self._lines(), metric, self.log.isChecked() and not scored)

@@ -187,11 +187,10 @@ class Form(QWidget):
         self._place_rows()
 
     def show_counts(self, seeds: int | None, folds: int | None, consecutive: bool) -> None:
-        if folds or self.rows:
-            self.folds.setValue(folds or 1)
-        if seeds or folds:
-            self.seeds.setValue(seeds or 1)
-            self._note_counts()
+        """None leaves a count to `follow`."""
+        self._counts_given = bool(seeds or folds)
+        self.folds.show_value(folds or (1 if self.rows else USUAL_FOLDS))
+        self.seeds.show_value(seeds or 1)
         self.consecutive.setChecked(consecutive)
 
     def choices(self) -> dict[str, Any]:

@@ -26,7 +26,7 @@ from mlpstudio_app.widgets.text import label, metric_title, score, shortened
 from mlpstudio_app.workspaces.compare.curves import CurvesCard, Line, ink
 from mlpstudio_app.workspaces.compare.staleness import same_rows
 
-MAX_PINS, TILE_ROWS = 8, 400
+MAX_PINS, FEW_ROWS, TILE_ROWS = 8, 40, 400
 View = BoundaryPlot | CurvePlot | AgreementPlot
 
 
@@ -74,6 +74,9 @@ class Tile(Card):
             self._stack.addWidget(self._plots[chosen])
         self.plot = self._plots[chosen]
         self.plot.prepare(Sample(model, min(affordable_rows(model), TILE_ROWS)), Slice.usual(model))
+        if len(model.dataset) > FEW_ROWS:  # in so small a plot, the usual dots hide the answer
+            self.plot.dots.setSize(zoomed(5))
+            self.plot.rings.setSize(zoomed(8))
         self._stack.setCurrentWidget(self.plot)
         self.title.setText(self.name + ": a slice" * (chosen is BoundaryPlot and inputs > 2))
         self.draw(frame)
@@ -222,6 +225,6 @@ class PinnedPage(QWidget):
         part, scored = 2 * (not card.shows_training), card.score.isChecked()
         return [
             tile.line(part + scored)
-            for tile in reversed(self._all())
+            for tile in (*self._all()[1:], self.now)
             if not scored or tile.frame.model.history.metric == card.scored_by
         ]

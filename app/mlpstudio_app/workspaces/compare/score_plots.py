@@ -21,6 +21,7 @@ from mlpstudio_app.widgets.text import counted, metric_title, number, score, sho
 from mlpstudio_app.workspaces.compare.curves import ink
 
 MAX_DOTS = 2000
+SHAPES = [symbol for symbol in SYMBOLS if symbol != "d"]  # a diamond is the mean
 
 
 def short_name(standing: Standing) -> str:
@@ -60,8 +61,10 @@ class Caption(NamedTuple):
 class Captions(pg.GraphicsObject):  # type: ignore[misc]
     """Short texts centred on points. One item draws them all, as text items are slow."""
 
-    def __init__(self) -> None:
+    def __init__(self, in_cells: bool = False) -> None:
+        """`in_cells` leaves out a text that is wider than one unit."""
         super().__init__()
+        self._in_cells = in_cells
         self.captions: Sequence[Caption] = ()
         self.setZValue(5)
 
@@ -79,11 +82,13 @@ class Captions(pg.GraphicsObject):  # type: ignore[misc]
         to_pixels = painter.transform()
         painter.resetTransform()
         painter.setFont(font(11))
+        metrics = painter.fontMetrics()
         for x, y, text, colour in self.captions:
             area = QRectF(0, 0, 300, 40)
             area.moveCenter(to_pixels.map(QPointF(x, y)))
-            painter.setPen(QColor(colour))
-            painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
+            if not self._in_cells or metrics.horizontalAdvance(text) < to_pixels.m11():
+                painter.setPen(QColor(colour))
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
 
 
 class DotPlot(Plot):
@@ -124,9 +129,10 @@ class DotPlot(Plot):
         floor = 0 if metric == "accuracy" else -np.inf
         ends = np.clip([means - margins, means + margins], floor, 1)
         low, high = padded(np.r_[x, ends.ravel()] if len(x) and np.ptp(x) else np.r_[x, x - 0.02])
+        low -= 0.2 * (high - low) * any(one.failures for one in shown)  # room to say so
         self.show_range((low, high), (0.5 - len(shown), 0.5))
 
-        markers = [Marker.of(ink(at), SYMBOLS[at % len(SYMBOLS)]) for at in range(len(shown))]
+        markers = [Marker.of(ink(at), SHAPES[at % len(SHAPES)]) for at in range(len(shown))]
         self.dots.place(x, y, markers, line, 10 if len(shown) <= 6 and repeats <= 25 else 7)
         level = -0.25 - np.arange(len(shown))
         gaps = np.full(len(shown), np.nan)
@@ -142,7 +148,7 @@ class DotPlot(Plot):
         self._stripe.show_pixels(pixels, (low, high), (0.5 - len(shown), 0.5))
         self.captions.show_captions(
             [
-                Caption(0.9 * low + 0.1 * high, -at, f"{one.failures} failed", colours.wrong)
+                Caption(0.91 * low + 0.09 * high, -at, f"{one.failures} failed", colours.wrong)
                 for at, one in enumerate(shown)
                 if one.failures
             ]
@@ -181,6 +187,12 @@ class DotPlot(Plot):
         ]
 
 
+def _tick(name: str) -> str:
+    """A bin, "0.00123 to 0.02", is named by roughly where it begins."""
+    start, binned, _ = name.partition(" to ")
+    return f"{number(float(start), 2)}…" if binned else name
+
+
 class HeatPlot(Plot):
     picked = Signal(int, object)
 
@@ -188,7 +200,7 @@ class HeatPlot(Plot):
         super().__init__("Heat map")
         self._picture: Picture = self.add(Picture(smooth=False))
         self._outline: Curve = self.add(Curve())
-        self.captions: Captions = self.add(Captions())
+        self.captions: Captions = self.add(Captions(in_cells=True))
         self.clicked.connect(self._pick)
 
     def show_map(self, comparison: Comparison, across: str, down: str, variant: int) -> None:
@@ -196,9 +208,10 @@ class HeatPlot(Plot):
         self.map = cells = heat_map(comparison, across, down)
         for axis, key, names in (self.across, across, cells.across), (self.up, down, cells.down):
             axis.describe(VARIABLES[key].title.lower())
-            # Along the bottom there is room only for where each bin begins.
-            texts = (name.split(" to ")[0] + "…" * (" to " in name) for name in names)
-            axis.setTicks([list(enumerate(texts if axis is self.across else names))])
+            texts = [_tick(name) for name in names]
+            needed = len(texts) * (max(map(len, texts)) + 1) * 6.5 * theme.zoom
+            every = 1 + int(needed / (0.85 * self.window().width() / 3)) * (axis is self.across)
+            axis.setTicks([list(enumerate(texts))[::every]])
         ranges = (-0.5, len(cells.across) - 0.5), (-0.5, len(cells.down) - 0.5)
         self.show_range(*ranges)
         known = cells.scores[np.isfinite(cells.scores)]

@@ -99,9 +99,9 @@ class CompareTab(Workspace):
         self._turn()
         if isinstance(page := self.page, Page):
             form = page.form
+            form.show_counts(given.seeds, given.folds, given.consecutive)
             form.follow(self.document.model)
             form.show_choices(vary, given.random)
-            form.show_counts(given.seeds, given.folds, given.consecutive)
             if given.start:
                 page.start()
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QItemSelection, Signal
 from PySide6.QtGui import QKeyEvent
 
+from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import describe
 
@@ -32,7 +33,8 @@ class ResultsTable(Sheet):
         self.items: list[int] = []
         self._sorted: tuple[int, bool] | None = None  # the column, and whether it descends
         self._columns: Sequence[Column] = ()
-        self._filling = False
+        self._filling, self._zoom = False, theme.zoom
+        self.horizontalHeader().setResizeContentsPrecision(12)
         self.horizontalHeader().sectionClicked.connect(self._sort_by)
 
     def show_items(
@@ -60,7 +62,11 @@ class ResultsTable(Sheet):
             return "–" if _is_nan(value) else columns[at].text(value)
 
         self.items, self._filling = items, True
+        if self._zoom != theme.zoom:  # rows are sized only for a table of another shape
+            self._zoom = theme.zoom
+            self.show_rows([], [])
         self.show_cells(headers, len(items), cell)
+        self.resizeColumnsToContents()  # figures arrive after their rows
         if self._chosen not in items:
             self.clearSelection()
         elif [index.row() for index in self.selectionModel().selectedRows()] != [

@@ -42,7 +42,7 @@ class VariantsView(QWidget):
         self._plan: object = None
         self.dots, self.heat, self._plots = DotPlot(), HeatPlot(), QStackedWidget()
         self.view, self._key, self.scores = Choice(), Legend(), Card()
-        self.view.setMinimumContentsLength(17)
+        self.view.setMinimumContentsLength(20)
         describe(self.view, "View", "A heat map of two settings, or every run as a dot.")
         for plot in self.dots, self.heat:
             self._plots.addWidget(plot)
@@ -106,8 +106,8 @@ class VariantsView(QWidget):
 
     def _show_scores(self) -> None:
         comparison, plan = self.comparison, self.comparison.plan
-        rows = "validation" if len(comparison.rows.split.validation) else "training"
-        title = f"{metric_title(comparison.metric)} on {'held-out' if plan.folds else rows} rows"
+        rows = "Validation" if len(comparison.rows.split.validation) else "Training"
+        title = f"{'Held-out' if plan.folds else rows} {metric_title(comparison.metric, False)}"
         plot = self.heat if self.view.value else self.dots
         if self.view.value:
             across, down = self.view.value
