@@ -8,9 +8,11 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
+from mlpstudio.arrays import Array
+from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.source import SOURCES
 from mlpstudio.errors import SettingError, StudioError
-from mlpstudio.lessons.controls import CONTROLS, changed_controls, named_by
+from mlpstudio.lessons.controls import CONTROLS, WEIGHTS, changed_controls, named_by
 from mlpstudio.lessons.goal import Goal
 from mlpstudio.lessons.step import (
     MAX_PARAMETERS,
@@ -144,39 +146,68 @@ class Stage:
             self.project = usual.edit(setup.settings)
             if self.project.data.source != usual.data.source:
                 raise SettingError("source", "setup.data chooses the data")
-            if self.project.data.rows > MAX_ROWS:
-                raise SettingError("rows", f"a lesson generates at most {MAX_ROWS:,}")
 
     def start(self, project: Project | None = None) -> Model:
         """An untrained model on the lesson's own data: of the set-up, or of a student's design."""
         with blaming(self._place, "setup.settings"):
             if project is None:
-                _check_size(self.project, 1, 1)  # before any memory is claimed
+                check_size(self.project, 1, 1)  # before any memory is claimed
             model = Model(project or self.project, self._dataset)
             if project is None:
-                _check_size(self.project, model.network.inputs, model.network.outputs)
+                check_size(self.project, model.network.inputs, model.network.outputs)
         weights, count = self.setup.weights, model.network.parameters.size
         if project is None and weights is not None and len(weights) != count:
             raise LessonError(
                 f"{self._place}, setup.weights: the network has {count:,} parameters, "
                 f"not {len(weights):,}."
             )
-        self.give_weights(model)
+        if weights is not None:
+            model.network.parameters[:] = self.starting_weights(model)
         return model
 
-    def give_weights(self, model: Model) -> None:
-        """The set-up's own starting weights, if it has any and the design is still the same."""
-        weights, parameters = self.setup.weights, model.network.parameters
-        if model.project.network == self.project.network and len(weights or ()) == parameters.size:
-            parameters[:] = np.array(weights)
+    def starting_weights(self, model: Model) -> Array:
+        """The set-up's own while the design is the same, and else those that the seed gives."""
+        weights, network = self.setup.weights or (), model.network
+        if (
+            model.project.network == self.project.network
+            and len(weights) == network.parameters.size
+        ):
+            return np.array(weights, network.dtype)
+        return seeded_weights(model)
 
     def broken_lock(self, project: Project) -> str | None:
         """The title of a locked control that `project` has changed."""
         changed = changed_controls(self.project, project)
         return next((CONTROLS[each] for each in changed if each not in self.unlocked), None)
 
+    def lock_broken_by(self, model: Model) -> str | None:
+        """Like `broken_lock`, but it also sees other rows and weights set by hand."""
+        own, rows = self._dataset, model.dataset
+        if own and "data.source" not in self.unlocked and not same_rows(own, rows):
+            return CONTROLS["data.source"]
+        if lock := self.broken_lock(model.project):
+            return lock
+        if WEIGHTS in self.unlocked:
+            return None
+        if model.trainer.epoch:
+            edited = any(mark.text == "weights edited" for mark in model.history.marks)
+        else:
+            edited = not np.array_equal(model.network.parameters, self.starting_weights(model))
+        return CONTROLS[WEIGHTS] if edited else None
 
-def _check_size(project: Project, inputs: int, outputs: int) -> None:
+
+def seeded_weights(model: Model) -> Array:
+    return model.project.network.build(model.network.inputs, model.network.outputs).parameters
+
+
+def same_rows(one: Dataset, other: Dataset) -> bool:
+    pairs = (one.x, other.x), (one.y, other.y)
+    return all(a is b or np.array_equal(a, b, equal_nan=True) for a, b in pairs)
+
+
+def check_size(project: Project, inputs: int, outputs: int) -> None:
+    if project.data.rows > MAX_ROWS:
+        raise SettingError("rows", f"a lesson generates at most {MAX_ROWS:,}")
     shape = inputs, *(layer.units for layer in project.network.hidden), outputs
     if sum((before + 1) * after for before, after in pairwise(shape)) > MAX_PARAMETERS:
         raise SettingError(

@@ -11,9 +11,10 @@ from mlpstudio.errors import StudioError
 from mlpstudio.files.atomic import replacing
 from mlpstudio.files.exports.spreadsheet_text import as_text_cell, write_csv
 from mlpstudio.files.network_file import SUFFIX, read
+from mlpstudio.lessons import ATTACHMENT
 from mlpstudio.lessons.goal import MAX_EPOCHS, Goal, Verdict
 from mlpstudio.lessons.lesson import Lesson, Stage, blaming
-from mlpstudio.lessons.progress import ATTACHMENT, Attempt, Progress
+from mlpstudio.lessons.progress import Attempt, Progress
 from mlpstudio.lessons.step import Solution
 from mlpstudio.model import Model
 from mlpstudio.training.evaluator import Result

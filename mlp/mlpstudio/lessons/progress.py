@@ -14,8 +14,6 @@ from mlpstudio.lessons.lesson import MAX_STEPS
 from mlpstudio.project import Project
 from mlpstudio.spec import Spec
 
-ATTACHMENT = "lesson"
-
 
 class Attempt(NamedTuple):
     """All that marking takes from a student. It holds no data and no scores."""

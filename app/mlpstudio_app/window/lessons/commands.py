@@ -1,9 +1,107 @@
+"""The Lessons menu. Whatever lies behind it is imported and built on first use."""
+
+from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QObject, Qt, QTimer
+
+from mlpstudio.lessons import ATTACHMENT, SUFFIX
+from mlpstudio_app.state.jobs import run_job
+from mlpstudio_app.widgets.file_dialogs import path_to_open
+from mlpstudio_app.widgets.messages import attempt
+from mlpstudio_app.window.commands import Command, add_commands, literal
+from mlpstudio_app.window.lessons import LESSON_FILES
+
 if TYPE_CHECKING:
+    from mlpstudio.lessons.lesson import Lesson
+    from mlpstudio_app.window.lessons.classroom import Classroom
+    from mlpstudio_app.window.lessons.editor import Editor
     from mlpstudio_app.window.main_window import MainWindow
 
 
-class Lessons:
+class Lessons(QObject):
     def __init__(self, window: "MainWindow") -> None:
-        self._window = window
+        super().__init__(window)
+        self._window, self._menu = window, window.menus["Lessons"]
+        self._top = self._menu.addSeparator()
+        self._while_open = add_commands(
+            self._menu,
+            Command("&Next step", lambda: self.classroom.move(1), "PgDown"),
+            Command("&Previous step", lambda: self.classroom.move(-1), "PgUp"),
+            Command("&Leave the lesson", lambda: self.classroom.leave()),
+        )
+        for action in self._while_open:
+            action.setEnabled(False)
+            action.setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)  # in pop-ups too
+        add_commands(
+            self._menu,
+            None,
+            Command("&Open a lesson…", self._choose),
+            Command(
+                "&Add this as a step",
+                lambda: self.editor.add_step(),
+                "Ctrl+L",
+                "Make the data, network and tab on show a step of your own lesson.",
+            ),
+            Command("&Write a lesson…", lambda: self.editor.come_forward()),
+            Command("&Mark handed-in work…", self._mark, about="Check students' network files."),
+        )
+        self._menu.aboutToShow.connect(self._list_lessons, Qt.ConnectionType.SingleShotConnection)
+        window.files.openers[SUFFIX] = self._open
+        window.document.companions_changed.connect(self._look_at_the_file_soon)
+
+    @cached_property
+    def classroom(self) -> "Classroom":
+        from mlpstudio_app.window.lessons.classroom import Classroom
+
+        classroom = Classroom(self._window)
+        classroom.changed.connect(self._enable)
+        return classroom
+
+    @cached_property
+    def editor(self) -> "Editor":
+        from mlpstudio_app.window.lessons.editor import Editor
+
+        return Editor(self._window)
+
+    @property
+    def open_lesson(self) -> "Lesson | None":
+        session = self.classroom.session if "classroom" in vars(self) else None
+        return session.lesson if session else None
+
+    def _list_lessons(self) -> None:
+        from mlpstudio.lessons.lesson_file import bundled_lessons
+
+        commands = (
+            Command(f"{number}. {literal(each.title)}", partial(self._start, each), "", each.about)
+            for number, each in enumerate(bundled_lessons().values(), 1)
+        )
+        self._menu.insertActions(self._top, add_commands(self._menu, *commands))
+
+    def _start(self, lesson: "Lesson") -> bool:
+        return self.classroom.start(lesson)
+
+    def _choose(self) -> None:
+        if path := path_to_open(self._window, "Open a lesson", LESSON_FILES):
+            self._window.files.open(path)
+
+    def _open(self, path: Path) -> bool:
+        from mlpstudio.lessons.lesson_file import read_lesson
+
+        return self._start(run_job(f"Opening {path.name}…", lambda _: read_lesson(path)))
+
+    def _mark(self) -> None:
+        from mlpstudio_app.window.lessons.marks import MarksDialog
+
+        MarksDialog(self._window, self.open_lesson).open()
+
+    def _enable(self) -> None:
+        for action in self._while_open:
+            action.setEnabled(self.open_lesson is not None)
+
+    def _look_at_the_file_soon(self) -> None:
+        if self.open_lesson or ATTACHMENT in self._window.document.belongings.attachments:
+            QTimer.singleShot(
+                0, self, lambda: attempt(self._window, self.classroom.follow_the_file)
+            )

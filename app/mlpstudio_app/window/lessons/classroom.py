@@ -1,0 +1,141 @@
+"""Plays a lesson in the window. The panel sits above what is left of the designer."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QSizePolicy
+
+from mlpstudio.errors import StudioError
+from mlpstudio.lessons import ATTACHMENT
+from mlpstudio.lessons.controls import named_by
+from mlpstudio.lessons.lesson import Lesson
+from mlpstudio.lessons.lesson_file import decode, encode
+from mlpstudio.lessons.progress import Progress
+from mlpstudio_app.state.jobs import run_job
+from mlpstudio_app.widgets.boxes import column, holding
+from mlpstudio_app.widgets.messages import attempt
+from mlpstudio_app.window.lessons.locks import Locks
+from mlpstudio_app.window.lessons.panel import LessonPanel
+from mlpstudio_app.window.lessons.session import Session
+
+if TYPE_CHECKING:
+    from mlpstudio_app.window.main_window import MainWindow
+
+DESIGNER_SHARE = 0.45  # of the height, at most
+NO_LIMIT = 2**24 - 1
+
+
+class Classroom(QObject):
+    changed = Signal()  # a lesson began, moved on or ended
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window, self._document = window, window.document
+        self.session: Session | None = None
+        self.panel, self._locks = LessonPanel(), Locks(window)
+        self._column = column((self.panel, 1), spacing=0)
+        self._side = holding(self._column)
+        self._side.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+        self._side.hide()
+        window.panes.insertWidget(0, self._side)
+        for watched in self._side, window.designer.widget():
+            assert watched is not None
+            watched.installEventFilter(self)
+        self.panel.moved.connect(lambda steps: attempt(window, lambda: self.move(steps)))
+        self.panel.reset_wanted.connect(lambda: attempt(window, self.reset))
+        self.panel.left.connect(self.leave)
+
+    def start(self, lesson: Lesson, step: int = 0) -> bool:
+        """False if the user would rather keep the open work."""
+        only_looking = self.session is not None and not self.session.holds_work
+        if not (only_looking or self._window.files.may_discard()):
+            return False
+        file, model = run_job(
+            "Opening the lesson…", lambda _: (encode(lesson), lesson.stage(step).start())
+        )
+        self.leave()
+        self._document.replace("Start lesson", lambda: model, new_work=True)
+        self._document.undo_stack.clear()
+        self._begin(lesson, Progress(file, step))
+        return True
+
+    def follow_the_file(self) -> None:
+        """A network file that was saved during a lesson carries on with it."""
+        if self.session and self.session.replaced_by_a_file:
+            self.leave()
+        record = self._document.belongings.attachments.get(ATTACHMENT)
+        if self.session or record is None or self._document.undo_stack.count():
+            return
+        progress = Progress.of(record)
+        if progress.step is None:
+            return
+        lesson = run_job("Opening the lesson…", lambda _: decode(progress.lesson, "Its lesson"))
+        there = progress.step < len(lesson.steps)
+        if not there or lesson.stage(progress.step).lock_broken_by(self._document.model):
+            raise StudioError("This network no longer fits its lesson, so it opens without it.")
+        self._begin(lesson, progress)
+
+    def move(self, steps: int) -> None:
+        if self.session:
+            self.session.go(self.session.index + steps)
+
+    def reset(self) -> None:
+        if self.session:
+            self.session.reset()
+
+    def leave(self) -> None:
+        if self.session is None:
+            return
+        session, self.session = self.session, None
+        session.end()
+        self._locks.release()
+        self._side.hide()
+        self._window.designer.setMinimumHeight(0)
+        self._window.designer.setMaximumHeight(NO_LIMIT)
+        self._window.panes.insertWidget(1, self._window.designer)
+        self.changed.emit()
+
+    def _begin(self, lesson: Lesson, progress: Progress) -> None:
+        self.session = Session(self._document, lesson, progress)
+        self._column.addWidget(self._window.designer)
+        self._side.show()
+        self.panel.follow(self.session)
+        self.session.stepped.connect(self._show_step)
+        self._show_step()
+
+    def _show_step(self) -> None:
+        assert self.session is not None
+        step, stage = self.session.step, self.session.stage
+        if popup := QApplication.activePopupWidget():
+            popup.close()
+        if not self.panel.isAncestorOf(self._window.focusWidget() or self._window):
+            self._window.setFocus()
+        self._locks.apply(stage.unlocked, named_by(step.highlight), stage.setup.by_hand)
+        self._share_the_height()
+        QTimer.singleShot(30, self, self._scroll_to_the_highlight)  # once it is laid out
+        self.changed.emit()
+        set_up = getattr(self._window.tabs.turn_to(step.tab), "set_up", None)
+        try:
+            if step.view and set_up is None:
+                raise StudioError(f"The {step.tab} tab has no choices.")
+            if step.view and set_up:
+                set_up(step.view)
+        except StudioError as error:
+            self.panel.remark(f"Step {self.session.index + 1}, view: {error}")
+
+    def _scroll_to_the_highlight(self) -> None:
+        self._window.designer.verticalScrollBar().setValue(0)
+        if control := self._locks.first_highlighted():
+            self._window.designer.ensureWidgetVisible(control, 0, 30)
+
+    def _share_the_height(self) -> None:
+        content = self._window.designer.widget()
+        if self.session and content:
+            wanted = max(content.sizeHint().height(), content.heightForWidth(content.width()))
+            room = round(DESIGNER_SHARE * self._side.height())
+            self._window.designer.setFixedHeight(min(wanted + 2, room))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._share_the_height()
+        return False

@@ -1,0 +1,188 @@
+"""Writing a lesson: its steps on the left, and the chosen step's fields on the right."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget
+
+from mlpstudio.lessons.draft import Draft, DraftStep
+from mlpstudio.lessons.lesson import Lesson
+from mlpstudio.lessons.lesson_file import read_lesson, write_lesson
+from mlpstudio_app.state.jobs import run_job
+from mlpstudio_app.widgets.boxes import column, row
+from mlpstudio_app.widgets.controls import Button
+from mlpstudio_app.widgets.file_dialogs import path_to_open, path_to_write
+from mlpstudio_app.widgets.messages import Answer, attempt, message_box
+from mlpstudio_app.widgets.text import counted, describe, label, shortened
+from mlpstudio_app.window.lessons import LESSON_FILES
+from mlpstudio_app.window.lessons.step_form import StepForm
+
+if TYPE_CHECKING:
+    from mlpstudio_app.window.main_window import MainWindow
+
+HOW_TO_BEGIN = "Set up the data, network and tab in the main window, then add that as a step."
+
+
+class Editor(QDialog):
+    """Closing it only hides it: the draft stays until the program ends."""
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self.setWindowTitle("Write a lesson[*]")
+        self._window, self.draft = window, Draft()
+        self._removed: list[tuple[int, DraftStep]] = []
+        self.title, self.steps, self.form = QLineEdit(maxLength=80), QListWidget(), StepForm()
+        describe(self.title, "Title of the lesson", "What the lesson is called.")
+        describe(self.steps, "Steps", "The steps, in order.")
+        self.steps.setFixedWidth(220)
+        self.note = label(look="warning", wrap=True)
+        button = self._button
+        self.add = button(self.add_step, "Add this as a step", "Add what the main window shows.")
+        self.up = button(lambda: self._move(-1), "Move up", "Move the step up.", "quiet", "up")
+        self.down = button(lambda: self._move(1), "Move down", "Move it down.", "quiet", "down")
+        self.remove = button(self._remove, "Remove", "Remove this step.", "quiet", "remove")
+        self.restore = button(self._restore, "Put back", "Put the removed step back.", "link")
+        self.new = button(self._new, "New", "Begin another lesson.")
+        self.load = button(self._open, "Open…", "Edit a lesson file.")
+        self.copy = button(self._copy, "Edit the open lesson", "Start from the lesson on show.")
+        self.preview = button(self._preview, "Preview", "Play the lesson from this step.")
+        self.save = button(self._save, "Save…", "Write one file to share.", "primary")
+        tools = row(self.up, self.down, self.remove, 1, self.restore)
+        left = column(self.title, (self.steps, 1), tools, self.add)
+        files = row(self.new, self.load, self.copy, 1, self.preview, self.save)
+        self.setLayout(column((row(left, (self.form, 1)), 1), self.note, files, margin=12))
+        self.resize(780, 500)
+
+        self.title.textEdited.connect(self._note_edit)
+        self.form.edited.connect(self._note_edit)
+        self.steps.currentRowChanged.connect(self._show_step)
+        window.installEventFilter(self)
+        self._take(self.draft)
+
+    def _button(
+        self, action: Callable[[], object], text: str, about: str, look: str = "", picture: str = ""
+    ) -> Button:
+        button = Button(text, about, look, picture)
+        button.clicked.connect(lambda: attempt(self, action))
+        return button
+
+    def come_forward(self) -> None:
+        self.copy.setVisible(self._window.lessons.open_lesson is not None)
+        self.show()
+        self.raise_()
+        self.activateWindow()
+
+    def add_step(self) -> None:
+        frame, tabs = self._window.document.player.frame, self._window.tabs
+        title, weights = tabs.titles[tabs.currentIndex()], frame.network.parameters
+        step = run_job(
+            "Adding the step…", lambda _: self.draft.capture(frame.model, weights, title)
+        )
+        self._insert(len(self.draft.steps), step)
+        self.come_forward()
+        self.form.setCurrentIndex(0)
+        self.form.title.setFocus()
+        self.form.title.selectAll()
+
+    def _insert(self, place: int, step: DraftStep) -> None:
+        self.draft.steps.insert(place, step)
+        self._list_steps(min(place, len(self.draft.steps) - 1))
+        self._note_edit()
+
+    def _move(self, places: int) -> None:
+        place = self.steps.currentRow()
+        self._insert(place + places, self.draft.steps.pop(place))
+
+    def _remove(self) -> None:
+        place = self.steps.currentRow()
+        self._removed.append((place, self.draft.steps.pop(place)))
+        self._list_steps(min(place, len(self.draft.steps) - 1))
+        self._note_edit()
+
+    def _restore(self) -> None:
+        self._insert(*self._removed.pop())
+
+    def _take(self, draft: Draft) -> None:
+        self.draft, self._removed = draft, []
+        self.title.setText(draft.title)
+        self._list_steps(0)
+        self._note_edit()
+        self.setWindowModified(False)
+
+    def _list_steps(self, chosen: int) -> None:
+        with QSignalBlocker(self.steps):
+            self.steps.clear()
+            self.steps.addItems([""] * len(self.draft.steps))
+            self.steps.setCurrentRow(chosen)
+        self._show_step(self.steps.currentRow())
+
+    def _show_step(self, place: int) -> None:
+        self.form.show_step(self.draft.steps[place] if place >= 0 else None)
+        self.up.setEnabled(place > 0)
+        self.down.setEnabled(0 <= place < len(self.draft.steps) - 1)
+        for button in self.remove, self.preview, self.save:
+            button.setEnabled(place >= 0)
+
+    def _note_edit(self) -> None:
+        self.draft.title = self.title.text()
+        self.setWindowModified(bool(self.draft.steps))
+        for place, step in enumerate(self.draft.steps):
+            self.steps.item(place).setText(f"{place + 1}. {step.values['title']}")
+        self.restore.setVisible(bool(self._removed))
+        tables = [
+            f"{shortened(table.columns.name, 40)} ({counted(len(table.x), 'row')})"
+            for table in self.draft.carried_tables.values()
+        ]
+        warning = (
+            f"The file carries your data, which anyone who gets it can read: {', '.join(tables)}."
+        )
+        self.note.setText(warning if tables else "" if self.draft.steps else HOW_TO_BEGIN)
+        self.note.setVisible(bool(self.note.text()))
+
+    def _lesson(self) -> Lesson:
+        for box in self.form.answer, *self.form.limits.values():
+            box.interpretText()  # the buttons take no focus, so a number may be half entered
+        return run_job("Checking the lesson…", lambda _: self.draft.lesson())
+
+    def _preview(self) -> None:
+        if self._window.lessons.classroom.start(self._lesson(), self.steps.currentRow()):
+            self.hide()
+            self._window.lessons.classroom.panel.remark("Lessons › Write a lesson takes you back.")
+
+    def _save(self) -> None:
+        lesson = self._lesson()
+        if path := path_to_write(self, "Save the lesson", lesson.title, LESSON_FILES):
+            run_job(f"Saving {path.name}…", lambda _: write_lesson(lesson, path))
+            self.setWindowModified(False)
+
+    def _new(self) -> None:
+        if self._may_discard():
+            self._take(Draft())
+
+    def _open(self) -> None:
+        if self._may_discard() and (path := path_to_open(self, "Edit a lesson", LESSON_FILES)):
+            self._take(Draft.of(run_job(f"Opening {path.name}…", lambda _: read_lesson(path))))
+
+    def _copy(self) -> None:
+        if (lesson := self._window.lessons.open_lesson) and self._may_discard():
+            self._take(Draft.of(lesson))
+
+    def _may_discard(self) -> bool:
+        if not self.isWindowModified():
+            return True
+        self.come_forward()
+        question = f"Save the lesson {self.draft.title}?"
+        box = message_box(self, question, Answer.Save | Answer.Discard | Answer.Cancel)
+        box.setDefaultButton(Answer.Save)
+        answer = box.exec()
+        if answer == Answer.Save:
+            attempt(self, self._save)
+        return answer == Answer.Discard or not self.isWindowModified()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        closing = event.type() == QEvent.Type.Close and watched is self.parent()
+        if closing and not self._may_discard():
+            event.ignore()
+            return True
+        return False

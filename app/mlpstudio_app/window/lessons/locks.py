@@ -1,0 +1,163 @@
+"""Cuts the designer down to what a step leaves unlocked, and rings what it points at."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton, QWidget
+
+from mlpstudio.lessons.controls import CONTROLS, HIDDEN, LAYERS, named_by, within
+from mlpstudio.model import Model
+from mlpstudio.training.optimizers import OPTIMIZERS
+from mlpstudio_app.designer.form import Section
+from mlpstudio_app.designer.layer_stack import LayerStack
+from mlpstudio_app.theme import pen, theme
+
+if TYPE_CHECKING:
+    from mlpstudio_app.window.main_window import MainWindow
+
+_BUTTON_GROUPS = {"source": "data.source", "extra": "data.extras"}
+
+
+class Ring(QWidget):
+    def __init__(self, control: QWidget) -> None:
+        super().__init__(control)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.resize(control.size())
+        control.installEventFilter(self)
+        self.show()
+
+    def eventFilter(self, control: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize and isinstance(control, QWidget):
+            self.resize(control.size())
+        return False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(pen(theme.colours.accent, 2))
+            edge = theme.zoom
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(edge, edge, -edge, -edge), 6, 6)
+
+
+class Locks:
+    """A locked control is hidden, which makes room for the lesson; if highlighted, it is greyed."""
+
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        self._unlocked: frozenset[str] | None = None  # None outside a lesson
+        self._highlighted: frozenset[str] = frozenset()
+        self._unfolded: dict[Section, bool] = {}
+        self._stopped: list[QAction | QWidget] = []
+        for section in window.designer.sections:
+            section.on_refresh(partial(self._cut_down, section))
+
+    def apply(self, unlocked: frozenset[str], highlighted: frozenset[str], by_hand: bool) -> None:
+        self._unlocked, self._highlighted = unlocked, highlighted
+        for section in self._window.designer.sections:
+            self._unfolded.setdefault(section, section.more.isChecked())
+            names = {name for _, controls in _rows(section) for name, _ in controls}
+            # With most of a section gone there is room for the rest, so nothing is folded away.
+            section.more.setChecked(not names <= unlocked or self._hides(section, highlighted))
+            section.more.setVisible(names <= unlocked)
+            section.refresh()
+        self._stop_training(by_hand)
+
+    def release(self) -> None:
+        self._unlocked, self._highlighted = None, frozenset()
+        for section, unfolded in self._unfolded.items():
+            section.more.setChecked(unfolded)
+            section.more.show()
+            section.refresh()
+        self._unfolded = {}
+        self._stop_training(False)
+
+    def first_highlighted(self) -> QWidget | None:
+        rings = self._window.designer.findChildren(Ring)
+        return next((ring for ring in rings if ring.isVisible()), None)
+
+    @staticmethod
+    def _hides(section: Section, names: frozenset[str]) -> bool:
+        """Whether any of these controls lies under More."""
+        section.more.setChecked(False)
+        section.refresh()
+        found = (each for _, controls in _rows(section) for each in controls)
+        return any(name in names and not control.isVisibleTo(section) for name, control in found)
+
+    def _cut_down(self, section: Section, model: Model) -> None:
+        unlocked = frozenset(CONTROLS) if self._unlocked is None else self._unlocked
+        shown = unlocked | self._highlighted
+        for line, controls in _rows(section):
+            if not any(name in shown for name, _ in controls):
+                line.hide()
+            for name, control in controls:
+                control.setEnabled(name in unlocked)
+                _ring(control, name in self._highlighted and _takes_a_ring(name, control, line))
+            if isinstance(line, LayerStack):
+                line.add.setVisible(LAYERS in shown)
+                for card in line.cards:
+                    if f"{HIDDEN}.dropout" not in shown and (holder := card.dropout.parentWidget()):
+                        holder.hide()
+        if section is self._window.designer.training:
+            section.summary.setText("" if self._unlocked is None else _in_brief(model))
+
+    def _stop_training(self, stopped: bool) -> None:
+        for each in self._stopped:
+            each.setEnabled(True)
+        transport = self._window.transport
+        buttons: list[QAbstractButton] = [transport.play, transport.step, transport.step_batch]
+        actions = [
+            each for each in self._window.menus["Train"].actions() if "Reset" not in each.text()
+        ]
+        every: list[QAction | QWidget] = [*buttons, *actions]
+        self._stopped = [each for each in every if stopped and each.isEnabled()]
+        for each in self._stopped:
+            each.setEnabled(False)
+
+
+def _in_brief(model: Model) -> str:
+    training = model.project.training
+    return f"{OPTIMIZERS[training.optimizer].title} · rate {training.learning_rate:g}"
+
+
+def _rows(section: Section) -> Iterator[tuple[QWidget, list[tuple[str, QWidget]]]]:
+    """Each line of a section that has controls, and their names in a lesson."""
+    for line in section.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        if isinstance(line, LayerStack):
+            yield line, list(_layer_controls(line))
+            continue
+        named = ((_name_of(each), each) for each in (line, *line.findChildren(QWidget)))
+        if controls := [(name, each) for name, each in named if name]:
+            yield line, controls
+
+
+def _layer_controls(stack: LayerStack) -> Iterator[tuple[str, QWidget]]:
+    yield LAYERS, stack.add
+    for card in stack.cards:
+        yield from ((LAYERS, each) for each in (card.grip, card.duplicate, card.remove))
+        for name in named_by([HIDDEN]) - {LAYERS}:
+            yield name, getattr(card, name.rpartition(".")[2])
+
+
+def _name_of(widget: QWidget) -> str | None:
+    path = widget.objectName()
+    if "." not in path:
+        return None
+    own = next((name for name in CONTROLS if within(path, name)), None)
+    return own or _BUTTON_GROUPS.get(path.partition(".")[0])
+
+
+def _takes_a_ring(name: str, control: QWidget, line: QWidget) -> bool:
+    if isinstance(line, LayerStack) and name == LAYERS:
+        return control is line.add
+    return name != "data.source"  # there, a ring already marks the chosen thumbnail
+
+
+def _ring(control: QWidget, wanted: bool) -> None:
+    ring = control.findChild(Ring)
+    if ring:
+        ring.setVisible(wanted)
+    elif wanted:
+        Ring(control)

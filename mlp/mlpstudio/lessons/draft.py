@@ -1,0 +1,99 @@
+"""A lesson being written. It may be faulty for a while; `lesson` says where."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from mlpstudio.arrays import Array
+from mlpstudio.errors import StudioError
+from mlpstudio.lessons.lesson import (
+    MAX_STEPS,
+    Lesson,
+    blaming,
+    check_size,
+    same_rows,
+    seeded_weights,
+)
+from mlpstudio.lessons.step import EVERYTHING
+from mlpstudio.lessons.table import LessonTable
+from mlpstudio.model import Model
+
+
+@dataclass
+class DraftStep:
+    """The set-up and its weights are kept aside, so that switching them off loses nothing."""
+
+    values: dict[str, Any]  # as in the file, but without the set-up
+    setup: dict[str, Any] | None = None
+    weights: list[float] | None = None
+    carries_on: bool = False
+    keeps_weights: bool = True
+
+    def in_full(self) -> dict[str, Any]:
+        if self.carries_on or self.setup is None:
+            return self.values
+        weights = self.weights if self.keeps_weights else None
+        return self.values | {"setup": self.setup | {"weights": weights}}
+
+
+@dataclass
+class Draft:
+    title: str = "My lesson"
+    about: str = ""
+    steps: list[DraftStep] = field(default_factory=list)
+    tables: dict[str, LessonTable] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, lesson: Lesson) -> "Draft":
+        steps = []
+        for step in lesson.steps:
+            values = step.model_dump(mode="json")
+            setup = values.pop("setup")
+            steps.append(DraftStep(values, setup, setup and setup.pop("weights"), not setup))
+        return cls(lesson.title, lesson.about, steps, dict(lesson.tables))
+
+    def capture(self, model: Model, weights: Array, tab: str) -> DraftStep:
+        """A step that sets up this model. It holds every setting, so no default can change it."""
+        if len(self.steps) >= MAX_STEPS:
+            raise StudioError(f"A lesson has at most {MAX_STEPS} steps.")
+        with blaming("This cannot be a step"):
+            check_size(model.project, model.network.inputs, model.network.outputs)
+        setup = {
+            "data": model.project.data.source or self._table_for(model),
+            "settings": model.project.model_dump(mode="json"),
+            "unlocked": list(EVERYTHING),
+        }
+        own = None if np.array_equal(weights, seeded_weights(model)) else weights.tolist()
+        return DraftStep({"title": f"Step {len(self.steps) + 1}", "tab": tab}, setup, own)
+
+    def _table_for(self, model: Model) -> str:
+        dataset = model.dataset
+        for name, table in self.tables.items():
+            if table.columns == dataset.schema and same_rows(table.dataset, dataset):
+                return name
+        names = (f"table {number}" for number in range(1, len(self.tables) + 2))
+        name = next(name for name in names if name not in self.tables)
+        self.tables[name] = LessonTable.of(dataset)
+        return name
+
+    @property
+    def carried_tables(self) -> dict[str, LessonTable]:
+        """Only those that some step uses, so that removing a step removes its data."""
+        used = {step.setup["data"] for step in self.steps if step.setup and not step.carries_on}
+        return {name: table for name, table in self.tables.items() if name in used}
+
+    def lesson(self) -> Lesson:
+        if not self.steps:
+            raise StudioError("The lesson has no steps yet.")
+        steps = [step.in_full() for step in self.steps]
+        lesson = Lesson.parsed(
+            {
+                "title": self.title,
+                "about": self.about,
+                "steps": steps,
+                "tables": self.carried_tables,
+            }
+        )
+        lesson.check()
+        return lesson
