@@ -9,7 +9,7 @@ from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram import marks
 from mlpstudio_app.plots.diagram.edges import Edges
-from mlpstudio_app.plots.diagram.layout import NARROWEST_GAP, Column, Layout, Part
+from mlpstudio_app.plots.diagram.layout import NARROWEST_GAP, SMALLEST_TILE, Column, Layout, Part
 from mlpstudio_app.plots.diagram.naming import Names
 from mlpstudio_app.theme import font, pen, theme
 from mlpstudio_app.widgets.hover import HoverCard
@@ -23,6 +23,7 @@ class Canvas(QWidget):
     picked = Signal(object)  # a Part
     network: Network
     tile_width = 0  # of the neurons in a single file, before zoom; 0 leaves them square
+    smallest_tile = SMALLEST_TILE
     spare_width = 0  # kept free at the right, before zoom
 
     def __init__(self) -> None:
@@ -55,7 +56,8 @@ class Canvas(QWidget):
     def _arrange(self) -> None:
         shape, zoom = self.model.network.shape, theme.zoom
         area = QRectF(self.rect()).adjusted(0, HEADING * zoom, -self.spare_width * zoom, -8)
-        sizes = self.largest_tile(), self.model.dataset.schema.image_shape, self.tile_width * zoom
+        image = self.model.dataset.schema.image_shape
+        sizes = self.largest_tile(), image, self.tile_width * zoom, self.smallest_tile
         trial = Layout(shape, area, *sizes).columns
         left, right = (
             self.name_width(names) if column.across == 1 else 8

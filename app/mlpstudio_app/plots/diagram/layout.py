@@ -37,10 +37,13 @@ class Column:
     stretch: float = 0  # how much wider than tall its tiles are
 
     @classmethod
-    def fitting(cls, units: int, height: float, largest: float, widest: float) -> "Column":
+    def fitting(
+        cls, units: int, height: float, largest: float, widest: float, smallest: float
+    ) -> "Column":
         pitch = min(height / units, largest * 1.5)
-        if pitch >= SMALLEST_TILE + 4:
-            return cls(units, 1, int(min(largest, pitch - max(4, pitch / 6))), pitch)
+        if pitch >= smallest + 4:
+            gap = max(4, pitch / 6) if pitch >= SMALLEST_TILE + 4 else 2
+            return cls(units, 1, int(min(largest, pitch - gap)), pitch)
         shown = min(units, MAX_TILES)
         pitches = {
             across: int(min(height / math.ceil(shown / across), widest / across, largest * 0.62))
@@ -92,12 +95,15 @@ class Layout:
         largest: float,
         image: tuple[int, int] | None,
         tile_width: float = 0,
+        smallest: float = SMALLEST_TILE,
     ) -> None:
         """The columns span `area`. Inputs that form an `image` are laid out as one. Tiles
         in a single file are widened to `tile_width`, as far as there is room."""
         widest = max(area.width() / len(shape) * 0.62, 40)
         largest = min(largest, widest)
-        self.columns = [Column.fitting(units, area.height(), largest, widest) for units in shape]
+        self.columns = [
+            Column.fitting(units, area.height(), largest, widest, smallest) for units in shape
+        ]
         if image and math.prod(image) == shape[0] <= MAX_TILES:
             pitch = int(widest / image[1])
             self.columns[0] = Column(shape[0], image[1], pitch - 1, pitch)

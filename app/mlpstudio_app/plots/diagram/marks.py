@@ -70,12 +70,14 @@ def paint_names(painter: QPainter, column: Column, names: Sequence[str], edge: f
         painter.drawText(place, align | Align.AlignVCenter | Qt.TextFlag.TextWordWrap, text)
 
 
-def paint_highlight(painter: QPainter, places: Layout, part: Part, colour: str) -> None:
+def paint_highlight(
+    painter: QPainter, places: Layout, part: Part, colour: str, width: float = 2.5
+) -> None:
     if not places.shows(part):
         return
     column = places.columns[part.layer + 1]
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.setPen(pen(colour, 2.5))
+    painter.setPen(pen(colour, width))
     if part.kind == "weight":
         painter.drawPath(places.path(part))
     elif part.kind == "bias":
@@ -85,16 +87,20 @@ def paint_highlight(painter: QPainter, places: Layout, part: Part, colour: str) 
 
 
 def paint_tag(
-    painter: QPainter, places: Layout, part: Part, text: str, colour: str, share: float = 0.5
+    painter: QPainter, places: Layout, part: Part, text: str, colour: str, may_cover: bool
 ) -> None:
-    """A few words on a weight's edge, `share` of the way along it, or beside a bias."""
+    """A few words on a weight's edge, or beside a bias. Unless they `may_cover` the neurons, they
+    are left out where the columns stand too close."""
     if not places.shows(part):
         return
     painter.setFont(font(12, bold=True))
     metrics = painter.fontMetrics()
-    place = QRectF(0, 0, metrics.horizontalAdvance(text) + 12, metrics.height() + 4)
+    place = QRectF(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height() + 4)
+    before, after = places.columns[part.layer : part.layer + 2]
+    if place.width() > after.left - before.left - before.width + 8 and not may_cover:
+        return
     if part.kind == "weight":
-        x, y = places.along([part], np.array([share]))
+        x, y = places.along([part], np.array([0.5]))
         place.moveCenter(QPointF(x[0, 0], y[0, 0]))
     else:
         bias = places.columns[part.layer + 1].bias_at(part.unit)

@@ -97,7 +97,9 @@ def scripted(base: Box, ink: str, above: str = "", below: str = "") -> Box:
 def accented(base: Box, accent: str, ink: str) -> Box:
     """Fonts place combining accents badly on italics, so a spacing one is laid over the letter."""
     mark = word(accent, ink)
-    return placed((0, 0, base), ((base.width - mark.width) / 2 + 0.06 * EM, 0, mark))
+    return placed((0, 0, base), ((base.width - mark.width) / 2 + 0.06 * EM, 0, mark))._replace(
+        width=base.width
+    )
 
 
 def fraction(top: Box, bottom: Box, ink: str) -> Box:

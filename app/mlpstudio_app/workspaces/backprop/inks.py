@@ -25,7 +25,7 @@ def ink_of(quantity: Quantity) -> str:
     colours, letter = theme.colours, quantity.letter
     if quantity.gradient or letter in ("δ", "g", "ḡ"):
         return gradient_ink()
-    if letter in ("w", "b", "w′", "b′"):  # like its edge
+    if letter in ("w", "b", "w′", "b′") and not math.isnan(quantity.value):  # like its edge
         return _legible(colours.negative if quantity.value < 0 else colours.positive)
     return signal_ink() if letter in ("x", "z", "a", "ã") else colours.text
 

@@ -23,6 +23,7 @@ LOSS_WIDTH = 68
 
 class SignalDiagram(Canvas):
     tile_width, spare_width = 66, LOSS_WIDTH + 22
+    smallest_tile = 9
     stage: Stage
     trace: RowTrace
     step: NextStep | None = None
@@ -108,10 +109,14 @@ class SignalDiagram(Canvas):
         shares, phase = shares_of(amounts).tolist(), self.stage.phase
         ink = signal_ink() if phase == "forward" else gradient_ink()
         if self.stage.of_batch:
-            ink = gradient_ink() if phase == "batch" else theme.colours.muted
+            ink = gradient_ink() if phase == "batch" else theme.colours.accent
+            widest = float(np.interp(len(edges), [10, 60, 200], [6, 3.5, 1.6]))
             for edge, share in zip(edges, shares):
                 grown = share * min(self.progress / ARRIVAL, 1)
-                stroke = pen(translucent(ink, 0.12 + 0.6 * grown), max(5 * grown, 1 / theme.zoom))
+                stroke = pen(
+                    translucent(ink, 0.1 + (0.2 + widest / 12) * grown),
+                    max(widest * grown, 1 / theme.zoom),
+                )
                 painter.strokePath(self.places.path(edge), stroke)
             return
         used = set(edges)
@@ -183,13 +188,13 @@ class SignalDiagram(Canvas):
             marks.paint_highlight(painter, self.places, self.pointed, colours.text)
         if self.progress >= ARRIVAL and (text := self._tag(part)):
             ink = gradient_ink() if phase in ("backward", "batch") else colours.accent
-            marks.paint_tag(painter, self.places, part, text, ink)
+            marks.paint_tag(painter, self.places, part, text, ink, self.stage.of_batch)
 
     def _tag(self, part: Part) -> str:
         index, phase, step = parameter_index(self.network, part), self.stage.phase, self.step
-        old, letter = float(self.network.parameters[index]), part.kind[0]
+        old = float(self.network.parameters[index])
         if phase == "forward":
-            return f"{letter} = {figure(old)}"
+            return figure(old)
         if phase == "backward":
             return figure(self._row_gradient(part))
         if phase == "loss" or step is None:

@@ -32,10 +32,10 @@ class Stage(NamedTuple):
         return self.phase in ("batch", "update")
 
     def title(self, depth: int) -> str:
-        layer = "the output layer" if self.layer == depth - 1 else f"layer {self.layer + 1}"
+        layer = "the output" if self.layer == depth - 1 else f"layer {self.layer + 1}"
         return {
             "forward": f"Forward through {layer}",
-            "loss": "The loss: how wrong is the answer?",
+            "loss": "The loss: how wrong is it?",
             "backward": f"Backward through {layer}",
             "batch": "The batch's mean gradient",
             "update": "The update",
@@ -58,14 +58,14 @@ def key_of(stage: Stage, model: Model) -> list[Entry]:
     if stage.phase == "batch":
         return [Entry("size of the mean gradient", pen(gradient_ink(), 3))]
     if stage.phase == "update":
-        return [Entry("size of the change", pen(colours.muted, 3))]
+        return [Entry("size of the change", pen(colours.accent, 3))]
     if stage.phase == "backward":
         values = Entry("δ: gradient along z", Marker.of(gradient_ink()))
     else:
         values = Entry("z: sum, a: output", Marker.of(signal_ink()))
-    signs = ("positive", colours.positive), ("negative", colours.negative)
-    weights = (Entry(f"{sign} weight", pen(ink, 3)) for sign, ink in signs)
-    return [values, *weights, *[Entry("inputs are scaled")] * model.project.data.scale]
+    signs = ("w > 0", colours.positive), ("w < 0", colours.negative)
+    weights = (Entry(sign, pen(ink, 3)) for sign, ink in signs)
+    return [values, *weights, *[Entry("x: scaled input")] * model.project.data.scale]
 
 
 def row_working(stage: Stage, trace: RowTrace, part: Part) -> list[Formula]:

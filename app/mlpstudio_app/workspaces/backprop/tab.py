@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QStackedWidget
 
@@ -63,7 +64,8 @@ class BackpropTab(Workspace):
     def _lay_out(self) -> None:
         self._network, self._working = Card(), Card()
         self._network.body.addWidget(scrolling(self.diagram), 1)
-        self._network.body.addWidget(self._key)
+        self._network.header.addWidget(self._key, 3, Qt.AlignmentFlag.AlignVCenter)
+        self._network.header.setStretch(0, 2)
         self._working.header.addWidget(label("Click a neuron, edge or bias, or choose", "small"))
         self._working.header.addWidget(self.picker)
         self._working.body.addWidget(self.board, 1)
@@ -71,7 +73,7 @@ class BackpropTab(Workspace):
         self._side.addWidget(self.rows)
         self._side.addWidget(self.batch)
         top = splitter("backprop.top", False, (self._network, 72), (self._side, 28))
-        self._pages.addWidget(splitter("backprop", True, (top, 58), (self._working, 42)))
+        self._pages.addWidget(splitter("backprop", True, (top, 60), (self._working, 40)))
         self._pages.addWidget(self.check)
         self.setLayout(column(self.stepper, (self._pages, 1), margin=8))
 

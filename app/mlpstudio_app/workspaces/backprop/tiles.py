@@ -53,7 +53,9 @@ def paint_readings(painter: QPainter, column: Column, readings: list[Reading]) -
             texts = [f"{reading.letter} {text}" for text in texts]
         type_ = font(15, bold=reading is newest)
         widest = max(map(QFontMetricsF(type_).horizontalAdvance, texts))
-        shrink = min((column.width - 6) / widest, 0.7 * height / type_.pixelSize(), 1)
+        shrink = min(
+            (column.width - 6) / widest, (0.7 if lettered else 0.82) * height / type_.pixelSize(), 1
+        )
         type_.setPixelSize(max(int(type_.pixelSize() * shrink), 7))
         painter.setFont(type_)
         painter.setPen(QColor(reading.ink))

@@ -1,5 +1,6 @@
 """A formula of the core, set in type: once in symbols and once in numbers."""
 
+import math
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from mlpstudio_app.workspaces.backprop.inks import digits_apart, figure, ink_of
 TOKEN = re.compile(r"\{\d+\}|\d[\d.]*(?:e[-+]\d+)?|[A-Za-z][A-Za-z ]*[A-Za-z]′?|\S")
 ACCENTED = {"ḡ": ("g", "¯"), "ã": ("a", "˜"), "m\u0302": ("m", "ˆ"), "v\u0302": ("v", "ˆ")}
 OPERATORS = {"+": 0.24, "−": 0.24, ">": 0.24, "·": 0.12, "if": 0.5, "else": 0.3}  # ems each side
+
+MOST_SPELT_OUT = 5  # terms; a longer sum gets a summation sign
 
 # Writes a quantity. It is told whether a bare minus sign would be misread there.
 Spell = Callable[[Quantity, bool], Box]
@@ -31,12 +34,17 @@ def typeset(formula: Formula) -> Equation:
         digits = digits_apart(arguments[0].value, formula.result.value)
 
     def numbers(quantity: Quantity, enclosed: bool) -> Box:
+        if quantity.letter.endswith(" more"):
+            muted = theme.colours.muted
+            total = line([word(f"{quantity.letter}: ", muted), numeral(quantity.value, muted)])
+            return _bracketed(total)._replace(quantity=quantity)
         wanted = digits if quantity.letter[0] in "wb" else 3
         return numeral(quantity.value, ink_of(quantity), wanted, enclosed)._replace(
             quantity=quantity
         )
 
-    sides = [_Reader(rule, arguments, lambda quantity, _: symbol(quantity)).pieces()]
+    spelt_out = _Reader(rule, arguments, lambda quantity, _: symbol(quantity))
+    sides = [_summation(formula) if len(formula.terms) > MOST_SPELT_OUT else spelt_out.pieces()]
     if arguments and rule != "{0}":
         sides.append(_Reader(rule, arguments, numbers).pieces())
     if arguments:
@@ -63,17 +71,37 @@ def _rule_of(formula: Formula) -> tuple[str, list[Quantity]]:
     return f"({rows}) / {noted(Quantity('n', round(size)))}", arguments
 
 
+def _summation(formula: Formula) -> list[Box]:
+    """The index that differs from term to term becomes i, which is written as unit 0."""
+    ink, (first, second, *_, last) = theme.colours.text, formula.terms
+    dot = line([space(0.12), word("·", ink), space(0.12)])
+    factors: list[Box] = []
+    for one, other in zip(first.factors, second.factors):
+        if one.units:
+            units = tuple(a * (a == b) for a, b in zip(one.units, other.units))
+            general = one._replace(units=units, value=math.nan)
+            factors += dot, symbol(general)._replace(quantity=None)
+    total = line([scripted(word("Σ", ink, 1.25), ink, below="i"), space(0.2), *factors[1:]])
+    if formula.key == "mean":
+        return [
+            boxes.fraction(word("1", ink), word("n", ink, italic=True), ink),
+            space(0.15),
+            total,
+        ]
+    if formula.key == "sum":
+        return [total, line([space(0.24), word("+", ink), space(0.24), symbol(*last.factors)])]
+    return [total]
+
+
 def symbol(quantity: Quantity) -> Box:
     ink, letter = ink_of(quantity), quantity.letter
     if letter in ACCENTED:
         plain, accent = ACCENTED[letter]
         base = boxes.accented(word(plain, ink, italic=True), accent, ink)
-    elif letter.endswith(" more"):
-        base = word(f"({letter})", theme.colours.muted)
     else:
         base = word(letter.replace("f′", "f ′"), ink, italic=len(letter) <= 2)
     above = "" if quantity.layer is None else f"({quantity.layer})"
-    box = scripted(base, ink, above, ",".join(map(str, quantity.units)))
+    box = scripted(base, ink, above, ",".join(str(unit or "i") for unit in quantity.units))
     if quantity.gradient:
         box = boxes.fraction(word("∂L", ink, italic=True), line([word("∂", ink), box]), ink)
     return box._replace(quantity=quantity)

@@ -1,0 +1,100 @@
+"""Choosing the two parameters, by list or by clicking the diagram."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QGridLayout
+
+from mlpstudio.analysis.trace import trace_data_row
+from mlpstudio.nn.network import Network
+from mlpstudio_app.plots.diagram import marks
+from mlpstudio_app.plots.diagram.canvas import Canvas
+from mlpstudio_app.plots.diagram.layout import Part
+from mlpstudio_app.plots.diagram.naming import parameter_index, part_of
+from mlpstudio_app.plots.diagram.picker import ParameterPicker
+from mlpstudio_app.state.frame import Frame
+from mlpstudio_app.theme import theme
+from mlpstudio_app.widgets.boxes import Card, scrolling
+from mlpstudio_app.widgets.text import label
+from mlpstudio_app.workspaces.landscape.curves_card import ink_of
+
+AXES = "Across", "Up"
+
+
+class AxesDiagram(Canvas):
+    """Its two selected parts take the colours of their curves."""
+
+    smallest_tile = 8
+
+    def largest_tile(self) -> float:
+        return 28 * theme.zoom
+
+    def paint_edges(self, painter: QPainter) -> None:
+        self.edges.paint(painter, self.places, 0.4)
+
+    def paint_selection(self, painter: QPainter) -> None:
+        for axis, part in enumerate(self.selected):
+            marks.paint_highlight(painter, self.places, part, ink_of(axis), 4)
+        if self.hovered:
+            marks.paint_highlight(painter, self.places, self.hovered, theme.colours.accent)
+
+
+def liveliest_pair(frame: Frame) -> list[int]:
+    """The two first-layer weights that have moved farthest, or else that one row pushes hardest.
+    The very first ones may well belong to a blank pixel, over which the landscape is flat."""
+    network = frame.network
+    with np.errstate(all="ignore"):
+        sizes = np.abs(frame.timeline.latest.parameters - frame.timeline.moments[0].parameters)
+    if not sizes.any():
+        sizes = np.abs(
+            trace_data_row(frame.model, int(frame.model.split.train[0]), network).gradient
+        )
+    count = max(network.layers[0].weights.size, 2)
+    return sorted(np.argsort(-np.nan_to_num(sizes[:count]), kind="stable")[:2].tolist())
+
+
+class ChoiceCard(Card):
+    changed = Signal()
+    chosen: list[int]  # indices into the parameters: across, then up
+
+    def __init__(self) -> None:
+        super().__init__("Parameters")
+        self.diagram, self._hint = AxesDiagram(), label(look="small")
+        self.pickers = [ParameterPicker(name) for name in AXES]
+        self._next_axis = 0
+        lists = QGridLayout()
+        lists.setSpacing(4)
+        lists.setColumnStretch(1, 1)
+        for axis, picker in enumerate(self.pickers):
+            lists.addWidget(label(AXES[axis], "muted"), axis, 0)
+            lists.addWidget(picker, axis, 1)
+            picker.picked.connect(partial(self._choose, axis))
+        self.header.addWidget(self._hint)
+        self.body.addWidget(scrolling(self.diagram), 1)
+        self.body.addLayout(lists)
+        self.diagram.picked.connect(lambda part: self._choose(self._next_axis, part))
+
+    def prepare(self, frame: Frame) -> None:
+        self.diagram.lay_out(frame.model)
+        for picker in self.pickers:
+            picker.offer(frame.network, self.diagram.names)
+
+    def draw(self, network: Network) -> None:
+        parts = [part_of(network, index) for index in self.chosen]
+        self.diagram.select(parts)
+        self.diagram.show_network(network)
+        self._hint.setText(f"Click an edge for “{AXES[self._next_axis]}”")
+        for picker, part in zip(self.pickers, parts):
+            picker.show_part(part)
+
+    def _choose(self, axis: int, part: Part) -> None:
+        """Choosing the other axis's parameter swaps the two."""
+        if part.layer < 0:
+            return
+        index = parameter_index(self.diagram.network, part)
+        if index == self.chosen[1 - axis]:
+            self.chosen.reverse()
+        self.chosen[axis], self._next_axis = index, 1 - axis
+        self.changed.emit()

@@ -1,0 +1,21 @@
+"""Lines of equal height, by marching squares over all cells at once."""
+
+import numpy as np
+
+from mlpstudio.arrays import Array
+
+
+def contour_segments(across: Array, up: Array, heights: Array, levels: Array) -> Array:
+    """Points (x, y), of which each successive two are one segment. `heights` is (up, across)."""
+    points = np.stack([*np.meshgrid(across, up), heights], axis=-1)
+    # Each cell's corners in turn, so that each with the next one makes a side.
+    starts = np.stack([points[:-1, :-1], points[:-1, 1:], points[1:, 1:], points[1:, :-1]], axis=2)
+    ends = np.roll(starts, -1, axis=2)
+    found = [np.zeros((0, 2))]
+    for level in levels:
+        # A cell has an even number of crossed sides, so its crossings pair up by themselves.
+        crossed = (starts[..., 2] > level) != (ends[..., 2] > level)
+        start, end = starts[crossed], ends[crossed]
+        share = (level - start[:, 2:]) / (end[:, 2:] - start[:, 2:])
+        found.append(start[:, :2] + share * (end[:, :2] - start[:, :2]))
+    return np.concatenate(found)

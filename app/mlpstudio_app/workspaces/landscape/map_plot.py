@@ -1,0 +1,129 @@
+"""The loss as a heat map with contours, under the path of descent."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QPen
+
+from mlpstudio.analysis.landscape import Landscape, Relief
+from mlpstudio.arrays import Array
+from mlpstudio_app.plots.items import CURVE_POINTS, Curve, Dots, Marker, Picture
+from mlpstudio_app.plots.legend import Entry
+from mlpstudio_app.plots.plot import Plot
+from mlpstudio_app.theme import pen, theme, translucent
+from mlpstudio_app.widgets.text import number
+from mlpstudio_app.workspaces.landscape.colour_key import BANDS, Scale, shades
+from mlpstudio_app.workspaces.landscape.contours import contour_segments
+from mlpstudio_app.workspaces.landscape.survey import View
+
+ARROW, BARB = 58, 12  # pixels
+
+
+class MapPlot(Plot):
+    landscape: Landscape
+    relief: Relief
+
+    def __init__(self) -> None:
+        super().__init__("Loss landscape")
+        self.picture: Picture = self.add(Picture())
+        self.contours = self.add(pg.PlotCurveItem())
+        self.ahead, self.path, self.arrow = (self.add(Curve()) for _ in range(3))
+        self.ends: Dots = self.add(Dots())
+        self.scale_ = Scale(1, 1)
+        self.view: View | None = None
+
+    def clear_map(self) -> None:
+        self.view = None
+        for item in self.box.childGroup.childItems():
+            item.hide()
+
+    def draw(self, view: View) -> None:
+        self.view, self.landscape, self.relief = view, view.landscape, view.relief
+        for item in self.box.childGroup.childItems():
+            item.show()
+        across, up, loss, _ = view.relief
+        self.scale_ = Scale.of(loss)
+        shares = self.scale_.shares(loss)
+        self.picture.show_pixels(shades(shares), _edges(across), _edges(up))
+        # Points that only repeat their neighbours would make the contours into stairs.
+        levels = np.arange(1, BANDS) / BANDS if view.relief.done == 1 else np.zeros(0)
+        x, y = contour_segments(across, up, shares, levels).T
+        stroke = pen(translucent(theme.colours.text, 0.25), 1 / theme.zoom)
+        self.contours.setData(x, y, pen=stroke, connect="pairs", antialias=True)
+        self.show_range(*view.extent)
+        self._draw_path(view)
+        self._draw_arrow(view)
+        self.refresh_hover()
+
+    def _draw_path(self, view: View) -> None:
+        landscape, (past, future, _), (start, now) = view.landscape, _pens(), _markers()
+        epochs, present = np.array(landscape.path_epochs), landscape.present[None]
+        parts = (
+            (self.path, np.vstack([landscape.path[epochs < view.epoch], present]), past),
+            (self.ahead, np.vstack([present, landscape.path[epochs > view.epoch]]), future),
+        )
+        for curve, points, stroke in parts:
+            kept = np.linspace(0, len(points) - 1, min(len(points), CURVE_POINTS)).astype(int)
+            curve.show_line(*self._within_reach(points[kept]).T, stroke)
+        self.ahead.setVisible(view.rewound)
+        x, y = self._within_reach(np.vstack([landscape.path[0], present])).T
+        self.ends.place(x, y, [start, now], np.arange(2), 13)
+
+    def _within_reach(self, points: Array) -> Array:
+        """Qt cannot draw to a point that a diverged run has thrown astronomically far."""
+        low, high = np.transpose(self.bounds or ())
+        return np.clip(np.nan_to_num(points), low - 100 * (high - low), high + 100 * (high - low))
+
+    def _draw_arrow(self, view: View) -> None:
+        """Of a fixed length, since gradients shrink a thousandfold in a run."""
+        (left, right), (bottom, top) = view.extent
+        pixel = np.divide((right - left, top - bottom), np.fmax(self.box.size().toTuple(), 1))
+        downhill = complex(*(-view.landscape.gradient / pixel))
+        self.arrow.setVisible(bool(0 < abs(downhill) < np.inf))
+        if self.arrow.isVisible():
+            tip = ARROW + 0j
+            shape = np.array([0, tip, tip - BARB * (1 + 0.55j), tip, tip - BARB * (1 - 0.55j)])
+            shape *= theme.zoom * downhill / abs(downhill)
+            points = view.landscape.present + np.column_stack([shape.real, shape.imag]) * pixel
+            self.arrow.show_line(*points.T, _pens()[2])
+
+    def epoch_at(self, x: float, y: float) -> int | None:
+        at = self.view and self.nearest(*self.landscape.path.T, x, y)
+        return self.landscape.path_epochs[at] if isinstance(at, int) else None
+
+    def facts_at(self, x: float, y: float) -> list[str]:
+        if self.view is None:
+            return []
+        landscape, (across, up, loss, _) = self.landscape, self.relief
+        names = self.across.column.name, self.up.column.name
+        if self.nearest(*landscape.present[:, None], x, y) is not None:
+            lines = [f"Now: loss {number(landscape.present_loss)}"]
+            for name, value, slope in zip(names, landscape.present, landscape.gradient):
+                lines.append(f"{name}: {number(value)}, gradient {number(slope, 3)}")
+            return lines
+        column, row = np.abs(across - x).argmin(), np.abs(up - y).argmin()
+        height = float(loss[row, column])
+        lines = [f"Loss {number(height)}" if np.isfinite(height) else "The loss overflows"]
+        lines += [f"{name}: {number(at)}" for name, at in zip(names, (across[column], up[row]))]
+        epoch = self.epoch_at(x, y)
+        return lines + ([] if epoch is None else [f"Click to go to epoch {epoch:,}"])
+
+    def key(self) -> list[Entry]:
+        (past, future, arrow), (start, now) = _pens(), _markers()
+        entries = [Entry("start", start), Entry("path", past), Entry("now", now)]
+        entries += [Entry("later", future)] * self.ahead.isVisible()
+        return entries + [Entry("downhill: minus the gradient", arrow)] * self.arrow.isVisible()
+
+
+def _edges(centres: Array) -> tuple[float, float]:
+    half = float(centres[1] - centres[0]) / 2
+    return float(centres[0]) - half, float(centres[-1]) + half
+
+
+def _pens() -> tuple[QPen, QPen, QPen]:
+    """For the path so far, the path after the cursor, and the arrow."""
+    colours = theme.colours
+    return pen(colours.text, 2), pen(colours.muted, 1.3, dashed=True), pen(colours.wrong, 3)
+
+
+def _markers() -> tuple[Marker, Marker]:
+    return Marker.of(theme.colours.text, hollow=True), Marker.of(theme.colours.wrong)

@@ -1,0 +1,113 @@
+"""Computing landscapes in the background, coarse first."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from mlpstudio.analysis.landscape import (
+    USUAL_SIDE,
+    Extent,
+    Landscape,
+    Relief,
+    over_parameters,
+    over_run,
+)
+from mlpstudio.errors import SettingError
+from mlpstudio_app.state.background import Background
+from mlpstudio_app.state.frame import Frame
+from mlpstudio_app.state.jobs import Report
+
+LIVE_SIDE = 20  # points each way while the run moves
+
+
+class Request(NamedTuple):
+    frame: Frame
+    parameters: tuple[int, int] | None  # None asks for the run's principal directions
+    zoom: float
+    aspect: float  # the plot's width over its height
+    fine: bool
+
+    def matches(self, other: "Request") -> bool:
+        """Whether both ask for the same picture, however finely."""
+        alike = (self.parameters, self.zoom) == (other.parameters, other.zoom)
+        return self.frame is other.frame and alike and abs(self.aspect / other.aspect - 1) < 0.04
+
+
+class View(NamedTuple):
+    request: Request
+    landscape: Landscape
+    extent: Extent
+    relief: Relief
+
+    @property
+    def epoch(self) -> float:
+        return self.request.frame.epoch
+
+    @property
+    def rewound(self) -> bool:
+        return self.request.frame.rewound
+
+
+def framed(landscape: Landscape, zoom: float, aspect: float) -> Extent:
+    """Equal steps along both axes look equal, so that the gradient meets the contours squarely.
+    Zooming in closes on the present point."""
+    spans, shape = np.array(landscape.extent), np.array([aspect, 1])
+    present = np.nan_to_num(landscape.present)
+    reach = (np.ptp(spans, axis=1) / shape).max() * shape / (2 * zoom)
+    middle = present + (spans.mean(axis=1) - present) / max(zoom, 1)
+    reach = np.maximum(reach, 1e-6 * np.abs(middle).max())  # any closer, and all points are one
+    (left, bottom), (right, top) = (middle - reach).tolist(), (middle + reach).tolist()
+    return (left, right), (bottom, top)
+
+
+def _views(request: Request, until: Callable[[], object]) -> Iterator[View]:
+    trainer, network = request.frame.model.trainer, request.frame.network
+    if request.parameters is None:
+        landscape = over_run(trainer, network)
+    else:
+        landscape = over_parameters(trainer, *request.parameters, network)
+    extent = framed(landscape, request.zoom, request.aspect)
+    for relief in landscape.refine(USUAL_SIDE if request.fine else LIVE_SIDE, extent, until):
+        if request.fine or relief.done == 1:
+            yield View(request, landscape, extent, relief)
+
+
+class Survey(QObject):
+    found = Signal(object)  # a View
+    overflowed = Signal()
+
+    def __init__(self, background: Background, parent: QObject) -> None:
+        super().__init__(parent)
+        self._background = background
+
+    @property
+    def busy(self) -> bool:
+        return self._background.busy
+
+    def cancel(self) -> None:
+        self._background.cancel()
+
+    def start(self, request: Request) -> None:
+        """Each finer view is a job of its own, so the window shows one while the next is made."""
+        reports: list[Report] = []
+        views = _views(request, until=lambda: reports[-1](0))
+
+        def job(report: Report) -> View | None:
+            reports.append(report)
+            try:
+                with np.errstate(all="ignore"):
+                    return next(views)
+            except SettingError:  # the extent is not finite
+                return None
+
+        def then(outcome: View | None) -> None:
+            if outcome is None:
+                self.overflowed.emit()
+                return
+            if outcome.relief.done < 1:
+                self._background.start(job, then)
+            self.found.emit(outcome)
+
+        self._background.start(job, then)
