@@ -1,6 +1,9 @@
 """Light and dark looks, and the one colour code that every view uses."""
 
-from dataclasses import asdict, dataclass
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -8,7 +11,7 @@ from string import Template
 from PySide6.QtCore import QByteArray, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPen, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 RESOURCES = Path(str(files("mlpstudio_resources")))
 ICON_INK = "#858da0"  # the colour that the SVG files are drawn in
@@ -60,6 +63,15 @@ DARK = Colours(
     classes=("#f7a234", "#3f9ff0", "#1fc496", "#e58cc2", "#f0663c", "#9ae0ff", "#ece04a",
              "#c3c8d6", "#b276e0", "#b98554", "#98cc58"),
 )
+# A projector washes out pale greys.
+BRIGHT_LIGHT = replace(
+    LIGHT, page="#dde1ea", field="#eceff5", line="#b4bbca", faint="#7d869b", muted="#2c3344",
+    text="#000000", accent="#4527c4", accent_soft="#e0d9fc", warning="#663200", training="#7d869b",
+)
+BRIGHT_DARK = replace(
+    DARK, page="#000000", card="#12141c", line="#4a516a", faint="#8189a3", muted="#d9ddea",
+    text="#ffffff", accent="#bdb0ff", accent_soft="#3a3370", training="#9ca4ba",
+)
 # fmt: on
 
 
@@ -70,27 +82,60 @@ class Theme(QObject):
         super().__init__()
         self.colours = LIGHT
         self.zoom = 1.0  # of type, lines and markers
-        self._applied = False
+        self.dark = self.presenting = False
+        self._applied: tuple[Colours, float] | None = None
 
     def choose(self, name: str) -> None:
         """`name` is "light", "dark" or "system"."""
+        hints = QApplication.styleHints()
+        schemes = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+        hints.setColorScheme(schemes.get(name, Qt.ColorScheme.Unknown))  # title bars
+        self.dark = schemes.get(name, hints.colorScheme()) == Qt.ColorScheme.Dark
+        self._apply()
+
+    def present(self, zoom: float | None) -> None:
+        """High contrast at this zoom, or with None the everyday look."""
+        self.presenting, self.zoom = zoom is not None, zoom or 1.0
+        self._apply()
+
+    def _apply(self) -> None:
         app = QApplication.instance()
         assert isinstance(app, QApplication)
-        schemes = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
-        app.styleHints().setColorScheme(schemes.get(name, Qt.ColorScheme.Unknown))  # title bars
-        dark = schemes.get(name, app.styleHints().colorScheme()) == Qt.ColorScheme.Dark
-        if self._applied and dark == (self.colours is DARK):
+        self.colours = ((LIGHT, DARK), (BRIGHT_LIGHT, BRIGHT_DARK))[self.presenting][self.dark]
+        if self._applied == (self.colours, self.zoom):
             return
-        self.colours = DARK if dark else LIGHT
-        if not self._applied:
+        if self._applied is None:
             app.setStyle("Fusion")
-            app.setFont(font())
-            self._applied = True
+        self._applied = self.colours, self.zoom
+        app.setStyleSheet("")  # under a style sheet, widgets would keep their old font
+        app.setFont(font())
         app.setPalette(_palette(self.colours))
-        sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
-        icons = (RESOURCES / "icons").as_posix()
-        app.setStyleSheet(sheet.safe_substitute(asdict(self.colours), icons=icons))
+        app.setStyleSheet(self._style_sheet())
         self.changed.emit()
+
+    def _style_sheet(self) -> str:
+        sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+        # Rounded down, since Qt ignores a radius of more than half a side.
+        sheet.template = re.sub(
+            r"(\d+)px", lambda size: f"{int(int(size[1]) * self.zoom)}px", sheet.template
+        )
+        return sheet.safe_substitute(asdict(self.colours), icons=(RESOURCES / "icons").as_posix())
+
+    @contextmanager
+    def on_paper(self, zoom: float = 1.0) -> Iterator[None]:
+        """Whatever is drawn meanwhile is drawn for a white page. Nobody is told."""
+        self.colours, self.zoom = LIGHT, zoom
+        try:
+            yield
+        finally:
+            assert self._applied is not None
+            self.colours, self.zoom = self._applied
+
+    def dress(self, widget: QWidget) -> None:
+        """Give one widget the present look, whatever the rest of the program wears."""
+        widget.setPalette(_palette(self.colours))
+        ink = f"QWidget {{ color: {self.colours.text}; }}"
+        widget.setStyleSheet(ink + self._style_sheet())
 
 
 theme = Theme()
@@ -113,9 +158,13 @@ def _palette(colours: Colours) -> QPalette:
     return palette
 
 
+def zoomed(pixels: float) -> int:
+    return round(pixels * theme.zoom)
+
+
 def font(pixels: int = 13, bold: bool = False) -> QFont:
     result = QApplication.font()
-    result.setPixelSize(round(pixels * theme.zoom))
+    result.setPixelSize(zoomed(pixels))
     result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     return result
 

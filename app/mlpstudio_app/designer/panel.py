@@ -8,7 +8,8 @@ from mlpstudio_app.designer.data_section import DataSection
 from mlpstudio_app.designer.network_section import NetworkSection
 from mlpstudio_app.designer.training_section import TrainingSection
 from mlpstudio_app.state.document import Document
-from mlpstudio_app.widgets.boxes import column, holding
+from mlpstudio_app.theme import theme, zoomed
+from mlpstudio_app.widgets.boxes import column, holding, zoom_fixed_sizes
 
 WIDTH = 306
 SCROLL_BAR = 10
@@ -18,7 +19,6 @@ class Designer(QScrollArea):
     def __init__(self, document: Document) -> None:
         super().__init__(widgetResizable=True)
         self.setObjectName("designer")
-        self.setFixedWidth(WIDTH)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._document = document
@@ -34,9 +34,17 @@ class Designer(QScrollArea):
         content.setObjectName("designerContent")
         self.setWidget(content)
         document.project_changed.connect(self._refresh)
+        theme.changed.connect(self._follow_zoom)
         self._refresh()
+        self._follow_zoom()
+
+    def _follow_zoom(self) -> None:
+        self.setFixedWidth(zoomed(WIDTH))
+        zoom_fixed_sizes(self)
 
     def _refresh(self) -> None:
         advice = design_notes(self._document.model)
         for section in self.sections:
             section.advise(advice)
+        if theme.zoom != 1:  # there may be new layers
+            self._follow_zoom()
