@@ -11,6 +11,7 @@ import numpy as np
 from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
 from mlpstudio.tables import limits, orange
+from mlpstudio.tables.bulk import Cells, find_cells
 from mlpstudio.tables.grid import Grid, Row, is_blank, split_rows
 from mlpstudio.tables.layout import ROW_NAME, Sample, column_names, filled, uncomment
 from mlpstudio.tables.table import ReadOptions, name_key
@@ -19,6 +20,7 @@ from mlpstudio.tables.wording import counted, quoted, quoted_rows
 
 _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 200_000
+_COMMENT = re.compile(r'\n"?[^\S\n]*#(?!N/A)')
 _TALLIES = {
     "empty": "Skipped {}, being empty.",
     "comment": "Skipped {} of comments.",
@@ -163,12 +165,25 @@ class Body:
                 tally["short"] += len(row) < min(width, self.named_width)
                 row = row[:width] + [""] * (width - len(row))
             rows.append(row)
-        if is_new:
-            self.starts.append(self.starts[-1] + len(rows))
+        self.count_rows(index, len(rows))
         return rows
 
+    def tidy_cells(self, index: int) -> Cells | None:
+        """A block's cells, unless it needs `rows`. Empty rows and headers may be among them."""
+        block = self.blocks[index]
+        if not isinstance(block, str) or ("#" in block and _COMMENT.search("\n" + block)):
+            return None
+        return find_cells(block, self.separator, self.width)
+
+    def count_rows(self, index: int, count: int) -> None:
+        if index == len(self.starts) - 1:
+            self.starts.append(self.starts[-1] + count)
+
     def plain_columns(self, index: int, numeric: list[bool]) -> list[Array] | None:
-        """The next block in one step, if its `numeric` columns are as Python spells numbers."""
+        """The next block in one step, if its `numeric` columns are as Python spells numbers.
+
+        This serves where `tidy_cells` does not: exponents, padding and runs of spaces.
+        """
         block = self.blocks[index]
         if not isinstance(block, str) or not any(numeric) or block.isspace():
             return None
@@ -190,7 +205,7 @@ class Body:
         numbers = [column for column, is_number in zip(columns, numeric) if is_number]
         if len(records) != len(lines) or not np.isfinite(numbers).all():
             return None
-        self.starts.append(self.starts[-1] + len(lines))
+        self.count_rows(index, len(lines))
         return columns
 
     def cells(self, start: int, stop: int, width: int) -> Iterator[Row]:
@@ -199,7 +214,7 @@ class Body:
         return islice(rows, start - self.starts[first], stop - self.starts[first])
 
     def tally_notes(self) -> list[str]:
-        counts = {key: count for key, count in self.tally.items() if count}
+        counts = {key: self.tally[key] for key in _TALLIES if self.tally[key]}
         return [_TALLIES[key].format(counted(count, "row")) for key, count in counts.items()]
 
     def _split(self, block: str, tally: Counter[str]) -> list[Row]:

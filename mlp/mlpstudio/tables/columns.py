@@ -1,13 +1,15 @@
 """Reads every column, and reads again those whose first guess a later row disproves."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.tables import limits
 from mlpstudio.tables.body import Body
+from mlpstudio.tables.grid import split_rows
 from mlpstudio.tables.habits import Habits
 from mlpstudio.tables.scans import DateScan, LabelScan, NumberScan, Scan
 from mlpstudio.tables.table import Kind, Progress
@@ -37,10 +39,12 @@ class ColumnReader:
             for index in range(len(self.body.blocks)):
                 # Each pass takes most of what is left, as another is seldom needed.
                 progress(1 - 0.2**done * (1 - 0.8 * index / len(self.body.blocks)))
-                if done or not self._read_plain(index):
+                if not (self._read_tidy(index, pending) or (not done and self._read_plain(index))):
                     self._read_block(index, pending, first_pass=not done)
+                if not index:
+                    self._foresee_texts(pending, partial(progress, 1 - 0.2**done))
                 texts = sum(len(scan.codes) for scan in self.scans if isinstance(scan, LabelScan))
-                limits.check(texts, limits.MAX_TEXTS, "different texts")
+                limits.check_texts(texts)
             self.habits.learn(self.scans)
             better = {i: scan for i in range(self.body.width) if (scan := self._better(i))}
             if not better or done == _MOST_PASSES - 1:
@@ -60,6 +64,66 @@ class ColumnReader:
         elif kind == "date":
             scan = DateScan(self.habits.day_first(DateScan(False))[0], literal)
         return scan
+
+    def _foresee_texts(self, pending: list[int], pause: Callable[[], object]) -> None:
+        """Refuse too many texts early: counting their hashes is far quicker than storing them."""
+        body = self.body
+        varied = [
+            i
+            for i in pending
+            if isinstance(scan := self.scans[i], LabelScan) and len(scan.codes) > body.starts[1] / 2
+        ]
+        if len(varied) * body.most_rows <= limits.MAX_TEXTS:
+            return
+        hashes: list[Array] = []
+        room = limits.MAX_TEXTS
+        for index, block in enumerate(body.blocks):
+            pause()
+            if cells := body.tidy_cells(index):
+                columns = [cells.texts(i) for i in varied]
+            else:
+                rows = split_rows(block, body.separator) if isinstance(block, str) else block
+                columns = [[row[i] for row in rows if len(row) == body.width] for i in varied]
+            for i, texts in zip(varied, columns):
+                hashes.append(np.fromiter(map(hash, map(str.strip, texts)), np.int64) ^ i)
+                room -= len(texts)
+            if room < 0 or index == len(body.blocks) - 1:
+                ordered = np.sort(np.concatenate(hashes))
+                hashes = [ordered[np.diff(ordered, prepend=0) != 0]]
+                limits.check_texts(len(hashes[0]))
+                room = max(limits.MAX_TEXTS - len(hashes[0]), limits.MAX_TEXTS // 10)
+
+    def _read_tidy(self, index: int, pending: list[int]) -> bool:
+        """Read a block's bare numbers in bulk, and leave only the other cells to the scans."""
+        numeric = {i: s for i, s in enumerate(self.scans) if isinstance(s, NumberScan)}
+        if not (index and numeric and (cells := self.body.tidy_cells(index))):
+            return False
+        decimals = [s.seen_decimal if isinstance(s, NumberScan) else "" for s in self.scans]
+        values = cells.bare_numbers(decimals)
+        left = np.isnan(values)
+        # A row without a number may be empty or a header, which `Body.rows` knows how to skip.
+        if left.all(axis=1).any():
+            return False
+        self.body.count_rows(index, len(values))
+        start, stop = self.body.starts[index : index + 2]
+        for i, unsure in numeric.items():
+            if decimals[i] and decimals[i] not in unsure.proven:
+                # So far all were like 1,234. The scan must see any cell that settles the doubt.
+                size = np.abs(values[:, i])
+                left[:, i] |= ~cells.has_three_after(i, decimals[i]) | (size < 1) | (size >= 1000)
+        found = (len(values) - left.sum(axis=0)).tolist()
+        filled = left & (cells.ends > cells.starts)
+        for i in pending:
+            if not (scan := numeric.get(i)):
+                self._read_cells(i, start, cells.texts(i))
+            elif not self._is_lost(i):
+                scan.accept_unexamined(found[i])
+                self.values[i, start:stop] = values[:, i]
+                if found[i] < len(values):
+                    rows = np.flatnonzero((filled if "" in scan.marks else left)[:, i])
+                    if len(rows):
+                        self.values[i, start + rows] = scan.read(cells.texts(i, rows))
+        return True
 
     def _read_plain(self, index: int) -> bool:
         plain = [

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 
 from mlpstudio.tables.scans import DateScan, NumberScan, Scan
 from mlpstudio.tables.table import ReadOptions
-
-OTHER_MARK = {".": ",", ",": "."}
+from mlpstudio.tables.values import OTHER_MARK
 
 
 @dataclass

@@ -18,6 +18,10 @@ def check(amount: float, limit: int, what: str) -> None:
         raise StudioError(f"The table is too large: the limit is {limit:,} {what}.")
 
 
+def check_texts(count: int) -> None:
+    check(count, MAX_TEXTS, "different texts")
+
+
 def check_shape(rows: int, columns: int) -> None:
     # A table of exactly the limit still has room for its header and titles.
     check(rows - 100, MAX_ROWS, "rows")

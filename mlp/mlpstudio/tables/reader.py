@@ -13,10 +13,10 @@ from mlpstudio.tables.body import Body
 from mlpstudio.tables.columns import ColumnReader
 from mlpstudio.tables.findings import Findings
 from mlpstudio.tables.grid import Grid, unwrap
-from mlpstudio.tables.habits import OTHER_MARK, Habits
+from mlpstudio.tables.habits import Habits
 from mlpstudio.tables.source import open_file, open_text
 from mlpstudio.tables.table import Kind, Progress, ReadOptions, Table, name_key
-from mlpstudio.tables.values import as_date, as_number, is_missing
+from mlpstudio.tables.values import OTHER_MARK, as_date, as_number, is_missing
 from mlpstudio.tables.wording import counted, quoted
 
 _T = TypeVar("_T")

@@ -12,7 +12,7 @@ import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.tables.table import Kind
-from mlpstudio.tables.values import LONGEST_VALUE, as_date, as_number, is_missing
+from mlpstudio.tables.values import LONGEST_VALUE, OTHER_MARK, as_date, as_number, is_missing
 
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _ISO_SHAPES = {"9999-99-99", "9999-99-99 99:99:99", "9999-99-99T99:99:99", "9999-99-99 99:99", ""}
@@ -96,8 +96,14 @@ class NumberScan(Scan):
         self.is_plain = False
         self.unexamined = False
 
+    @property
+    def seen_decimal(self) -> str:
+        """The decimal mark that is being read, once the column has shown it."""
+        mark = OTHER_MARK.get(self.thousands, "")
+        return mark if mark in self.proven or mark in self.doubtful else ""
+
     def accept_unexamined(self, count: int) -> None:
-        """Count cells read in bulk. They are read again if the file proves to group with points."""
+        """Count cells read in bulk. They are read again if the decimal mark changes."""
         self.found += count
         self.unexamined = True
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from mlpstudio.tables.table import Kind
 
 LONGEST_VALUE = 80
+OTHER_MARK = {".": ",", ",": "."}
 
 _ALWAYS_MISSING = re.compile(r"|\?|[+-]?nan|<na>|\\n|#n/a|#nv|#[a-z/0]+[!?]|#{3,}|err:\d{3}")
 # Among numbers these mean missing. Among texts they may be labels.
