@@ -103,6 +103,17 @@ def test_cancelling_keeps_finished_runs_and_closing_leaves_nothing(open_window):
     assert not any(thread.is_alive() for thread in threads)
 
 
+def test_a_worker_that_dies_is_one_marked_result(open_window):
+    driver, tab = compare_tab(open_window)
+    tab.set_up(ENDLESS)
+    first_result(driver, tab.page)
+    for process in tab.pool.process_ids:
+        psutil.Process(process).kill()
+    comparison, table = finish(driver, tab.page), tab.page.view.table
+    assert [table.text_at(row, 4) for row in (0, 1)] == ["0 of 1", "1 of 1"]
+    assert comparison.finished and "died" in tab.page.notes.text()
+
+
 def test_results_travel_with_their_own_work_only(open_window, tmp_path):
     driver, tab = compare_tab(open_window)
     page, document, path = tab.page, driver.document, tmp_path / "work.mlp"

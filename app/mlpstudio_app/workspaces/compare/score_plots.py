@@ -190,7 +190,7 @@ class DotPlot(Plot):
 def _tick(name: str) -> str:
     """A bin, "0.00123 to 0.02", is named by roughly where it begins."""
     start, binned, _ = name.partition(" to ")
-    return f"{number(float(start), 2)}…" if binned else name
+    return f"{number(float(start), 2)}+" if binned else name
 
 
 class HeatPlot(Plot):

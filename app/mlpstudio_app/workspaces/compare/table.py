@@ -66,7 +66,8 @@ class ResultsTable(Sheet):
             self._zoom = theme.zoom
             self.show_rows([], [])
         self.show_cells(headers, len(items), cell)
-        self.resizeColumnsToContents()  # figures arrive after their rows
+        for at in range(len(headers) - 1):  # figures arrive after their rows
+            self.resizeColumnToContents(at)
         if self._chosen not in items:
             self.clearSelection()
         elif [index.row() for index in self.selectionModel().selectedRows()] != [
