@@ -157,6 +157,7 @@ def test_what_is_shown_is_saved_and_exported_and_nothing_is_lost(app, tmp_path):
     assert (app.player.frame.epoch, app.player.frame.end, app.document.abandoned) == (10, 40, ())
 
     continued = load(path)
+    continued.trainer.learning_rate = 0.05
     continued.train(2)
     save(continued, path)
     app.document.open(path)

@@ -14,7 +14,6 @@ from window import workload
 
 from mlpstudio.analysis.diagnosis import diagnose
 from mlpstudio_app.launch import start
-from mlpstudio_app.window import diagnosis_line
 
 TARGET = 28
 MOVES, SECONDS, ROUNDS = 60, 1.5, 3
@@ -60,17 +59,24 @@ def dragging(app, window):
     return len(frames) / seconds
 
 
-def epochs_a_second(window):
-    player, best = window.document.player, 0
+def training(window):
+    """Epochs a second, and the window's own CPU time for a frame, which other load sways less."""
+    player, rates, costs, frames = window.document.player, [], [], []
     window.tabs.turn_to("Train")
+    player.frame_ready.connect(count := lambda: frames.append(1))
     for _ in range(ROUNDS):
         window.document.replace("Benchmark", lambda: workload("plane"))
+        wait(0.3)
+        frames.clear()
+        started = time.thread_time()
         player.set_speed(math.inf)
         player.play()
         wait(SECONDS)
         player.seek(None)
-        best = max(best, player.frame.end / SECONDS)
-    return best
+        rates.append(player.frame.end / SECONDS)
+        costs.append((time.thread_time() - started) / len(frames))
+    player.frame_ready.disconnect(count)
+    return f"{max(rates):.0f} epochs/s, {1000 * min(costs):.1f} ms a frame"
 
 
 def main():
@@ -84,16 +90,16 @@ def main():
     window.resize(*map(int, options.size.split("x")))
     wait(0.5)
 
-    alone = epochs_a_second(window)
+    print("one tab built: ", training(window))
     for title in window.tabs.titles:
         window.tabs.turn_to(title)
         wait(0.2)
     for _ in views(window):
         wait(0.2)
-    behind = epochs_a_second(window)
-    print(f"epochs/s: {alone:.0f} with one tab built, {behind:.0f} with all ({behind / alone:.0%})")
+    wait(3)  # the Compare tab starts its processes when it is first shown
+    print("all tabs built:", training(window))
 
-    print(f"frames/s while dragging (target {TARGET}), and the diagnosis's share of a run")
+    print(f"frames/s while dragging (target {TARGET}), and the cost of one diagnosis")
     for name, epochs in WORKLOADS.items():
         model = workload(name)
         model = model.under(model.project.edit({"stopping.epochs": epochs}))
@@ -105,12 +111,8 @@ def main():
             rates.append(f"{view} {max(dragging(app, window) for _ in range(2)):.0f}")
         started = time.thread_time()
         diagnose(model)
-        share = (time.thread_time() - started) / diagnosis_line.REST_SECONDS
-        print(
-            f"{name:22}",
-            "   ".join(rates),
-            f"  diagnosis {min(share, diagnosis_line.TIME_SHARE):.2%}",
-        )
+        cost = 1000 * (time.thread_time() - started)
+        print(f"{name:22}", "   ".join(rates), f"  diagnosis {cost:.1f} ms")
     window.document.close()
 
 
