@@ -1,9 +1,98 @@
+"""The menu entries for pictures, animations and reports. What they need is imported on use."""
+
 from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QBuffer
+from PySide6.QtGui import QImageWriter
+from PySide6.QtWidgets import QApplication
+
+from mlpstudio.errors import StudioError
+from mlpstudio.files.atomic import check_writable, replacing
+from mlpstudio_app.state.jobs import run_job
+from mlpstudio_app.widgets.boxes import Card
+from mlpstudio_app.widgets.file_dialogs import path_to_write
+from mlpstudio_app.window.commands import Command, add_commands
 
 if TYPE_CHECKING:
     from mlpstudio_app.window.main_window import MainWindow
 
+PICTURE_FILES = "PNG picture (*.png)", "SVG drawing (*.svg)"
+
 
 class Handouts:
     def __init__(self, window: "MainWindow") -> None:
-        self._window = window
+        self._window, self._document = window, window.document
+        which = "The plot under the pointer or with the focus, on white and fit for print."
+        [copy] = add_commands(
+            window.menus["Edit"], Command("&Copy this plot", self.copy, "Ctrl+Shift+C", which)
+        )
+        _, save, *_ = add_commands(
+            window.menus["Export"],
+            None,
+            Command("Save this &plot…", self.save_picture, "Ctrl+Shift+P", which),
+            Command(
+                "&Animation of the run…",
+                self.save_animation,
+                about="A GIF of the diagram, the answers and the loss, from start to end.",
+            ),
+            Command(
+                "&Report…",
+                self.save_report,
+                about="One HTML file with the design, plots, scores and how to repeat the run.",
+            ),
+        )
+        window.presenter.card_actions += [copy, save]
+
+    def _record(self, card: Card) -> bytes:
+        from mlpstudio_app.window.handouts.pictures import ready_for_paper, record
+
+        with ready_for_paper(card, self._window.tabs.current, self._document):
+            return record(card)
+
+    def copy(self) -> None:
+        from mlpstudio_app.window.handouts.svg import portable, rasterized
+
+        recorded = self._record(self._window.presenter.card())
+        image = run_job("Copying…", lambda _: rasterized(portable(recorded)))
+        QApplication.clipboard().setImage(image)
+
+    def save_picture(self) -> None:
+        from mlpstudio_app.window.handouts.svg import portable, rasterized
+
+        card = self._window.presenter.card()
+        recorded = self._record(card)  # now, since a run goes on behind the dialog
+        stem = f"{self._document.name} {card.title.text().lower()}"[:80]
+        path = path_to_write(self._window, "Save the plot", stem, *PICTURE_FILES)
+        if path is None:
+            return
+        if path.suffix.lower() not in (".png", ".svg"):
+            raise StudioError(f"Cannot write {path.name}: its name must end in .png or .svg.")
+
+        def write(_: object) -> None:
+            data = portable(recorded)
+            if path.suffix.lower() == ".png":
+                buffer = QBuffer()
+                QImageWriter(buffer, b"png").write(rasterized(data))
+                data = bytes(buffer.data().data())
+            with replacing(path) as file:
+                file.write(data)
+
+        run_job(f"Writing {path.name}…", write)
+
+    def save_animation(self) -> None:
+        from mlpstudio_app.window.handouts.animation import Animation
+
+        if self._document.player.frame.end < 1:
+            raise StudioError("There is no run to animate yet. Press Space to train first.")
+        kind = "Animation (*.gif)"
+        if path := path_to_write(self._window, "Save an animation", self._document.name, kind):
+            check_writable(path)
+            Animation(self._window, self._document, path)
+
+    def save_report(self) -> None:
+        from mlpstudio_app.window.handouts.report import save_report
+
+        stem = f"{self._document.name} report"
+        if path := path_to_write(self._window, "Save a report", stem, "Web page (*.html)"):
+            check_writable(path)
+            save_report(self._document, path)

@@ -1,0 +1,59 @@
+"""Draws the report's figures, and has the core write the rest."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from mlpstudio.cli.reproduce import reproduction
+from mlpstudio.files.report import Figure, Subject, write_report
+from mlpstudio_app.state.document import Document
+from mlpstudio_app.state.frame import Frame
+from mlpstudio_app.state.jobs import Report, run_job
+from mlpstudio_app.theme import theme
+from mlpstudio_app.window.handouts.pictures import record
+from mlpstudio_app.window.handouts.sheet import RunSheet
+from mlpstudio_app.window.handouts.svg import portable
+
+FIGURE_SIZES = {"network": (860, 420), "answers": (640, 540), "loss": (430, 300)}
+
+
+def save_report(document: Document, path: Path) -> None:
+    with document.player.parked():
+        contents, cursor, name = document.snapshot(), document.player.cursor, document.name
+        title = f"Writing {path.name}…"
+        subject = run_job(title, lambda _: Subject.of(name, contents.model(), cursor))
+        figures = _figures(document, subject)
+
+        def write(report: Report) -> None:
+            tidy = [each._replace(svg=portable(each.svg)) for each in figures]
+            write_report(path, subject, tidy, reproduction(subject.shown, report))
+
+        run_job(title, write, cancellable=True)
+
+
+def _figures(document: Document, subject: Subject) -> list[Figure]:
+    """The curves are those of the whole run."""
+    whole = Frame.of(subject.run, playing=True)
+    frame = replace(
+        whole,
+        network=subject.shown.network,
+        epoch=subject.shown.history.epochs,
+        playing=False,
+        rewound=subject.shown.history.epochs < subject.run.history.epochs,
+        epoch_limit=subject.run.history.epochs,
+    )
+    figures = []
+    with theme.on_paper(), RunSheet(document).until_done() as sheet:
+        sheet.prepare(frame)
+        cards = {"network": sheet.network, "answers": sheet.answers, "loss": sheet.loss}
+        for kind, card in cards.items():
+            card.resize(*FIGURE_SIZES[kind])
+        sheet.show()
+        sheet.draw(frame, fine=True)
+        sheet.rehearse()
+        for kind, card in cards.items():
+            figures.append(Figure(kind, card.title.text(), record(card)))
+        sheet.curves.shows_score = True
+        sheet.draw_curves(frame)
+        sheet.rehearse()
+        figures.append(Figure("loss", sheet.loss.title.text(), record(sheet.loss)))
+    return figures
