@@ -11,7 +11,7 @@ from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen
 from mlpstudio.arrays import Array
 from mlpstudio_app.plots.plot import Range
 from mlpstudio_app.plots.shading import to_image
-from mlpstudio_app.theme import pen, theme
+from mlpstudio_app.theme import pen, theme, translucent
 
 SYMBOLS = ("o", "s", "t1", "d", "t", "p", "star", "h", "t2", "t3")
 CURVE_POINTS = 240  # wide, smooth lines get slow beyond this
@@ -86,7 +86,7 @@ class Marker(NamedTuple):
 
     @classmethod
     def ring(cls) -> "Marker":
-        return cls("o", pen(theme.colours.text, 1.3), QBrush())
+        return cls("o", pen(translucent(theme.colours.text, 0.7), 1.2), QBrush())
 
 
 class Dots(pg.ScatterPlotItem):

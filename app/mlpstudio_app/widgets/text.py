@@ -77,10 +77,11 @@ def shortened(text: str, length: int) -> str:
 
 
 def class_titles(schema: Schema) -> list[str]:
-    """A few bare numbers mean little, so they get the target's name: "survived 1"."""
+    """A few bare numbers mean little, so they get the target's name: "survived = 1"."""
     names = [str(each) for each in schema.classes]
     bare = len(names) <= 5 and all(name.isdigit() for name in names)
-    return [f"{schema.targets[0]} {name}" for name in names] if bare else names
+    target = "class" if schema.targets[0].lower() == "class" else f"{schema.targets[0]} ="
+    return [f"{target} {name}" for name in names] if bare else names
 
 
 def raw_value(column: Input, value: float) -> str:

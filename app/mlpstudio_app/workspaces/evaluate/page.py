@@ -67,10 +67,13 @@ class Page(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.scores, self.rows = Sheet("Scores", row_height=26), RowSheet("Rows")
+        self.scores, self.rows = Sheet("Scores"), RowSheet("Rows")
         self.scores_card, self.rows_card = card("Scores", self.scores), card("", self.rows)
         self.verdict = label(look="muted", wrap=True)
+        self._score_bars = Bars("Scores")
+        self.scores_card.body.setStretch(1, 0)
         self.scores_card.body.addWidget(self.verdict)
+        self.scores_card.body.addWidget(self._score_bars, 1)
         self.importance = ImportanceCard()
 
     def lay_out(self, *cards: Card) -> None:
@@ -92,7 +95,7 @@ class Page(QWidget):
         raise NotImplementedError
 
     def show_measures(self, rivals: Rivals, measures: Mapping[str, Measure]) -> None:
-        """The best of each line is bold."""
+        """The best of each line is bold. The first measure also gets bars and a verdict."""
         lines = []
         for name, measure in measures.items():
             values = [float(measure.of(each)) for each in rivals]
@@ -100,7 +103,16 @@ class Page(QWidget):
             cells = (Cell(styled(value, measure.style), bold=value == best) for value in values)
             lines.append([Cell(name, theme.colours.muted), *cells])
         self.scores.show_rows(("", "Network", "Linear", "Trivial"), lines)
-        self.verdict.setText(verdict(*(each.score for each in rivals)))
+        sheet, (main, *_) = self.scores, measures.values()
+        sheet.setFixedHeight(
+            sheet.horizontalHeader().height() + sheet.verticalHeader().length() + 10
+        )
+        figures, colours = [float(main.of(each)) for each in rivals], theme.colours
+        self.verdict.setText(verdict(*figures))
+        bars = zip(Rivals._fields, figures, (colours.accent, colours.training, colours.faint))
+        self._score_bars.show_bars(
+            [Bar(name, value, styled(value, main.style), ink) for name, value, ink in bars], full=1
+        )
 
 
 def verdict(network: float, linear: float, trivial: float) -> str:
