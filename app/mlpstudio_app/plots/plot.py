@@ -48,6 +48,7 @@ class Axis(pg.AxisItem):
         self.setLabel(html.escape(shortened(self.column.name, 40)), color=colours.muted)
         if self.orientation == "bottom":
             self.setHeight(round(35 * theme.zoom))
+        self.resizeEvent()  # centres the title
 
     def boundingRect(self) -> QRectF:
         """With room for the labels of ticks at the very ends."""

@@ -72,4 +72,6 @@ def _carry_on(earlier: Model, later: Model) -> None:
     kept = tuple(now if moment.epoch == now.epoch else moment for moment in timeline.kept)
     later.trainer.return_to(replace(timeline, kept=kept, latest=now), table)
     marks, mark = earlier.history.marks, Mark(epoch=now.epoch, text="points painted")
-    later.history.marks = marks + [mark] * (mark not in marks[-1:])
+    recent = now.epoch - later.project.stopping.epochs / 5  # a stroke lasts many epochs
+    marked = any(each.text == mark.text and each.epoch >= recent for each in marks[-1:])
+    later.history.marks = marks + [mark] * (not marked)
