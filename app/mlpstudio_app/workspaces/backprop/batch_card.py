@@ -94,8 +94,8 @@ class BatchCard(Card):
     def _draw_ledger(self, update: Update) -> None:
         digits = digits_apart(update.old, update.new)
         moves = {
-            "rate × mean gradient": -update.rate * update.mean_gradient,
-            "rate × penalty": -update.rate * (update.from_l1 + update.from_l2),
+            "− rate × mean gradient": -update.rate * update.mean_gradient,
+            "− rate × penalty": -update.rate * (update.from_l1 + update.from_l2),
             "the optimizer adds": update.from_optimizer,
         }
         inks = gradient_ink(), "", ""
@@ -104,7 +104,7 @@ class BatchCard(Card):
             [
                 [Cell("old value", bold=True), Cell(figure(update.old, digits), bold=True)],
                 *(
-                    [name, Cell("+" * (move > 0) + figure(move), ink)]
+                    [Cell(name), Cell("+" * (move > 0) + figure(move), ink)]
                     for (name, move), ink in zip(moves.items(), inks)
                 ),
                 [Cell("new value", bold=True), Cell(figure(update.new, digits), bold=True)],

@@ -13,7 +13,9 @@ from mlpstudio_app.workspaces.backprop.boxes import EM
 from mlpstudio_app.workspaces.backprop.inks import figure
 from mlpstudio_app.workspaces.backprop.meanings import meaning
 from mlpstudio_app.workspaces.backprop.page import largest_page
-from mlpstudio_app.workspaces.backprop.typeset import Equation, typeset
+from mlpstudio_app.workspaces.backprop.typeset import Equation, folded, typeset
+
+LEGIBLE = 21  # pixels
 
 
 class Board(QWidget):
@@ -32,15 +34,16 @@ class Board(QWidget):
         self._equations: list[Equation] = []
         self._marked: Quantity | None = None
         self._pointed: Quantity | None = None
-        self._steady = False
+        self._steady = self._folded = False
 
     def show_formulas(
         self, formulas: Sequence[Formula], marked: Quantity | None = None, steady: bool = False
     ) -> None:
         """`marked` gets a tint. A `steady` board never grows its type, so that it does not pulse
         while the numbers run."""
-        self.formulas, self._marked, self._steady, self.message = formulas, marked, steady, ""
-        self._equations = [typeset(each) for each in formulas]
+        same_kinds = [each.key for each in formulas] == [each.key for each in self.formulas]
+        self._steady = steady and same_kinds
+        self.formulas, self._marked, self.message = formulas, marked, ""
         self.setAccessibleDescription("" if steady else "\n".join(map(str, formulas)))
         self._fit()
 
@@ -49,14 +52,19 @@ class Board(QWidget):
         self.message = text
 
     def _fit(self) -> None:
-        self.places = []
+        """Long sums give up their smaller terms before the type gets too small for a projector."""
+        self._equations, self.places = [], []
         self.update()
-        if not self._equations:
+        if not self.formulas:
             return
-        self._page = page = largest_page(
-            self._equations, self.size(), self.type_size if self._steady and self.type_size else EM
-        )
-        self.type_size = page.size
+        steady = self._steady
+        for fold in [self._folded] if steady else [False, True]:
+            shown = [folded(each, self._marked) if fold else each for each in self.formulas]
+            self._equations, self._folded = [typeset(each) for each in shown], fold
+            page = largest_page(self._equations, self.size(), self.type_size if steady else EM)
+            if page.size >= LEGIBLE * theme.zoom:
+                break
+        self._page, self.type_size = page, page.size
         self.places = [(each, page.view.mapRect(area)) for each, area in page.box.quantities()]
 
     def paintEvent(self, event: QPaintEvent) -> None:

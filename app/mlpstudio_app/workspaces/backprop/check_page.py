@@ -1,6 +1,7 @@
 """The gradient check: backpropagation against finite differences, array by array."""
 
 import numpy as np
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
 from mlpstudio.analysis.gradient_check import MAX_ROWS, ArrayCheck, check_gradients
@@ -99,6 +100,9 @@ class CheckPage(QWidget):
             self._checked = None
         self.button.setText("Check again")
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.stop()
+
     def _start(self, frame: Frame) -> None:
         model, settings, self._checked = frame.model, frame.model.project.training, frame
         x, y = model.prepared(spread_out(model.split.train, MAX_ROWS))
@@ -129,7 +133,7 @@ class CheckPage(QWidget):
             f"Checked at epoch {number(frame.epoch, 6)}, in double precision, on "
             f"{counted(checks[0].rows, 'training row')}."
         )
-        rows = [
+        rows: list[list[Cell | str]] = [
             [
                 self._title(each),
                 f"{each.indices.size:,} of {each.size:,}",

@@ -92,7 +92,9 @@ def side_by_side(
     ]
     spare = width - sum(widths) - GUTTER * (len(widths) - 1)
     widest = widths.index(max(widths))
-    widths[widest] = max(widths[widest] + min(spare, 0), least)
+    piece = max(box.width for side in equations[widest].sides for box in side)
+    unbreakable = equations[widest].left.width + equals.width + piece
+    widths[widest] = max(widths[widest] + min(spare, 0), unbreakable, least)
     gutter = GUTTER + min(max(spare, 0) / len(widths), 2 * EM)
     inside: list[tuple[float, float, Box]] = []
     lefts = [0.0]
@@ -105,7 +107,7 @@ def side_by_side(
             inside.append((x + equation.left.width, y, each))
             y += each.below + LEADING
         lefts.append(x + own + gutter)
-    return placed(*inside), lefts
+    return placed(*inside)._replace(width=lefts[-1] - gutter), lefts
 
 
 def _lines(equation: Equation, equals: Box, tabs: list[float], room: float) -> list[Box]:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPixmap
 from mlpstudio.analysis.row_formulas import parameter_formula
 from mlpstudio.analysis.trace import NextStep, RowTrace
 from mlpstudio.arrays import Array
+from mlpstudio.model import Model
 from mlpstudio_app.plots.diagram import marks
 from mlpstudio_app.plots.diagram.canvas import Canvas
 from mlpstudio_app.plots.diagram.layout import Column, Part
@@ -22,7 +23,7 @@ LOSS_WIDTH = 68
 
 
 class SignalDiagram(Canvas):
-    tile_width, spare_width = 66, LOSS_WIDTH + 22
+    spare_width = LOSS_WIDTH + 22
     smallest_tile = 9
     stage: Stage
     trace: RowTrace
@@ -37,6 +38,10 @@ class SignalDiagram(Canvas):
         self.travel.setEndValue(1.0)
         self.travel.setDuration(TRAVEL_MS)
         self.travel.valueChanged.connect(self._advance)
+
+    def lay_out(self, model: Model) -> None:
+        self.tile_width = 88 if len(model.network.layers) < 3 else 66
+        super().lay_out(model)
 
     def largest_tile(self) -> float:
         return float(np.clip(self.height() / 5.5, 40, 72))
@@ -171,7 +176,8 @@ class SignalDiagram(Canvas):
         metrics, width = painter.fontMetrics(), edge + 16 - left
         painter.setPen(QColor(theme.colours.text))
         for tile, name, target in zip(last.tiles, self.names.outputs, self.trace.target.tolist()):
-            lines = [name] * roomy + [f"y = {figure(target)}"]
+            wanted = f"y = {figure(target)}"
+            lines = [name, wanted] if roomy else [f"{name}: " * (len(name) < 3) + wanted]
             text = "\n".join(
                 metrics.elidedText(each, Qt.TextElideMode.ElideMiddle, round(width))
                 for each in lines

@@ -1,6 +1,7 @@
 """Holds the row, the stage and the parameter on show, and hands them to the cards."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -44,7 +45,7 @@ class BackpropTab(Workspace):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.stepper, self.diagram, self.board = Stepper(), SignalDiagram(), Board()
-        self.rows, self.batch, self.check = RowCard(), BatchCard(), CheckPage(document)
+        self.rows, self.batch = RowCard(), BatchCard()
         self.picker, self._key = ParameterPicker("Formulas"), Legend()
         self.row, self._focus = 0, Focus()
         self._model: Model | None = None
@@ -74,8 +75,13 @@ class BackpropTab(Workspace):
         self._side.addWidget(self.batch)
         top = splitter("backprop.top", False, (self._network, 72), (self._side, 28))
         self._pages.addWidget(splitter("backprop", True, (top, 60), (self._working, 40)))
-        self._pages.addWidget(self.check)
         self.setLayout(column(self.stepper, (self._pages, 1), margin=8))
+
+    @cached_property
+    def check(self) -> CheckPage:
+        page = CheckPage(self.document)
+        self._pages.addWidget(page)
+        return page
 
     def set_up(self, choices: Mapping[str, Any]) -> None:
         """Every key is optional, and everything counts from 1.
@@ -110,8 +116,9 @@ class BackpropTab(Workspace):
     def prepare(self, model: Model) -> None:
         """The user's choices last while they still mean the same."""
         last, self._model = self._model, model
+        self.rows.prepare(model)
         if last is None or last.dataset is not model.dataset:
-            self.row = int(model.split.train.min())
+            self.row = int(self.rows.sample.rows[self.rows.sample.held_out.argmin()])
         if last is None or last.network.shape != model.network.shape:
             self._focus = Focus()
         self._focus.suggest_afresh()
@@ -119,13 +126,12 @@ class BackpropTab(Workspace):
         self.diagram.lay_out(model)
         self.picker.offer(model.network, self.diagram.names)
         self.picker.setFixedWidth(round(330 * theme.zoom))
-        self.rows.prepare(model)
 
     def draw(self, frame: Frame) -> None:
-        self._pages.setCurrentIndex(self.stepper.checking)
         if self.stepper.checking:
+            self._pages.setCurrentWidget(self.check)
             return
-        self.check.stop()
+        self._pages.setCurrentIndex(0)
         stage, picked = self.stepper.stage, self._from_batch
         if picked and picked[0] is frame:
             self.trace = picked[1]
@@ -220,5 +226,4 @@ class BackpropTab(Workspace):
         self.diagram.animate()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self.check.stop()
-        self._drawn = None
+        self._drawn = None  # so that a gradient check cut short is begun again

@@ -46,11 +46,12 @@ def paint_readings(painter: QPainter, column: Column, readings: list[Reading]) -
     if column.side < 34 * theme.zoom:
         readings = readings[:1] if not newest.opacity else [newest]
     height = min(column.side / len(readings), 26 * theme.zoom)
+    roomy = column.width >= 84 * theme.zoom
     for line, reading in enumerate(readings):
-        texts = [_brief(value) for value in reading.values.tolist()]
+        texts = [(figure if roomy else _brief)(value) for value in reading.values.tolist()]
         lettered = column.side >= 34 * theme.zoom
         if lettered:
-            texts = [f"{reading.letter} {text}" for text in texts]
+            texts = [f"{reading.letter}={text}" for text in texts]
         type_ = font(15, bold=reading is newest)
         widest = max(map(QFontMetricsF(type_).horizontalAdvance, texts))
         shrink = min(
@@ -69,7 +70,7 @@ def paint_readings(painter: QPainter, column: Column, readings: list[Reading]) -
 
 
 def _brief(value: float) -> str:
-    """The digits of the formulas where they fit, and fewer where they do not."""
+    """Fewer digits than the formulas have, for a narrow neuron."""
     if 0 < abs(value) < 0.001:
         mantissa, _, power = f"{value:.0e}".partition("e")
         return f"{mantissa}e{int(power)}".replace("-", "−")

@@ -2,7 +2,10 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable
+from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 from mlpstudio.analysis.formula import Formula, Quantity
@@ -16,6 +19,7 @@ ACCENTED = {"ḡ": ("g", "¯"), "ã": ("a", "˜"), "m\u0302": ("m", "ˆ"), "v\u0
 OPERATORS = {"+": 0.24, "−": 0.24, ">": 0.24, "·": 0.12, "if": 0.5, "else": 0.3}  # ems each side
 
 MOST_SPELT_OUT = 5  # terms; a longer sum gets a summation sign
+FEWEST = 3
 
 # Writes a quantity. It is told whether a bare minus sign would be misread there.
 Spell = Callable[[Quantity, bool], Box]
@@ -44,12 +48,32 @@ def typeset(formula: Formula) -> Equation:
         )
 
     spelt_out = _Reader(rule, arguments, lambda quantity, _: symbol(quantity))
-    sides = [_summation(formula) if len(formula.terms) > MOST_SPELT_OUT else spelt_out.pieces()]
+    long = formula.left_out or len(formula.terms) > MOST_SPELT_OUT
+    sides = [_summation(formula) if long else spelt_out.pieces()]
     if arguments and rule != "{0}":
         sides.append(_Reader(rule, arguments, numbers).pieces())
     if arguments:
         sides.append([numbers(formula.result, False)])
     return Equation(formula.title, symbol(formula.result), sides)
+
+
+def folded(formula: Formula, marked: Quantity | None) -> Formula:
+    """A long sum with only its largest terms, its bias and the marked one written out."""
+    terms = formula.terms
+    if len(terms) <= MOST_SPELT_OUT:
+        return formula
+    largest = sorted(range(len(terms)), key=lambda at: -abs(terms[at].value))[:FEWEST]
+    wanted = [
+        at in largest or marked in each.factors or each.factors[0].letter == "b"
+        for at, each in enumerate(terms)
+    ]
+    dropped = [each.value for each, kept in zip(terms, wanted) if not kept]
+    return replace(
+        formula,
+        terms=tuple(compress(terms, wanted)),
+        left_out=formula.left_out + len(dropped),
+        rest=formula.rest + sum(dropped),
+    )
 
 
 def _rule_of(formula: Formula) -> tuple[str, list[Quantity]]:
@@ -95,7 +119,9 @@ def _summation(formula: Formula) -> list[Box]:
 
 def symbol(quantity: Quantity) -> Box:
     ink, letter = ink_of(quantity), quantity.letter
-    if letter in ACCENTED:
+    if letter[0] == "λ":
+        base = scripted(word("λ", ink, italic=True), ink, below=str(unicodedata.digit(letter[1])))
+    elif letter in ACCENTED:
         plain, accent = ACCENTED[letter]
         base = boxes.accented(word(plain, ink, italic=True), accent, ink)
     else:

@@ -66,9 +66,9 @@ class MapCard(Card):
         self.plot.across.describe(titles[0])
         self.plot.up.describe(titles[1])
         self.plot.draw(view)
-        self.colours.show_scale(self.plot.scale_)
+        self.colours.show_scale(self.plot.losses)
         self._key.show_entries(self.plot.key())
-        flat = "The loss is the same all over this map." * self.plot.scale_.flat
+        flat = "The loss is the same all over this map." * self.plot.losses.flat
         self.note.setText(" ".join(filter(None, [flat, _reading(view), view.landscape.note])))
 
 

@@ -28,11 +28,12 @@ class MapPlot(Plot):
         self.contours = self.add(pg.PlotCurveItem())
         self.ahead, self.path, self.arrow = (self.add(Curve()) for _ in range(3))
         self.ends: Dots = self.add(Dots())
-        self.scale_ = Scale(1, 1)
+        self.losses = Scale(1, 1)
         self.view: View | None = None
 
     def clear_map(self) -> None:
         self.view = None
+        self.up.setWidth(round(58 * theme.zoom))  # or longer ticks would reshape the map
         for item in self.box.childGroup.childItems():
             item.hide()
 
@@ -41,8 +42,8 @@ class MapPlot(Plot):
         for item in self.box.childGroup.childItems():
             item.show()
         across, up, loss, _ = view.relief
-        self.scale_ = Scale.of(loss)
-        shares = self.scale_.shares(loss)
+        self.losses = Scale.of(loss)
+        shares = self.losses.shares(loss)
         self.picture.show_pixels(shades(shares), _edges(across), _edges(up))
         # Points that only repeat their neighbours would make the contours into stairs.
         levels = np.arange(1, BANDS) / BANDS if view.relief.done == 1 else np.zeros(0)
@@ -71,7 +72,9 @@ class MapPlot(Plot):
     def _within_reach(self, points: Array) -> Array:
         """Qt cannot draw to a point that a diverged run has thrown astronomically far."""
         low, high = np.transpose(self.bounds or ())
-        return np.clip(np.nan_to_num(points), low - 100 * (high - low), high + 100 * (high - low))
+        reach = 100 * (high - low)
+        nearer: Array = np.nan_to_num(points).clip(low - reach, high + reach)
+        return nearer
 
     def _draw_arrow(self, view: View) -> None:
         """Of a fixed length, since gradients shrink a thousandfold in a run."""
@@ -87,15 +90,18 @@ class MapPlot(Plot):
             self.arrow.show_line(*points.T, _pens()[2])
 
     def epoch_at(self, x: float, y: float) -> int | None:
-        at = self.view and self.nearest(*self.landscape.path.T, x, y)
-        return self.landscape.path_epochs[at] if isinstance(at, int) else None
+        if self.view is None:
+            return None
+        xs, ys = self.landscape.path.T
+        at = self.nearest(xs, ys, x, y)
+        return None if at is None else self.landscape.path_epochs[at]
 
     def facts_at(self, x: float, y: float) -> list[str]:
         if self.view is None:
             return []
         landscape, (across, up, loss, _) = self.landscape, self.relief
         names = self.across.column.name, self.up.column.name
-        if self.nearest(*landscape.present[:, None], x, y) is not None:
+        if self.nearest(landscape.present[:1], landscape.present[1:], x, y) is not None:
             lines = [f"Now: loss {number(landscape.present_loss)}"]
             for name, value, slope in zip(names, landscape.present, landscape.gradient):
                 lines.append(f"{name}: {number(value)}, gradient {number(slope, 3)}")
