@@ -2,8 +2,8 @@
 
     python tests/benchmarks/tables.py [--rows N] [--repeats N] [NAME ...]
 
-pandas is told each file's separator and decimal mark; we are told nothing. The target for `plain`
-is twice pandas' time plus a second. "stall" is the longest that another thread had to wait, and
+pandas is told each file's separator and decimal mark; we are told nothing. The target is
+twice pandas' time plus a second. "stall" is the longest that another thread had to wait, and
 "memory" the most that reading added to the process, as a multiple of the numbers' 8 bytes each.
 """
 
@@ -18,6 +18,8 @@ import numpy as np
 import pandas as pd
 import psutil
 
+from mlpstudio.errors import StudioError
+from mlpstudio.tables.limits import MAX_TEXTS
 from mlpstudio.tables.reader import read_table
 
 COLUMNS = 12
@@ -38,6 +40,7 @@ FILES = {
     "long": (lambda frame, rng: frame / 7, {}),
     "text": (with_text, {}),
     "missing": (lambda frame, rng: frame.mask(rng.random(frame.shape) < 0.05), {}),
+    "na": (lambda frame, rng: frame.mask(rng.random(frame.shape) < 0.05), {"na_rep": "NA"}),
     "quoted": (with_text, {"quoting": 1}),
     "commas": (None, {"sep": ";", "decimal": ","}),
     "ids": (with_ids_and_dates, {}),
@@ -77,7 +80,7 @@ def watch(path):
 
 def measure(path, name, rows, repeats):
     write(path, name, rows)
-    spelling = FILES[name][1]
+    spelling = {key: value for key, value in FILES[name][1].items() if key != "na_rep"}
     peer = best_time(lambda: pd.read_csv(path, **spelling), repeats)
     ours = best_time(lambda: read_table(path), repeats)
     with multiprocessing.get_context("spawn").Pool(1) as fresh:
@@ -87,6 +90,16 @@ def measure(path, name, rows, repeats):
         f"{stall * 1000:10.0f}{memory / (rows * COLUMNS * 8):8.1f}",
         flush=True,
     )
+
+
+def time_refusal(path):
+    rows = (f"a{i},b{i},c{i},{i % 7}\n" for i in range(MAX_TEXTS // 2))
+    path.write_text("a,b,c,y\n" + "".join(rows))
+    start = time.process_time()
+    try:
+        read_table(path)
+    except StudioError as error:
+        print(f"{time.process_time() - start:.2f} s (target 2 s) to refuse {error}")
 
 
 def main():
@@ -99,6 +112,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for name in arguments.names or FILES:
             measure(Path(folder, "table.csv"), name, arguments.rows, arguments.repeats)
+        if not arguments.names:
+            time_refusal(Path(folder, "texts.csv"))
 
 
 if __name__ == "__main__":

@@ -13,12 +13,14 @@ from mlpstudio.errors import StudioError
 from mlpstudio.tables import limits, orange
 from mlpstudio.tables.bulk import Cells, find_cells
 from mlpstudio.tables.grid import Grid, Row, is_blank, split_rows
-from mlpstudio.tables.layout import ROW_NAME, Sample, column_names, filled, uncomment
+from mlpstudio.tables.layout import Sample, filled, uncomment
+from mlpstudio.tables.names import ROW_NAME, column_names, with_groups, with_parts
 from mlpstudio.tables.table import ReadOptions, name_key
 from mlpstudio.tables.values import kind_of
 from mlpstudio.tables.wording import counted, quoted, quoted_rows
 
 _SAMPLE_ROWS = 200
+_MOST_UNIT_ROWS = 3
 _SAMPLE_CELLS = 200_000
 _COMMENT = re.compile(r'\n"?[^\S\n]*#(?!N/A)')
 _TALLIES = {
@@ -98,10 +100,15 @@ class Body:
             shown = quoted_rows(head[:skip])
             self.notes.append(f"Skipped {counted(skip, 'row')} above the table: {shown}.")
         header = uncomment(head[skip]) if self.has_header else []
+        above = head[skip - 1]
         del head[: skip + self.has_header + declared]
-        if header and not grid.header and len(head) > 1 and sample.is_units(head[0]):
-            self.notes.append(f"Skipped a row of units below the names: {quoted_rows([head[0]])}.")
-            del head[0]
+        if header and skip:
+            header = with_groups(header, above)
+        for _ in range(_MOST_UNIT_ROWS if header and not grid.header else 0):
+            if len(head) < 2 or not sample.is_units(head[0]):
+                break
+            self.notes.append(f"Skipped a row of units or further names: {quoted_rows(head[:1])}.")
+            header = with_parts(header, head.pop(0))
         self._name_columns(header, head[:_SAMPLE_ROWS], sample)
 
     def _name_columns(self, header: Row, rows: list[Row], sample: Sample) -> None:
@@ -207,6 +214,16 @@ class Body:
             return None
         self.count_rows(index, len(lines))
         return columns
+
+    def drop(self, places: list[int]) -> list[Row]:
+        """Remove the data rows at these ascending places, once every block has been read."""
+        dropped = []
+        for at in reversed(places):
+            index = bisect_right(self.starts, at) - 1
+            rows = self.blocks[index] = self.rows(index)
+            dropped.append(rows.pop(at - self.starts[index]))
+            self.starts[index + 1 :] = [start - 1 for start in self.starts[index + 1 :]]
+        return dropped[::-1]
 
     def cells(self, start: int, stop: int, width: int) -> Iterator[Row]:
         first = bisect_right(self.starts, start) - 1

@@ -24,10 +24,11 @@ class Cells:
 
     block: str
     data: bytes
+    # Where `data` holds anything but a digit.
+    places: Array
     starts: Array
     ends: Array
-    # The places of all that is no digit, and each cell's range among them.
-    places: Array
+    # Each cell's range within `places`.
     first: Array
     last: Array
 
@@ -83,8 +84,8 @@ def find_cells(block: str, separator: str, width: int) -> Cells | None:
         if (quoted != closed).any() or np.count_nonzero(found == _QUOTE) != 2 * quoted.sum():
             return None
         starts, ends, first, last = starts + quoted, ends - quoted, first + quoted, last - quoted
-    starts, ends, first, last = (a.reshape(rows, width) for a in (starts, ends, first, last))
-    return Cells(block, data, starts, ends, places, first, last)
+    spans = (flat.reshape(rows, width) for flat in (starts, ends, first, last))
+    return Cells(block, data, places, *spans)
 
 
 def _whole_numbers(digits: bytes, ends: Array, counts: Array) -> Array:

@@ -32,6 +32,7 @@ class ColumnReader:
         self.values = np.empty((body.width, body.most_rows))
         # For columns that are mostly numbers, the cells that made them categories.
         self.codes: dict[int, list[str]] = {}
+        self.mixed_units: dict[int, list[str]] = {}
 
     def read(self, progress: Progress) -> None:
         pending = list(range(self.body.width))
@@ -186,6 +187,9 @@ class ColumnReader:
         if scan.is_lost:
             return self._start(i, self._next_kind(i))
         if i not in self.kinds and scan.kind != "category":
+            if isinstance(scan, NumberScan) and len(scan.units) > 1:
+                self.mixed_units[i] = list(scan.units.values())
+                return LabelScan()
             if scan.strays and not self._are_slips(scan, self.column(i)):
                 self.codes[i] = list(scan.strays)
                 return LabelScan()
@@ -211,13 +215,15 @@ class ColumnReader:
         """Whether the texts in a column of values are slips of the pen, and not codes like 2A."""
         if scan.literal & set(scan.strays):
             return False
-        if scan.stray_count > max(scan.found > 2, scan.found / 10):
-            return False
         values = values[~np.isnan(values)]
+        # As categories, so many different values would be of no use.
+        varied = len(np.unique(values[:10_000])) > 10
+        if scan.stray_count > max(scan.found > 2, scan.found / (2 if varied else 10)):
+            return False
         if scan.kind == "date" or (values != np.floor(values)).any():
             return True
         if any(_CODE.fullmatch(text) for text in scan.strays):
-            return False
+            return varied and scan.stray_count == 1
         # Beside 1, 2 and 3, "more" is one more label.
         return len(np.unique(values[:10_000])) > min(10, len(values) * 0.7)
 

@@ -8,6 +8,8 @@ import numpy as np
 from mlpstudio.arrays import Array
 from mlpstudio.tables import limits
 from mlpstudio.tables.columns import ColumnReader
+from mlpstudio.tables.labels import spellings
+from mlpstudio.tables.measures import is_time
 from mlpstudio.tables.scans import DateScan, LabelScan, NumberScan, Scan
 from mlpstudio.tables.table import Column, Kind, Role
 from mlpstudio.tables.values import is_always_missing, is_missing
@@ -15,6 +17,7 @@ from mlpstudio.tables.wording import counted, quoted
 
 _PLAIN_MARKS = ("", "?", "na", "n/a", "nan", "null")
 _RARE = 0.05
+_MISSING_CODES = (-9999, -999, -99, -9, 99, 999, 9999, 99999)
 
 
 class Findings:
@@ -44,6 +47,8 @@ class Findings:
             categories = self._categories(i, scan, values, doubts)
         else:
             doubts = self._value_doubts(scan)
+            if isinstance(scan, NumberScan):
+                doubts += _unit_doubts(scan, values) + _code_doubts(values)
         if i not in reader.kinds and np.isnan(values).all():
             kind = "empty"
         for doubt in doubts:
@@ -59,8 +64,6 @@ class Findings:
         if odd := sorted(mark for mark in scan.marks if mark.lower() not in _PLAIN_MARKS):
             doubts.append(f"cells holding {quoted(odd)} are read as missing")
         if isinstance(scan, NumberScan):
-            if scan.has_percent:
-                doubts.append("percentages are read as fractions, so 50% is 0.5")
             if len(scan.proven) > 1:
                 doubts.append("some numbers have a decimal point and others a decimal comma")
             for mark, cell in scan.doubtful.items() if not habits.thousands(scan)[1] else ():
@@ -72,6 +75,10 @@ class Findings:
         elif isinstance(scan, DateScan):
             if len(scan.proven | ({scan.day_first} if scan.doubtful else set())) > 1:
                 doubts.append("some dates start with the day and others with the month")
+            if scan.month_and_year:
+                doubts.append(f"{quoted([scan.month_and_year])} is read as a month and a year")
+            if scan.may_start_with_year:
+                doubts.append("the year is read as the last part; if it is first, write it in full")
             if scan.doubtful and not habits.day_first(scan)[1]:
                 doubts.append(
                     f'"{scan.doubtful}" is ambiguous and is read with the '
@@ -98,19 +105,23 @@ class Findings:
             self.literal[self._reader.body.names[i]] = tuple(kept)
         if codes := self._reader.codes.get(i):
             doubts.append(f"the values are read as categories because of {quoted(codes)}")
+        if units := self._reader.mixed_units.get(i):
+            doubts.append(f"the values are read as categories, as units differ: {quoted(units)}")
         dropped = set(marks) - set(kept)
         labels = [text for text in scan.codes if text not in dropped]
         renumbered = np.full(len(scan.codes), np.nan)
         if len(labels) <= limits.MAX_CATEGORIES:
-            labels.sort()
-            renumbered[[scan.codes[label] for label in labels]] = np.arange(len(labels))
-            if alike := _alike(labels):
-                doubts.append(f"labels that differ only in case are kept apart: {quoted(alike)}")
+            usual = _usual_spellings(labels, given or (), scan, values, doubts)
+            labels = sorted(set(usual.values()))
+            places = {label: place for place, label in enumerate(labels)}
+            renumbered[[scan.codes[text] for text in usual]] = [places[u] for u in usual.values()]
         else:  # Identifiers stay in the file's order: sorting millions would stall other threads.
             stays = np.ones(len(scan.codes), bool)
             stays[[scan.codes[mark] for mark in dropped]] = False
             renumbered[stays] = np.arange(len(labels))
         values[:] = renumbered[values.astype(np.intp)]
+        if i < 2 and "" in scan.codes and _looks_merged(values, len(labels)):
+            doubts.append("the blanks below each label are missing; fill them if cells were merged")
         return tuple(labels)
 
     def _is_label(self, mark: str, scan: LabelScan, values: Array) -> bool:
@@ -129,8 +140,53 @@ class Findings:
         return mark != "NA" or (values == scan.codes[mark]).mean() >= _RARE
 
 
-def _alike(labels: list[str]) -> list[str]:
-    groups = defaultdict(list)
-    for label in labels:
-        groups[label.casefold()].append(label)
-    return [label for key, group in groups.items() if len(group) > 1 < len(key) for label in group]
+def _looks_merged(values: Array, labels: int) -> bool:
+    """A merged cell leaves its label in the first of its rows only."""
+    filled = ~np.isnan(values)
+    return bool(filled[0] and 1 < labels == np.count_nonzero(filled) < len(values) / 2)
+
+
+def _usual_spellings(
+    labels: list[str], literal: tuple[str, ...], scan: LabelScan, values: Array, doubts: list[str]
+) -> dict[str, str]:
+    """For each label, the commonest way in which it is typed."""
+    usual = {label: label for label in labels}
+    same, apart = spellings([label for label in labels if label not in literal])
+    if same:
+        counts = np.bincount(values.astype(np.intp))
+        for group in same:
+            usual |= dict.fromkeys(group, max(group, key=lambda text: counts[scan.codes[text]]))
+        doubts.append(f"labels that differ only in case or spacing are joined: {quoted(same[0])}")
+    if alike := [label for group in apart for label in group if len(label) > 1]:
+        doubts.append(f"labels that differ only in case are kept apart: {quoted(alike)}")
+    return usual
+
+
+def _unit_doubts(scan: NumberScan, values: Array) -> list[str]:
+    doubts = []
+    if scan.has_percent:
+        doubts.append("percentages are read as fractions, so 50% is 0.5")
+        if scan.has_bare and (np.abs(values) > 1).any():
+            doubts.append("some numbers lack the percent sign, so they are 100 times as large")
+    if len(scan.currencies) > 1:
+        doubts.append(f"the currencies {quoted(sorted(scan.currencies))} are mixed, unconverted")
+    if scan.footnoted:
+        doubts.append(f"marks after numbers are dropped, as in {quoted([scan.footnoted])}")
+    for unit, cell in scan.units.items():
+        if is_time(unit):
+            doubts.append("times are read as numbers, so 1:30 is 1.5 and 1:30 PM is 13.5")
+        else:
+            doubts.append(f"the unit in cells such as {quoted([cell])} is dropped")
+    if scan.units and scan.has_bare:
+        doubts.append("numbers without a unit are taken to have the same one as the others")
+    return doubts
+
+
+def _code_doubts(values: Array) -> list[str]:
+    """Statistics programs write codes such as -99 for missing, far from the real values."""
+    for end in (np.fmin.reduce(values), np.fmax.reduce(values)):
+        if end in _MISSING_CODES and len(rest := values[np.abs(values - end) > 0]) > 4:
+            low, high = float(rest.min()), float(rest.max())
+            if max(low - end, end - high) > high - low > 0 or (end < -9 and low >= 0):
+                return [f"{end:.0f} is read as a number; if it stands for missing, empty its cells"]
+    return []

@@ -1,16 +1,15 @@
 """Finds the header, and the titles and footers around the data."""
 
 import re
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
 from mlpstudio.tables.grid import Row, usual_width
+from mlpstudio.tables.measures import is_unit
 from mlpstudio.tables.table import Kind, name_key
 from mlpstudio.tables.values import as_number, kind_of
 
-ROW_NAME = "row name"
 _MOST_TITLES = 100
 _MOST_FOOTERS = 30
 _JUDGED_COLUMNS = 100
@@ -19,7 +18,10 @@ _SUMMARY = re.compile(
     r"|average|mean|median|mittelwert|moyenne|promedio|sd|std\.? ?dev\.?|итого|合计|合計)"
     r"( ?\(.*\))? ?:?"
 )
-_REMARK = re.compile(r"[#*©(]|```|[^\W\d][\w ]*: |(source|notes?|generated|exported|end of)\b")
+_REMARK = re.compile(
+    r"[#*©(]|```|\[\d+( rows|$)|[^\W\d][\w ]*: |(source|notes?|generated|exported|end of)\b"
+)
+_MISTYPED = re.compile(r"[<>~]? ?[-+]?(?!1[/0]|1 )\d")
 _UNIT = re.compile(r"[(\[].*[)\]]|units?|-?")
 
 
@@ -86,6 +88,20 @@ class Sample:
         if all(re.fullmatch(r"[-=:+]+", cell) for cell in filled(row)):
             return len(self.typed) > 0 and self.width > 1
         values, words = self._count(row)
+        cells = {i: cell for i in self.typed if i < len(row) and (cell := row[i].strip())}
+        # A word that stands in for a number further down, or a mistyped number, belongs to data.
+        below = [other for other in self.rows[-len(self.body) :] if other != row]
+        if any(
+            kind_of(cell) == "category"
+            and (_MISTYPED.match(cell) or any(other[i : i + 1] == [row[i]] for other in below))
+            for i, cell in cells.items()
+        ):
+            return False
+        units = sum(map(is_unit, cells.values()))
+        if units > values and all(
+            is_unit(cell) or cell in ("1", "-", "%") for cell in cells.values()
+        ):
+            return True
         if (
             values
             or not words
@@ -155,11 +171,13 @@ class Sample:
         enough = len(filled(row)) >= self.usual_filled / 2
         return enough and len(row) >= min(self.width - 1, self.usual_filled)
 
-    def _header_score(self, row: Row) -> tuple[bool, int, bool]:
+    def _header_score(self, row: Row) -> tuple[bool, int, bool, int]:
         names = set(filled(row))
         fits = len(filled(row)) <= self.width or len(row) == len(self.rows[-1])
         units = sum(bool(_UNIT.fullmatch(name)) or name.endswith(":") for name in names)
-        return fits or self.width > 3, min(len(names) - units, self.width), len(row) == self.width
+        named = min(len(names) - units, self.width)
+        words = sum(not _UNIT.fullmatch(cell) for cell in filled(row))
+        return fits or self.width > 3, named, len(row) == self.width, words
 
     def _is_data(self, row: Row) -> bool:
         values, words = self._count(row)
@@ -226,20 +244,3 @@ def uncomment(header: Row) -> Row:
     if header[0].startswith("# ") and _is_comment(header):
         return [header[0][2:], *header[1:]]
     return header
-
-
-def column_names(header: Row, width: int) -> tuple[list[str], list[str]]:
-    """A different name for each column, and notes on those that changed."""
-    names, notes = [], []
-    taken: Counter[str] = Counter()
-    for i in range(width):
-        name = " ".join(unicodedata.normalize("NFC", header[i]).split()) if i < len(header) else ""
-        name = given = name or (ROW_NAME if header and i == 0 else f"column {i + 1}")
-        while taken[name_key(name)]:
-            taken[name_key(given)] += 1
-            name = f"{given} ({taken[name_key(given)]})"
-        taken[name_key(name)] += 1
-        if name != given:
-            notes.append(name)
-        names.append(name)
-    return names, notes

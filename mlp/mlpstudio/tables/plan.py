@@ -8,23 +8,18 @@ import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
-from mlpstudio.tables.layout import ROW_NAME
 from mlpstudio.tables.limits import MAX_CATEGORIES
+from mlpstudio.tables.names import ROW_NAME
 from mlpstudio.tables.table import Column, Role, Table, name_key
+from mlpstudio.tables.target import holds_remarks, likely_targets
 
 MAX_NUMBERED_CLASSES = 10
 
-# Strongest first. A weak name counts only on the first or last column.
-_TARGET_NAMES = (
-    "target|class|label|outcome|classe|clase|klasse|class label",
-    "species|diagnosis|survived|churn|response|y",
-)
-_WEAK_TARGET_NAMES = "type|category|variety|result|status|quality|price"
 _NUMBERS_ROWS = "It numbers the rows."
-_CALENDAR_NAME = re.compile(r"(year|quarter|month|week|day|weekday)([ _](name|number))?")
 _ID_NAME = re.compile(
     r"(^|[\W_])(id|uuid|guid)$|^id[\W_]|^(index|idx|row|rownames|row ?(number|no\.?)|no\.?|nr\.?|#"
-    r"|unnamed: 0|sample code number)$"
+    r"|unnamed: 0(\.\d)?|sample code number|s[lr]?\.? ?no\.?"
+    r"|(student|roll|serial|participant|patient|subject|customer|order)[ _]?(number|no\.?|#))$"
 )
 
 
@@ -60,53 +55,19 @@ def propose(table: Table, targets: str | int | Iterable[str | int] | None = None
 
     A table with nothing to predict gets a plan without a target.
     """
-    reasons = [_why_useless(column, i) for i, column in enumerate(table.columns)]
-    if reasons[0] == _NUMBERS_ROWS and len(reasons) == 2 and table.options.header is False:
+    has_header = table.options.header is not False
+    reasons = [_why_useless(column, i, has_header) for i, column in enumerate(table.columns)]
+    if reasons[0] == _NUMBERS_ROWS and len(reasons) == 2 and not has_header:
         reasons[0] = ""  # With nothing else to learn from, the count is the x of a curve.
     chosen = [] if targets is None else find_columns(table, targets)
     why = "Chosen as the target."
     if not chosen:
-        chosen, why = _likely_targets(table, [i for i, text in enumerate(reasons) if not text])
+        chosen, why = likely_targets(table, [i for i, text in enumerate(reasons) if not text])
     roles: list[Role] = ["ignored" if reason else "input" for reason in reasons]
     for i in chosen:
         roles[i], reasons[i] = "target", why
     classify = len(chosen) == 1 and _holds_classes(table.columns[chosen[0]])
     return Plan(tuple(roles), classify, tuple(reasons))
-
-
-def _likely_targets(table: Table, useful: list[int]) -> tuple[list[int], str]:
-    columns = table.columns
-    if declared := [i for i, column in enumerate(columns) if column.declared_role == "target"]:
-        return declared, "The file marks it as the target."
-    keys = {i: name_key(columns[i].name) for i in range(len(columns))}
-    # A named target that is empty or constant is still the target: training then says what is
-    # wrong with it, instead of quietly learning another column.
-    candidates = [i for i in useful if columns[i].kind != "date"]
-    for pattern, among in zip(_TARGET_NAMES, (keys, candidates)):
-        named = [i for i in among if re.fullmatch(pattern, keys[i])]
-        if named and not _is_coordinate(named[-1], keys, candidates):
-            return named[-1:], "Its name suggests that it is the target."
-    if not candidates:
-        return [], ""
-    first, last = candidates[0], candidates[-1]
-    outputs = [i for i in candidates if re.fullmatch(r"(y|target|output)[ _]?\d+", keys[i])]
-    if last in outputs and all(columns[i].kind == "number" for i in outputs):
-        return outputs, "Its name suggests that it is a target."
-    for i in (last, first):
-        if re.fullmatch(_WEAK_TARGET_NAMES, keys[i]):
-            return [i], "Its name suggests that it is the target."
-    # Neither a month nor one of hundreds of country codes is a likely answer.
-    answers = [
-        i
-        for i in candidates
-        if not _CALENDAR_NAME.fullmatch(keys[i]) and len(columns[i].categories) <= 100
-    ]
-    return (answers or candidates)[-1:], "The last usable column is usually the target."
-
-
-def _is_coordinate(i: int, keys: dict[int, str], candidates: list[int]) -> bool:
-    """In `x, y, colour`, y is a place and not an answer."""
-    return keys[i] == "y" and keys.get(i - 1) == "x" and i != candidates[-1]
 
 
 def _present(column: Column) -> Array:
@@ -128,7 +89,7 @@ def _holds_classes(column: Column) -> bool:
     return len(labels) <= min(MAX_NUMBERED_CLASSES, max(2, len(values) // 2))
 
 
-def _why_useless(column: Column, position: int) -> str:
+def _why_useless(column: Column, position: int, has_header: bool) -> str:
     values = _present(column)
     if column.declared_role == "ignored":
         return "The file marks it as not for learning."
@@ -136,6 +97,8 @@ def _why_useless(column: Column, position: int) -> str:
         return "It is empty."
     if len(values) > 1 and values.min() == values.max():
         return "It has the same value in every row."
+    if column.missing > len(values) and _is_aside(column, position, has_header):
+        return "It is mostly empty, as remarks beside a table are."
     name = re.sub(r"(?<=[a-z])(?=I[Dd]$)", " ", column.name)  # PassengerId
     named_id = bool(_ID_NAME.search(name_key(name)))
     if column.kind == "category":
@@ -143,6 +106,10 @@ def _why_useless(column: Column, position: int) -> str:
     if column.kind == "number" and (named_id or position == 0) and _is_whole(values):
         return _why_identifier(column, values, named_id)
     return ""
+
+
+def _is_aside(column: Column, position: int, has_header: bool) -> bool:
+    return holds_remarks(column) or (has_header and column.name == f"column {position + 1}")
 
 
 def _why_not_categories(distinct: int, rows: int, named_id: bool) -> str:

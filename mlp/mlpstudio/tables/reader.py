@@ -14,10 +14,12 @@ from mlpstudio.tables.columns import ColumnReader
 from mlpstudio.tables.findings import Findings
 from mlpstudio.tables.grid import Grid, unwrap
 from mlpstudio.tables.habits import Habits
+from mlpstudio.tables.measures import as_time
 from mlpstudio.tables.source import open_file, open_text
 from mlpstudio.tables.table import Kind, Progress, ReadOptions, Table, name_key
+from mlpstudio.tables.totals import Totals
 from mlpstudio.tables.values import OTHER_MARK, as_date, as_number, is_missing
-from mlpstudio.tables.wording import counted, quoted
+from mlpstudio.tables.wording import counted, quoted, quoted_rows
 
 _T = TypeVar("_T")
 _OPENING_SHARE = 0.2
@@ -65,6 +67,8 @@ def parse_value(text: str, kind: Kind, options: ReadOptions | None = None) -> fl
     if kind == "date" and (date := as_date(text)):
         day_first = "." in text.strip()[:3] if options.day_first is None else options.day_first
         return date.value(day_first)
+    if kind == "number" and (time := as_time(text)):
+        return time.number.value("")
     if kind == "number" and (number := as_number(text)):
         value = number.value(OTHER_MARK[options.decimal or "."])
         if math.isfinite(value):
@@ -90,6 +94,9 @@ def _read(
         literal = grid.literal | _by_position(options.literal, body.names)
         reader = ColumnReader(body, habits, kinds, literal)
         reader.read(lambda share: report(_OPENING_SHARE + share * (1 - _OPENING_SHARE)))
+        if not grid.header and _drop_totals(reader, options):
+            reader = ColumnReader(body, habits, kinds, literal)
+            reader.read(lambda share: report(1.0))
         if not body.starts[-1]:
             raise StudioError(f"The table has no rows of data, only {quoted(body.names)}.")
     except StudioError as error:
@@ -99,6 +106,16 @@ def _read(
     table = _finish(name, grid, reader, options)
     report(1.0)
     return table
+
+
+def _drop_totals(reader: ColumnReader, options: ReadOptions) -> bool:
+    body, totals = reader.body, Totals(reader)
+    count, rows = totals.at_the_end() if options.skip_footer is None else 0, body.starts[-1]
+    body.skip_footer += count
+    if places := sorted({*totals.between(), *range(rows - count, rows)}):
+        shown = quoted_rows(body.drop(places))
+        body.notes.append(f"Skipped {counted(len(places), 'row')} summing up other rows: {shown}.")
+    return bool(places)
 
 
 def _by_position(settings: Mapping[str, _T], names: list[str]) -> dict[int, _T]:
@@ -115,6 +132,13 @@ def _finish(name: str, grid: Grid, reader: ColumnReader, options: ReadOptions) -
         columns.pop()
     if dropped := body.width - len(columns):
         notes.append(f"Skipped {counted(dropped, 'empty column')} without a name at the right.")
+    kinds = [column.kind for column in columns]
+    if (
+        not body.has_header
+        and body.starts[-1] < len(kinds) / 4
+        and kinds[:2] == ["category", "number"]
+    ):
+        notes.append("Each row is read as one example; if each column is one, transpose the table.")
     resolved = {
         "sheet": grid.sheet,
         "encoding": grid.encoding,

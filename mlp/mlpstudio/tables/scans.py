@@ -11,12 +11,16 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from mlpstudio.arrays import Array
+from mlpstudio.tables.measures import FOOTNOTE, as_measure, unit_key
 from mlpstudio.tables.table import Kind
-from mlpstudio.tables.values import LONGEST_VALUE, OTHER_MARK, as_date, as_number, is_missing
+from mlpstudio.tables.values import LONGEST_VALUE, OTHER_MARK, as_date, is_missing
 
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _ISO_SHAPES = {"9999-99-99", "9999-99-99 99:99:99", "9999-99-99T99:99:99", "9999-99-99 99:99", ""}
 _MOST_EXAMPLES = 100
+_CURRENCIES = set("$€£¥₹")
+_MONTH_AND_PAIR = re.compile(r"\D+-[0-3]\d")
+_THREE_PAIRS = re.compile(r"(\d\d)([-/.])\d\d\2(\d\d)\b")
 _DRESS = " $€£'\xa0\u202f"
 
 
@@ -58,19 +62,20 @@ class _Shape(NamedTuple):
     doubtful_mark: str = ""
     # The decimal marks under which dropping the dress leaves what `float` reads rightly.
     simple_with: str = ""
+    unit: str = ""
 
 
 @lru_cache(maxsize=4096)
 def _shape(text: str) -> _Shape:
-    number = as_number(text)
-    if not number:
+    if not (measure := as_measure(text)):
         return _Shape()
+    number, unit = measure
     simple = [
         decimal
         for decimal, spelled in zip(".,", number)
         if spelled and _undress(text, decimal).removeprefix("+").strip() == spelled
     ]
-    return _Shape(True, number.proven_decimal, number.doubtful_mark, "".join(simple))
+    return _Shape(True, number.proven_decimal, number.doubtful_mark, "".join(simple), unit)
 
 
 def _undress(text: str, decimal: str) -> str:
@@ -92,6 +97,11 @@ class NumberScan(Scan):
         self.doubtful: dict[str, str] = {}
         self.has_hundreds = False
         self.has_percent = False
+        self.has_bare = False
+        self.currencies: set[str] = set()
+        # A cell for each unit, and one with a footnote mark.
+        self.units: dict[str, str] = {}
+        self.footnoted = ""
         # The last block held only numbers as Python spells them, so the next may too.
         self.is_plain = False
         self.unexamined = False
@@ -106,11 +116,14 @@ class NumberScan(Scan):
         """Count cells read in bulk. They are read again if the decimal mark changes."""
         self.found += count
         self.unexamined = True
+        self.has_bare |= count > 0
 
     def read(self, cells: Sequence[str]) -> Array:
         joined = "\0".join(cells)
         shapes = _to_shapes(joined)
-        known = {s: _shape(s) if len(s) < 4 * LONGEST_VALUE else _Shape() for s in set(shapes)}
+        known = {
+            s: _shape(s) if len(s) < 4 * LONGEST_VALUE else _Shape() for s in dict.fromkeys(shapes)
+        }
         self._weigh(known, cells, shapes)
         # Shapes hide the zero that gives 0,125 away.
         for mark in self.doubtful.keys() - self.proven:
@@ -128,9 +141,9 @@ class NumberScan(Scan):
         self.is_plain = plain == joined and not odd
         rejected: list[str] = []
         for i in [i for i, shape in enumerate(shapes) if shape in odd] if odd else ():
-            number = as_number(cells[i]) if known[shapes[i]].is_number else None
-            texts[i] = number.value(self.thousands) if number else np.nan
-            if not number:
+            measure = as_measure(cells[i]) if known[shapes[i]].is_number else None
+            texts[i] = measure.number.value(self.thousands) if measure else np.nan
+            if not measure:
                 rejected.append(cells[i])
         for cell, count in Counter(rejected).items():
             self._reject(cell, count)
@@ -143,12 +156,20 @@ class NumberScan(Scan):
 
     def _weigh(self, known: dict[str, _Shape], cells: Sequence[str], shapes: list[str]) -> None:
         for text, shape in known.items():
+            if not shape.is_number:
+                continue
+            if shape.unit == FOOTNOTE:
+                self.footnoted = self.footnoted or cells[shapes.index(text)]
+            elif shape.unit and (key := unit_key(shape.unit)) not in self.units:
+                self.units[key] = cells[shapes.index(text)]
+            self.has_bare |= not shape.unit and "%" not in text
+            self.currencies |= _CURRENCIES.intersection(text)
             if shape.proven_decimal:
                 self.proven.add(shape.proven_decimal)
             if (mark := shape.doubtful_mark) and mark not in self.doubtful:
                 self.doubtful[mark] = cells[shapes.index(text)].strip()
             self.has_hundreds |= text.strip("- $€£") == "999"
-            self.has_percent |= shape.is_number and "%" in text
+            self.has_percent |= "%" in text
 
 
 def _to_shapes(joined: str) -> list[str]:
@@ -165,6 +186,18 @@ class DateScan(Scan):
         self.proven: set[bool] = set()
         # A cell such as 01/02/2024 that reads both ways.
         self.doubtful = ""
+        # A cell such as Jan-24, which could also be a day.
+        self.month_and_year = ""
+        # The outer parts of cells such as 24-01-31.
+        self._firsts: set[int] = set()
+        self._lasts: set[int] = set()
+
+    @property
+    def may_start_with_year(self) -> bool:
+        """Whether the part that was read as the year changes as a day does, and not the first."""
+        if len(self._lasts) <= 2 * len(self._firsts):
+            return False
+        return min(self._firsts) > 12 and 0 < min(self._lasts) <= max(self._lasts) <= 31
 
     def read(self, cells: Sequence[str]) -> Array:
         if set(_to_shapes("\0".join(cells))) <= _ISO_SHAPES:
@@ -179,6 +212,11 @@ class DateScan(Scan):
                 self.proven.add(date.month_first is None)
             elif date.day_first != date.month_first:
                 self.doubtful = self.doubtful or cell.strip()
+            if date and not self.month_and_year and _MONTH_AND_PAIR.fullmatch(cell.strip()):
+                self.month_and_year = cell
+            if date and (pairs := _THREE_PAIRS.match(cell.strip())):
+                self._firsts.add(int(pairs[1]))
+                self._lasts.add(int(pairs[3]))
             self.found += count if date else 0
             days[cell] = date.value(self.day_first) if date else np.nan
         return np.array([days[cell] for cell in cells], float)

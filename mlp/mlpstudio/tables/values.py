@@ -14,7 +14,8 @@ OTHER_MARK = {".": ",", ",": "."}
 _ALWAYS_MISSING = re.compile(r"|\?|[+-]?nan|<na>|\\n|#n/a|#nv|#[a-z/0]+[!?]|#{3,}|err:\d{3}")
 # Among numbers these mean missing. Among texts they may be labels.
 _DOUBTFUL = re.compile(
-    r"n[./]?[ad]\.?|k\. ?a\.|nat|null|none|nil|missing|unknown|[-–—_*.?…]+|[+-]?(inf|infinity|∞)"
+    r"n[./]?[ad]\.?|k\. ?a\.|nat|null|none|nil|missing|unknown|[-–—_*.?…:]+|: [a-z]{1,2}"
+    r"|[+-]?(inf|infinity|∞)"
 )
 
 _MISSING = re.compile(f"{_ALWAYS_MISSING.pattern}|{_DOUBTFUL.pattern}")
@@ -58,23 +59,30 @@ _MONTHS = {
     for name in names.split()
 }
 _TIME = (
-    r"(?:(?:t|,? +)(?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:\.\d+)?))?"
-    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt|(?P<zone>[-+]\d\d):?(?P<zone_minutes>\d\d)?)?)?"
+    r"(?:(?:t|,? +(?:at )?)(?P<hour>\d\d?)[:.](?P<minute>[0-5]\d)"
+    r"(?:[:.](?P<second>[0-6]\d(?:\.\d+)?))? ?(?:(?P<half>[ap])\.?m\.?)? ?(?:z|[a-z]{2,4}t|utc)?"
+    r"(?:(?P<zone>[-+]\d\d?):?(?P<zone_minutes>\d\d)?)?)?"
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _NAME = r"(?P<month>[^\W\d]{3,10})\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
+_FULL_YEAR = r"(?P<year>(?:1[89]|20)\d\d)"
 _DATES = [
     re.compile(pattern + _TIME, re.ASCII if "month>\\d" in pattern else 0)
     for pattern in (
         r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
         # 1.2.10 is a version, and 01.02.10 a date.
         rf"(?!\d\.\d+\.\d\d$)(?P<either>\d\d?)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark){_YEAR}",
-        rf"{_WEEKDAY}{_DAY}[- /]?{_NAME},?[- /]?{_YEAR}",
+        r"(?P<day>\d\d?)\. (?P<month>\d\d?)\. (?P<year>\d{4})",
+        rf"{_WEEKDAY}{_DAY}(?:[- /]| de | of )?{_NAME},?(?:[- /]| de )?{_YEAR}",
         rf"{_WEEKDAY}{_NAME}[- ]{_DAY},?[- ]{_YEAR}",
-        r"(?P<year>(?:1[89]|20)\d\d)[-/](?P<month>\d\d)",
-        rf"{_NAME}[- ](?P<year>\d{{4}})",
+        rf"{_FULL_YEAR}[-/m](?P<month>\d\d)",
+        rf"(?P<month>\d\d?)/{_FULL_YEAR}",
+        rf"{_FULL_YEAR}[- ]{_NAME}(?:[- ]{_DAY})?",
+        rf"{_NAME}(?:-| (?=\d{{4}})){_YEAR}",
+        rf"{_FULL_YEAR}[- ]?q(?P<quarter>[1-4])",
+        rf"q(?P<quarter>[1-4])[- /]{_FULL_YEAR}",
     )
 ]
 _EPOCH = datetime.date(1970, 1, 1).toordinal()
@@ -155,7 +163,7 @@ def _spell(sign: str, digits: str, exponent: str, decimal: str) -> str:
 
 
 def as_date(text: str) -> Date | None:
-    text = text.strip().lower()
+    text = text.strip().lower().replace("\u202f", " ").replace("\xa0", " ")
     if len(text) > LONGEST_VALUE:
         return None
     match = next(filter(None, (pattern.fullmatch(text) for pattern in _DATES)), None)
@@ -165,7 +173,8 @@ def as_date(text: str) -> Date | None:
     year = int(part["year"])
     if len(part["year"]) == 2:
         year += 2000 if year < 69 else 1900
-    month = int(part["month"]) if part["month"].isdecimal() else _MONTHS.get(part["month"], 0)
+    name = part.get("month") or str(3 * int(part["quarter"]) - 2)
+    month = int(name) if name.isdecimal() else _MONTHS.get(name, 0)
     day = int(part.get("day") or part.get("either") or 1)
     time = _time_of_day(part) if part["hour"] else 0.0
     days = _days(year, month, day, time)
@@ -176,7 +185,7 @@ def as_date(text: str) -> Date | None:
 def _time_of_day(part: dict[str, str]) -> float:
     hour = int(part["hour"])
     if part["half"]:
-        hour = hour % 12 + 12 * (part["half"] == "pm")
+        hour = hour % 12 + 12 * (part["half"] == "p")
     minutes = hour * 60 + int(part["minute"])
     if zone := part["zone"]:
         minutes -= int(zone) * 60 + int(zone[0] + (part["zone_minutes"] or "0"))

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from typing import IO
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -93,9 +94,17 @@ def _texts(row: Sequence[object], grid: Grid) -> Row:
         if type(cell) is float
         else str(cell).upper()
         if type(cell) is bool
+        else _duration(cell)
+        if type(cell) is timedelta
         else str(cell)
         for cell in row
     ]
+
+
+def _duration(span: timedelta) -> str:
+    minutes, seconds = divmod(round(abs(span).total_seconds(), 3), 60)
+    sign = "-" if span < timedelta() else ""
+    return f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
 
 
 def _check_archive(data: bytes) -> Iterator[float]:

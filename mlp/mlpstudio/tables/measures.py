@@ -1,0 +1,71 @@
+"""Numbers with something attached: a unit, a footnote mark, or the colons of a time."""
+
+import re
+from typing import NamedTuple
+
+from mlpstudio.tables.values import LONGEST_VALUE, Number, as_number
+
+FOOTNOTE = "footnote"
+# Without a space these letters make codes, such as 2A, 90s and 5K.
+_SPACED_UNITS = "[AVWNJKLCF]|s|t"
+_UNITS = (
+    r"(?i:[kmµμ]?g|kgs|lbs?|oz|[kcmnµμ]?m|mi|miles?|ft|in|inch(?:es)?|[mcd]?l|ha|sq\.? ?ft"
+    r"|ms|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|days?|weeks?|months?|yrs?|years?(?: old)?"
+    r"|k?cal|kj|mph|kph|mpg|kmpl|bpm|rpm|b?hp|cc|kwh?|[kmg]?hz|[kmgt]b|[kh]?pa|bar|psi|mmhg|ppm|db)"
+    r"(?<![0-9 ][MGLH])[²³]?(?:/(?:[hsLl]|s²|km|kg|[md][Ll]|c?m[²³]?))?|[°º] ?[CF]?"
+)
+_UNIT = re.compile(f"{_UNITS}|{_SPACED_UNITS}")
+# The letters are the flags of statistical offices, such as p for provisional.
+_ATTACHED = re.compile(
+    rf"(?P<number>.*[0-9%])(?:\s?(?P<unit>{_UNITS})\.?|\s(?P<spaced>{_SPACED_UNITS})"
+    r"|\s?(?:[*†‡]+|(?:\[[^\W\d]?[\w ]{0,8}\])+)|\s[bdepu]{1,3})"
+)
+_TIME = re.compile(
+    r"([0-9]{1,4}):([0-9]{2})(?::([0-9]{2}))?([.,][0-9]+)?\s?(?:([ap])\.?m\.?)?", re.IGNORECASE
+)
+_SAME_UNITS = {"hr": "h", "hour": "h", "minute": "min", "sec": "s", "second": "s", "yr": "year"}
+
+
+class Measure(NamedTuple):
+    number: Number
+    unit: str = ""
+
+
+def as_measure(text: str) -> Measure | None:
+    if number := as_number(text):
+        return Measure(number)
+    text = text.strip()
+    if len(text) > LONGEST_VALUE:
+        return None
+    if time := as_time(text):
+        return time
+    if (match := _ATTACHED.fullmatch(text)) and (number := as_number(match["number"])):
+        return Measure(number, match["unit"] or match["spaced"] or FOOTNOTE)
+    return None
+
+
+def as_time(text: str) -> Measure | None:
+    """In the unit of its first part, so 1:30 is 1.5 whether that is hours or minutes."""
+    if not (match := _TIME.fullmatch(text.strip())):
+        return None
+    first, second, third, fraction, half = match.groups("")
+    hours = int(first) % 12 + 12 * (half.lower() == "p") if half else int(first)
+    last = float((third or second) + fraction.replace(",", "."))
+    spelled = repr(hours + (int(second) + last / 60 if third else last) / 60)
+    unit = "0:00pm" if half else "0:00:00" if third else "0:00"
+    return Measure(Number(spelled, spelled), unit)
+
+
+def is_time(unit: str) -> bool:
+    return ":" in unit
+
+
+def is_unit(text: str) -> bool:
+    return bool(_UNIT.fullmatch(text.strip(" ()[]")))
+
+
+def unit_key(unit: str) -> str:
+    """What the spellings of one unit share: kg, Kg and kgs."""
+    key = unit.lower().replace(" ", "").replace("º", "°").removesuffix("old")
+    key = key.removesuffix("s") if len(key) > 2 and "/" not in key else key
+    return _SAME_UNITS.get(key, key)

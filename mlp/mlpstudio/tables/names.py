@@ -1,0 +1,55 @@
+"""Makes the columns' names from one or two rows of header."""
+
+import unicodedata
+from collections import Counter
+from itertools import accumulate
+
+from mlpstudio.tables.grid import Row
+from mlpstudio.tables.table import name_key
+
+ROW_NAME = "row name"
+
+
+def with_groups(header: Row, above: Row) -> Row:
+    """Tell repeated names apart by the merged cells above them: Before weight, After weight."""
+    if len(above) != len(header) or sum(bool(cell.strip()) for cell in above) < 2:
+        return header
+    groups: list[str] = list(accumulate(above, _spread))
+    uses = Counter(map(name_key, header))
+    return [
+        f"{group} {name}" if name.strip() and uses[name_key(name)] > 1 else name or top
+        for group, name, top in zip(groups, header, above)
+    ]
+
+
+def _spread(before: str, cell: str) -> str:
+    return cell.strip() or before
+
+
+def with_parts(header: Row, below: Row) -> Row:
+    """A name that is merged across columns gives way to the names of its parts below it."""
+    if len(below) != len(header):
+        return header
+    parts = [not name.strip() and any(map(str.isalpha, part)) for name, part in zip(header, below)]
+    merged = [
+        part if is_part or (next_is_part and part.strip()) else name
+        for name, part, is_part, next_is_part in zip(header, below, parts, [*parts[1:], False])
+    ]
+    return with_groups(merged, header) if any(parts) else header
+
+
+def column_names(header: Row, width: int) -> tuple[list[str], list[str]]:
+    """A different name for each column, and notes on those that changed."""
+    names, notes = [], []
+    taken: Counter[str] = Counter()
+    for i in range(width):
+        name = " ".join(unicodedata.normalize("NFC", header[i]).split()) if i < len(header) else ""
+        name = given = name or (ROW_NAME if header and i == 0 else f"column {i + 1}")
+        while taken[name_key(name)]:
+            taken[name_key(given)] += 1
+            name = f"{given} ({taken[name_key(given)]})"
+        taken[name_key(name)] += 1
+        if name != given:
+            notes.append(name)
+        names.append(name)
+    return names, notes
