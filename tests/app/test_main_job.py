@@ -93,6 +93,18 @@ def test_other_data_never_saves_over_the_open_file(open_window, tmp_path):
     assert app.document.path == tmp_path / "xor.mlp"
 
 
+def test_unsaved_changes_to_a_file_are_not_replaced_unasked(open_window, tmp_path):
+    app = open_window(Model("xor"))
+    app.document.save(tmp_path / "xor.mlp")
+    app.train()
+    with app.answering(Answer.Cancel):
+        app.click("source.iris")
+    assert app.find("source.xor").isChecked()
+    with app.answering(Answer.Save):
+        app.click("source.iris")
+    assert load(tmp_path / "xor.mlp").history.epochs == 300
+
+
 def test_steps_go_by_epoch_and_by_batch(open_window):
     app = open_window(Model(starting_project("moons").edit({"training.batch_size": 75})))
     for keys, epoch in ("Ctrl+Right", "1"), ("Ctrl+Shift+Right", "1.25"), ("Ctrl+Right", "2"):
@@ -132,7 +144,7 @@ def test_divergence_is_explained_without_a_dialog(open_window):
     app.type("training.learning_rate", 10)
     app.type("training.batch_size", 1)
     app.train()
-    assert "learning rate 10" in app.window.transport.alarm.text()
+    app.qtbot.waitUntil(lambda: "learning rate of 10" in app.window.transport.diagnosis.text())
     assert np.isfinite(app.player.frame.network.parameters).all()
 
 

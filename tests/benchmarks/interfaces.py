@@ -100,6 +100,7 @@ def longest_stall(action, afterwards=600):
 
 def window_stalls(window, table):
     document, saved = window.document, table.with_suffix(".mlp")
+    document.may_discard = lambda: True
     document.player.set_speed(float("inf"))
     layers = [{"units": 24, "activation": "tanh"}] * 2
     actions = {

@@ -127,7 +127,7 @@ class DataSection(Section):
 
     def _choose(self, key: str) -> None:
         if key != self.document.project.data.source:
-            self.document.replace(f"Choose {SOURCES[key].title}", lambda: Model(key), new_work=True)
+            self.document.start_new_work(f"Choose {SOURCES[key].title}", lambda: Model(key))
         self.refresh()
 
     def _add_extras(self) -> None:

@@ -32,11 +32,11 @@ def preview_table(window: QWidget, document: Document, read: Reader) -> bool:
     dialog = Preview(window, read, Draft(table))
     taken, model, train = dialog.exec(), dialog.model, dialog.train_at_once
     dialog.deleteLater()
-    if taken and model is not None:
-        document.replace("Open table", lambda: model, new_work=True)
-        if train:
-            document.player.play()
-    return bool(taken)
+    if not (taken and model and document.start_new_work("Open table", lambda: model)):
+        return False
+    if train:
+        document.player.play()
+    return True
 
 
 class Preview(QDialog):

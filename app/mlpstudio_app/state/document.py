@@ -47,6 +47,7 @@ class Document(QObject):
         self.player.branch = self.branch
         self.undo_stack, self.turns = Steps(self), Turns(self)
         self._changes = self._saved_changes = 0  # those that no undo step records
+        self.may_discard: Callable[[], bool] = lambda: True  # the window asks the user
         self._rewound: Model | None = None
         self.player.trained.connect(self._note_change)
         self.undo_stack.cleanChanged.connect(self.file_changed)
@@ -96,6 +97,16 @@ class Document(QObject):
         """Put another model in place, paused."""
         back = self._swap_model(build, Belongings() if new_work else None)
         self.undo_stack.record(text, back, gesture)
+
+    def start_new_work(self, text: str, build: Callable[[], Model]) -> bool:
+        """Undo brings the old work back, but not after closing. So unless it is only a trial on
+        built-in data, the user is asked to save it first."""
+        own_run = self.project.data.source is None and self.model.trainer.epoch > 0
+        pinned = len(self.belongings.side_runs) > len(self.abandoned)
+        if (self.path or own_run or pinned) and not self.may_discard():
+            return False
+        self.replace(text, build, new_work=True)
+        return True
 
     @in_turn
     def branch(self) -> None:
@@ -190,7 +201,7 @@ class Document(QObject):
             return replace(shown, **companions)
         return branches.saved_at_cursor(shown, replace(self._whole_run(), **companions))
 
-    def open(self, path: Path, confirm: Callable[[], bool] = lambda: True) -> None:
+    def open(self, path: Path) -> None:
         """A file that cannot be read raises, and leaves everything as it was."""
 
         def opened() -> tuple[Contents, int | None, Model, int]:
@@ -198,7 +209,7 @@ class Document(QObject):
             return contents, cursor, contents.model(), path.stat().st_mtime_ns
 
         contents, cursor, model, stamp = self.turns.run(f"Opening {path.name}…", opened)
-        if not confirm():
+        if not self.may_discard():
             raise Cancelled
         if path.stat().st_mtime_ns != stamp:  # confirming saved the open work over this very file
             contents, cursor, model, _ = self.turns.run(f"Opening {path.name}…", opened)

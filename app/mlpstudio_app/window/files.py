@@ -31,6 +31,7 @@ MAX_RECENT = 8
 class Files:
     def __init__(self, window: QWidget, document: Document) -> None:
         self._window, self._document = window, document
+        document.may_discard = self.may_discard
         # By ending. Each says whether it opened the file. Any other file is taken for a table.
         self.openers: dict[str, Callable[[Path], bool]] = {SUFFIX: self._open_network}
 
@@ -61,7 +62,7 @@ class Files:
             raise StudioError("There is nothing to paste. Copy some cells in a spreadsheet first.")
 
     def _open_network(self, path: Path) -> bool:
-        self._document.open(path, self.may_discard)
+        self._document.open(path)
         return True
 
     def _open_table(self, path: Path) -> bool:

@@ -37,6 +37,7 @@ def build_menus(window: "MainWindow") -> dict[str, QMenu]:
     menus["Export"] = _file_menu(menus["File"], window)
     _edit_menu(menus["Edit"], window)
     _train_menu(menus["Train"], window.document)
+    menus["Train"].addMenu(window.transport.menu)
     _view_menu(menus["View"], window)
     _examples_menu(menus["Examples"], window.document)
     add_commands(menus["Help"], Command("&About MLP Studio", lambda: tell(window, ABOUT)))
@@ -116,7 +117,7 @@ def _view_menu(menu: QMenu, window: "MainWindow") -> None:
 
 def _examples_menu(menu: QMenu, document: Document) -> None:
     def show(example: Example) -> None:
-        document.replace("Open example", lambda: Model(example.project()), new_work=True)
+        document.start_new_work("Open example", lambda: Model(example.project()))
 
     add_commands(
         menu, *(Command(each.title, partial(show, each), about=each.about) for each in EXAMPLES)

@@ -45,7 +45,7 @@ def diagnose(model: Model) -> list[Finding]:
             return [diverged]
         if run.age == 0:
             return []
-        checks = _identical, _crushed, _dead, _slow, _vanishing, _too_linear, _one_class
+        checks = _identical, _crushed, _dead, _slow, _hasty, _vanishing, _too_linear, _one_class
         cause = next(filter(None, (check(run) for check in checks)), None)
         return list(filter(None, (cause, _overfitting(run))))
 
@@ -163,6 +163,16 @@ def _slow(run: Symptoms) -> Finding | None:
     )
     fix = [remedies.rate_of(run, run.usual_rate)]
     return _finding("rate_too_low", "The learning rate is too low", evidence, fix, restart=False)
+
+
+def _hasty(run: Symptoms) -> Finding | None:
+    """Steps that saturate the units leave the loss bounded, and look like vanishing gradients."""
+    rate = run.settings.learning_rate
+    if not (rate >= 50 * run.usual_rate and run.mature and run.unlearned(0.9)):
+        return None
+    evidence = f"The rate is {rate:g}, and this optimizer usually needs about {run.usual_rate:g}. "
+    fix = [remedies.rate_of(run, run.usual_rate)]
+    return _finding("rate_too_high", "The learning rate is too high", evidence + _stuck(run), fix)
 
 
 def _vanishing(run: Symptoms) -> Finding | None:

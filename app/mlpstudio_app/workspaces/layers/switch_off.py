@@ -2,17 +2,15 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QStackedWidget
 
 from mlpstudio.analysis.sample import Sample, affordable_rows
 from mlpstudio.analysis.surface import Slice
 from mlpstudio.analysis.switch_off import switched_off
 from mlpstudio.model import Model, Results
 from mlpstudio.nn.network import Network
-from mlpstudio_app.plots.boundary import BoundaryPlot
+from mlpstudio_app.plots.answer_views import AnswerViews, View, view_title, views_for
 from mlpstudio_app.plots.diagram.layout import Column, Part
 from mlpstudio_app.plots.diagram.view import Diagram
-from mlpstudio_app.plots.fit import AgreementPlot, CurvePlot
 from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
@@ -34,7 +32,6 @@ LIVE_SCORE = 1e7  # up to this many multiplications, the score is measured in ev
 MAX_LISTED = 512  # units of one layer
 
 Unit = tuple[int, int]  # layer −1 is the inputs
-View = BoundaryPlot | CurvePlot | AgreementPlot
 
 
 class CrossedDiagram(Diagram):
@@ -63,7 +60,7 @@ class SwitchOffPage(Workspace):
         self.switch = Button("Switch", "Switch the chosen neuron off, or on again.", "link")
         self.all_on = Button("All on", "Switch every neuron on again.", "link")
         self._background, self._shape = document.background(), tuple[int, ...]()
-        self._stack, self._key, self._plots = QStackedWidget(), Legend(), dict[type[View], View]()
+        self._stack, self._key = AnswerViews(), Legend()
         network, self._answers = Card("Click a neuron to switch it off"), Card()
         note = ElidedLabel("small")
         note.setText("The trained weights stay as they are.")
@@ -84,18 +81,9 @@ class SwitchOffPage(Workspace):
 
     def prepare(self, model: Model) -> None:
         sample, view = Sample(model, affordable_rows(model)), Slice.usual(model)
-        inputs, shape = len(model.dataset.schema.inputs), tuple(model.network.shape)
-        kind: type[View] = CurvePlot if inputs == 1 else BoundaryPlot
-        self._title = "Decision boundary" if model.dataset.classifies else "Fit"
-        if inputs > 2 and model.dataset.classifies:
-            self._title = "A slice of the boundary"
-        elif inputs > 2:
-            kind = AgreementPlot
-        if kind not in self._plots:
-            self._plots[kind] = kind()
-            self._stack.addWidget(self._plots[kind])
-        self.plot = self._plots[kind]
-        self._stack.setCurrentWidget(self.plot)
+        schema, shape = model.dataset.schema, model.network.shape
+        kind = views_for(schema)[0].value
+        self.plot, self._title = self._stack.turn_to(kind), view_title(kind, schema)
         self.plot.prepare(sample, view)
         self._key.show_entries(self.plot.key())
         self.diagram.prepare(sample, view)

@@ -1,68 +1,20 @@
 """What the network answers, in whichever view suits the data."""
 
-import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget
 
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.analysis.surface import Slice
 from mlpstudio.data.dataset import Schema
 from mlpstudio.nn.network import Network
-from mlpstudio_app.plots.answers import row_lines
+from mlpstudio_app.plots.answer_views import AnswerViews, View, view_title, views_for
 from mlpstudio_app.plots.boundary import BoundaryPlot
-from mlpstudio_app.plots.fit import AgreementPlot, CurvePlot
-from mlpstudio_app.plots.gallery import MAX_PICTURES, Gallery
-from mlpstudio_app.plots.legend import Entry, Legend
+from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.state.document import Document
-from mlpstudio_app.theme import pen, theme
 from mlpstudio_app.widgets.boxes import Card
 from mlpstudio_app.widgets.controls import Button, Chips, Choice, Option
 from mlpstudio_app.widgets.text import describe
 from mlpstudio_app.workspaces.train.paint_tools import PaintTools, paintable
 from mlpstudio_app.workspaces.train.slice_controls import SliceControls
-
-
-class PictureAnswers(Gallery):
-    """Validation pictures, each with the class that the network gives it."""
-
-    def __init__(self) -> None:
-        super().__init__(lambda at: row_lines(self._sample, self._shown[at], self._network))
-
-    def prepare(self, sample: Sample, view: Slice, target: int = 0) -> None:
-        shape = sample.model.dataset.schema.image_shape
-        assert shape is not None
-        self._sample = sample
-        self._shown = np.argsort(~sample.held_out, kind="stable")[:MAX_PICTURES]
-        self.show_pictures(sample.x[self._shown], shape)
-
-    def draw(self, network: Network, fine: bool = False) -> None:
-        self._network, names = network, self._sample.model.dataset.class_names
-        chosen = self._sample.answers(network, self._shown).argmax(axis=1)
-        wrong = chosen != self._sample.y[self._shown]
-        self.show_captions([names[index] for index in chosen], wrong.tolist())
-
-    def key(self) -> list[Entry]:
-        part = "validation" if self._sample.held_out.any() else "training"
-        mistake = Entry("mistake", pen(theme.colours.wrong, 2))
-        return [Entry(f"{part} rows, with the network's answers"), mistake]
-
-
-View = BoundaryPlot | CurvePlot | AgreementPlot | PictureAnswers
-
-
-def _views(schema: Schema) -> list[Option]:
-    """The first is the one to start with."""
-    if len(schema.inputs) == 1:
-        main = Option(CurvePlot, "Curve", "The answer along the input.")
-    elif len(schema.inputs) == 2:
-        main = Option(BoundaryPlot, "Surface", "The answer at every point of the plane.")
-    else:
-        main = Option(BoundaryPlot, "Slice", "The answer over two inputs, with the rest held.")
-    if schema.classes:
-        pictures = Option(PictureAnswers, "Pictures", "Some rows, with the network's answers.")
-        return [pictures, main] if schema.image_shape else [main]
-    agreement = Option(AgreementPlot, "Fit", "Each row's predicted value against its actual one.")
-    return [agreement, main] if len(schema.inputs) > 2 else [main, agreement]
 
 
 class AnswersCard(Card):
@@ -77,8 +29,7 @@ class AnswersCard(Card):
         self.paint_tools = PaintTools(document)
         self.chips, self.target, self.slicer = Chips(), Choice(), SliceControls()
         describe(self.target, "Target", "Which of the targets to show.")
-        self._stack, self._key = QStackedWidget(), Legend()
-        self._plots: dict[type[View], View] = {}
+        self._stack, self._key = AnswerViews(), Legend()
         self._schema: Schema | None = None
         for control in self.target, self.chips, self.paint:
             self.header.addWidget(control)
@@ -99,32 +50,22 @@ class AnswersCard(Card):
             self.paint.setChecked(painted and schema.inputs == self._schema.inputs)
         if schema != self._schema:
             self._schema, self.view = schema, Slice.usual(sample.model)
-            self.chips.offer(_views(schema))
+            self.chips.offer(views_for(schema))
             self.target.offer(Option(at, name) for at, name in enumerate(schema.targets))
             self.target.setVisible(len(schema.targets) > 1)
         self._arrange()
 
     def _arrange(self) -> None:
         kind, dataset = self.chips.value, self.sample.model.dataset
-        if kind not in self._plots:
-            self._plots[kind] = kind()
-            self._stack.addWidget(self._plots[kind])
-        self.plot = self._plots[kind]
+        self.plot = self._stack.turn_to(kind)
         self._allow_painting()
         self.plot.prepare(self.sample, self.view, self.target.value)
-        self._stack.setCurrentWidget(self.plot)
         self._key.show_entries(self.plot.key())
         sliced = kind is BoundaryPlot and len(dataset.schema.inputs) > 2
         self.slicer.setVisible(sliced)
         if sliced:
             self.slicer.show_slice(self.sample.model, self.view)
-        titles = {
-            BoundaryPlot: "Decision boundary" if dataset.classifies else "Fitted surface",
-            CurvePlot: "Class probabilities" if dataset.classifies else "Fitted curve",
-            AgreementPlot: "Predicted against actual",
-            PictureAnswers: "Answers",
-        }
-        self.title.setText(titles[kind] + ": a slice" * sliced)
+        self.title.setText(view_title(kind, dataset.schema))
 
     def _allow_painting(self) -> None:
         model, plot = self.sample.model, self.plot

@@ -1,6 +1,6 @@
 """The loss plot with its switches."""
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import Signal
 
 from mlpstudio.analysis.noise_floor import noise_floor
 from mlpstudio.model import Model
@@ -11,13 +11,12 @@ from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.widgets.boxes import Card
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.text import metric_title
-from mlpstudio_app.workspace import Workspace
 
 
 class LossCard(Card):
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__("Loss")
         self.plot, self._key = LossPlot(), Legend()
         self.score = Button("Accuracy", "Plot the score instead of the loss.", "chip")
@@ -27,24 +26,15 @@ class LossCard(Card):
             self.header.addWidget(chip)
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self._key)
-        self._document: Document | None = None
-
-    def _join_the_tab(self) -> Document:
-        tab: QObject | None = self
-        while tab is not None and not isinstance(tab, Workspace):
-            tab = tab.parent()
-        assert tab is not None
-        self.plot.sought.connect(tab.document.player.seek)
-        tab.document.companions_changed.connect(self._follow_abandoned)
-        return tab.document
+        self._document = document
+        self.plot.sought.connect(document.player.seek)
+        document.companions_changed.connect(self._follow_abandoned)
 
     def _follow_abandoned(self) -> None:
-        assert self._document is not None
         self.plot.show_abandoned(self._document.abandoned)
         self.changed.emit()
 
     def prepare(self, model: Model) -> None:
-        self._document = self._document or self._join_the_tab()
         self.plot.show_abandoned(self._document.abandoned)
         self.plot.floor = noise_floor(model)
         self.score.setText(metric_title(model.history.metric))

@@ -22,7 +22,7 @@ class TrainTab(Workspace):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.diagram, self._diagram_key = Diagram(), Legend()
-        self.answers, self.loss = AnswersCard(document), LossCard()
+        self.answers, self.loss = AnswersCard(document), LossCard(document)
         network = Card("Network")
         network.header.addWidget(label("Hover to read, click to edit", "small"))
         network.body.addWidget(scrolling(self.diagram), 1)
