@@ -72,7 +72,7 @@ def test_a_hand_worked_row_is_followed_stage_by_stage(open_window):
         app.click(tab.stepper.next)
         assert results(tab) == pytest.approx(values, abs=1e-6)
     assert tab.diagram.readings(0)[-1].values.tolist() == [1, 0]
-    app.press("PgUp")
+    app.press("Alt+B")
     assert tab.stepper.stage == ("backward", 1)
 
 

@@ -12,7 +12,7 @@ from mlpstudio_app.widgets.hover import HoverCard
 from mlpstudio_app.workspaces.backprop.boxes import EM
 from mlpstudio_app.workspaces.backprop.inks import figure
 from mlpstudio_app.workspaces.backprop.meanings import meaning
-from mlpstudio_app.workspaces.backprop.page import largest_page
+from mlpstudio_app.workspaces.backprop.page import Page, largest_page
 from mlpstudio_app.workspaces.backprop.typeset import Equation, folded, typeset
 
 LEGIBLE = 21  # pixels
@@ -57,15 +57,21 @@ class Board(QWidget):
         self.update()
         if not self.formulas:
             return
-        steady = self._steady
-        for fold in [self._folded] if steady else [False, True]:
-            shown = [folded(each, self._marked) if fold else each for each in self.formulas]
-            self._equations, self._folded = [typeset(each) for each in shown], fold
-            page = largest_page(self._equations, self.size(), self.type_size if steady else EM)
-            if page.size >= LEGIBLE * theme.zoom:
-                break
+        if self._steady:
+            self._equations, page = self._set(self._folded, self.type_size)
+        else:
+            (self._equations, page), self._folded = self._set(False, EM), False
+            if page.size < LEGIBLE * theme.zoom:
+                equations, shorter = self._set(True, EM)
+                if shorter.size > 1.12 * page.size:
+                    self._equations, page, self._folded = equations, shorter, True
         self._page, self.type_size = page, page.size
         self.places = [(each, page.view.mapRect(area)) for each, area in page.box.quantities()]
+
+    def _set(self, fold: bool, largest: float) -> tuple[list[Equation], Page]:
+        shown = (folded(each, self._marked) if fold else each for each in self.formulas)
+        equations = [typeset(each) for each in shown]
+        return equations, largest_page(equations, self.size(), largest)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.colours
@@ -78,7 +84,12 @@ class Board(QWidget):
                 return
             flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
             for equation, place in zip(self._equations, self._page.titles):
-                painter.drawText(place, flags, equation.title)
+                title, metrics = equation.title, painter.fontMetrics()
+                if place.height() < 2 * metrics.height():
+                    title = metrics.elidedText(
+                        title, Qt.TextElideMode.ElideRight, int(place.width())
+                    )
+                painter.drawText(place, flags, title)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colours.accent_soft))
             tinted = [each.symbol for each in (self._marked, self._pointed) if each]

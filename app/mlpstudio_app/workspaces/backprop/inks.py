@@ -5,12 +5,12 @@ import math
 from PySide6.QtGui import QColor
 
 from mlpstudio.analysis.formula import Quantity
-from mlpstudio_app.theme import DARK, theme
+from mlpstudio_app.theme import theme
 
 
 def _legible(colour: str) -> str:
     """Thin type needs more contrast than a line does."""
-    return colour if theme.colours is DARK else QColor(colour).darker(124).name()
+    return colour if theme.dark else QColor(colour).darker(124).name()
 
 
 def signal_ink() -> str:
@@ -18,7 +18,7 @@ def signal_ink() -> str:
 
 
 def gradient_ink() -> str:
-    return theme.colours.classes[3] if theme.colours is DARK else "#b82e7d"
+    return theme.colours.classes[3] if theme.dark else "#b82e7d"
 
 
 def ink_of(quantity: Quantity) -> str:

@@ -25,7 +25,7 @@ MEANINGS = {
     "t": "steps that the optimizer has made",
     **dict.fromkeys(("m", "v", "s"), "the optimizer's memory before this step"),
     **dict.fromkeys(("m′", "v′", "s′"), "the optimizer's memory after this step"),
-    **dict.fromkeys(("m\u0302", "v\u0302"), "the optimizer's memory, corrected"),
+    **dict.fromkeys(("m\u0302", "v\u0302"), "the optimizer's memory, corrected for starting at 0"),
 }
 
 

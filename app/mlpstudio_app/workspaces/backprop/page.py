@@ -46,7 +46,7 @@ def _columns(equations: Sequence[Equation], room: QSize, size: float) -> Page:
     box, lefts = side_by_side(equations, room.width() / scale, TITLE_WIDTH * theme.zoom / scale)
     top = max((room.height() - heading - box.below * scale) / 2, 0) + heading
     titles = [
-        QRectF(left * scale, top - heading - 8, (right - left) * scale - 8, heading + 8)
+        QRectF(left * scale, top - heading, (right - left) * scale - 8, heading - 4)
         for left, right in pairwise(lefts)
     ]
     return Page(size, box, QTransform(scale, 0, 0, scale, 0, top), titles)

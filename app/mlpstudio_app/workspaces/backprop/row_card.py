@@ -103,7 +103,7 @@ class RowCard(Card):
                 self.plot.draw(network, fine)
                 self._shown = network, fine
             dots = self.plot.dots.data[self.sample.rows == row]
-            ring = Marker.ring()._replace(outline=pen(theme.colours.accent, 3))
+            ring = Marker.ring()._replace(outline=pen(theme.colours.text, 3))
             self._ring.place(dots["x"], dots["y"], [ring], None, 16 + 10 * (len(dataset) < 20))
 
     def _pick_line(self, index: QModelIndex) -> None:

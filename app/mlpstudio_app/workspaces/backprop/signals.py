@@ -114,7 +114,7 @@ class SignalDiagram(Canvas):
         shares, phase = shares_of(amounts).tolist(), self.stage.phase
         ink = signal_ink() if phase == "forward" else gradient_ink()
         if self.stage.of_batch:
-            ink = gradient_ink() if phase == "batch" else theme.colours.accent
+            ink = gradient_ink() if phase == "batch" else theme.colours.training
             widest = float(np.interp(len(edges), [10, 60, 200], [6, 3.5, 1.6]))
             for edge, share in zip(edges, shares):
                 grown = share * min(self.progress / ARRIVAL, 1)

@@ -58,7 +58,7 @@ def key_of(stage: Stage, model: Model) -> list[Entry]:
     if stage.phase == "batch":
         return [Entry("size of the mean gradient", pen(gradient_ink(), 3))]
     if stage.phase == "update":
-        return [Entry("size of the change", pen(colours.accent, 3))]
+        return [Entry("size of the change", pen(colours.training, 3))]
     if stage.phase == "backward":
         values = Entry("δ: gradient along z", Marker.of(gradient_ink()))
     else:
@@ -88,4 +88,8 @@ def row_working(stage: Stage, trace: RowTrace, part: Part) -> list[Formula]:
 
 def batch_working(stage: Stage, update: Update) -> list[Formula]:
     averaging = stage.phase == "batch"
-    return [each for each in update.formulas if (each.key in ("mean", "penalty")) == averaging]
+    return [
+        replace(each, title="Corrected") if each.key.startswith("corrected") else each
+        for each in update.formulas
+        if (each.key in ("mean", "penalty")) == averaging
+    ]

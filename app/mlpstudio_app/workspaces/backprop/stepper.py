@@ -27,13 +27,13 @@ class Stepper(QWidget):
         super().__init__()
         self.stages, self.stage = all_stages(1), Stage("forward")
         self.chips, self._count = Chips(PHASES), label(look="muted")
-        self.back = Button("Back", "Go to the stage before this one (Page Up).")
-        self.next = Button("Next", "Go to the next stage (Page Down).", "primary")
+        self.back = Button("Back", "Go to the stage before this one (Alt+B).")
+        self.next = Button("Next", "Go to the next stage (Alt+N).", "primary")
         self.tour = Button("Animate", "Go through the stages one after another.")
         self._timer = QTimer(self, interval=TOUR_MS)
         self.setLayout(row(self.chips, 1, self._count, self.tour, self.back, self.next))
         self.chips.chosen.connect(self._choose_phase)
-        for button, keys, by in (self.back, "PgUp", -1), (self.next, "PgDown", 1):
+        for button, keys, by in (self.back, "Alt+B", -1), (self.next, "Alt+N", 1):
             button.clicked.connect(lambda *_, by=by: self.go_to(self._neighbour(by)))
             QShortcut(QKeySequence(keys), self).activated.connect(button.click)
         self.tour.clicked.connect(self._toggle_tour)

@@ -30,7 +30,7 @@ def shares_of(amounts: Array) -> Array:
 
 
 def paint_readings(painter: QPainter, column: Column, readings: list[Reading]) -> None:
-    """A tall neuron shows two readings, a low one the newest, and one in a block only its tint."""
+    """A roomy neuron shows two readings, a small one the newest, and one in a block only its tint."""
     if not readings:
         return
     newest, block = readings[-1], column.across > 1
@@ -43,13 +43,13 @@ def paint_readings(painter: QPainter, column: Column, readings: list[Reading]) -
             painter.drawRoundedRect(tile, column.side / 6, column.side / 6)
     if block:
         return
-    if column.side < 34 * theme.zoom:
+    lettered = column.side >= 34 * theme.zoom and column.width >= 56 * theme.zoom
+    if not lettered:
         readings = readings[:1] if not newest.opacity else [newest]
     height = min(column.side / len(readings), 26 * theme.zoom)
     roomy = column.width >= 84 * theme.zoom
     for line, reading in enumerate(readings):
         texts = [(figure if roomy else _brief)(value) for value in reading.values.tolist()]
-        lettered = column.side >= 34 * theme.zoom
         if lettered:
             texts = [f"{reading.letter}={text}" for text in texts]
         type_ = font(15, bold=reading is newest)
