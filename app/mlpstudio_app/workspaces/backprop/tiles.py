@@ -30,7 +30,7 @@ def shares_of(amounts: Array) -> Array:
 
 
 def paint_readings(painter: QPainter, column: Column, readings: list[Reading]) -> None:
-    """A roomy neuron shows two readings, a small one the newest, and one in a block only its tint."""
+    """A roomy neuron shows two readings, a small one the newest, and one in a block a tint."""
     if not readings:
         return
     newest, block = readings[-1], column.across > 1
