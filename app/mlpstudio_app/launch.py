@@ -28,6 +28,7 @@ def start() -> tuple[QApplication, MainWindow]:
     window = MainWindow()
     window.show()
     gc.freeze()
+    QTimer.singleShot(300, window.tabs.build_when_idle)
     collector = QTimer(app, interval=1000)
     collector.timeout.connect(_collect)
     collector.start()

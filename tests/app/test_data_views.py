@@ -28,6 +28,7 @@ def test_the_data_tab_shows_rows_charts_and_balance(open_window):
     assert tab.table.text_at(0, 3) == "14.23"
     app.click(tab.table.viewport(), tab.table.visualRect(tab.table.cells.index(0, 4)).center())
     assert tab.column.choice.currentText() == dataset.schema.input_names[1]
+    app.qtbot.waitUntil(lambda: tab.column.histogram.across.column.name == "malic acid")
     assert tab.column.histogram.histogram.counts.sum(axis=1).tolist() == [59, 71, 48]
     app.click(tab.column.chips.buttons[tab.column.line])
     assert tab.column.line.line.yData.tolist() == dataset.x[:, 1].tolist()

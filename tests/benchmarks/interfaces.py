@@ -140,7 +140,7 @@ def main():
             report("Python", {name: python_times(path) for name, path in tables.items()})
             report("command", {name: command_times(path) for name, path in tables.items()})
         with isolated_window() as window:
-            longest_stall(lambda: None, 2500)  # as a user would, look before clicking
+            longest_stall(lambda: None, 3500)  # as a user would, look before clicking
             stalls = {name: window_stalls(window, path) for name, path in tables.items()}
         report("longest stall of the window", stalls)
 

@@ -268,6 +268,7 @@ class Document(QObject):
         def prepare() -> Model:
             model = build()
             model.trainer.measure_start()
+            _ = model.dataset.ranges, model.training_ranges  # the views would wait for these
             return model
 
         with self.player.parked() as old:

@@ -1,15 +1,17 @@
-"""The tabs. Each is imported and built when it is first shown, so the window opens quickly."""
+"""The tabs. Only the first is built before the window opens, so that it opens quickly."""
 
+from collections.abc import Iterator
 from pkgutil import resolve_name
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QTabWidget
 
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.widgets.boxes import column, holding
 from mlpstudio_app.widgets.text import tip
 from mlpstudio_app.workspace import Workspace
 
+IDLE_MS = 60
 # Title: (class within mlpstudio_app.workspaces, tooltip)
 TABS = {
     "Train": ("train.tab:TrainTab", "Watch the network learn."),
@@ -41,13 +43,38 @@ class Tabs(QTabWidget):
         self.turn_to(self.titles[0])
 
     def turn_to(self, title: str) -> Workspace:
-        index = self.titles.index(title)
-        if title not in self._built:
-            kind = resolve_name(f"mlpstudio_app.workspaces.{TABS[title][0]}")
-            self._built[title] = kind(self._document)
-            self._pages[title].addWidget(self._built[title])
-        self.setCurrentIndex(index)
-        return self._built[title]
+        tab = self._built.get(title) or self._build(title)
+        self.setCurrentIndex(self.titles.index(title))
+        return tab
+
+    def _build(self, title: str) -> Workspace:
+        self._built[title] = tab = self._class_of(title)(self._document)
+        self._pages[title].addWidget(tab)
+        return tab
+
+    def _class_of(self, title: str) -> type[Workspace]:
+        kind: type[Workspace] = resolve_name(f"mlpstudio_app.workspaces.{TABS[title][0]}")
+        return kind
+
+    def build_when_idle(self) -> None:
+        """A little at a time while no run is playing, so that no first click has to wait."""
+        steps, timer = self._building_steps(), QTimer(self, interval=IDLE_MS)
+
+        def step() -> None:
+            busy = self._document.player.busy or QApplication.mouseButtons().value
+            if not busy and next(steps, None) is None:
+                timer.stop()
+
+        timer.timeout.connect(step)
+        self._document.closed.connect(timer.stop)
+        timer.start()
+
+    def _building_steps(self) -> Iterator[object]:
+        for title in self.titles:
+            yield self._class_of(title)
+            yield self._built.get(title) or self._build(title)
+            self._built[title].ensurePolished()
+            yield title
 
     @property
     def current(self) -> Workspace:

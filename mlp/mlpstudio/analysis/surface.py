@@ -93,5 +93,5 @@ def _centres(dataset: Dataset, column: int, span: tuple[float, float], count: in
 
 def affordable_side(model: Model, multiplications: float, finest: int) -> int:
     """The side of the finest square Grid whose forward pass fits a budget."""
-    cost = model.network.cost_per_sample + 100 * model.network.inputs  # preparing the cells too
+    cost = model.network.cost_per_sample + 300 * model.network.inputs  # preparing the cells too
     return int(np.clip(np.sqrt(multiplications / cost), 4, finest))

@@ -1,5 +1,7 @@
 """One column as a histogram, a line by row, or a dot chart."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget
 
@@ -12,6 +14,7 @@ from mlpstudio_app.plots.plot import Plot, padded
 from mlpstudio_app.plots.rows import all_columns, cell_text, column_values
 from mlpstudio_app.plots.scatter import ScatterPlot
 from mlpstudio_app.plots.target_colours import TargetColours
+from mlpstudio_app.state.background import Background
 from mlpstudio_app.theme import pen, theme
 from mlpstudio_app.widgets.boxes import Card
 from mlpstudio_app.widgets.controls import Chips, Choice, Option
@@ -36,8 +39,9 @@ class LinePlot(Plot):
 
 
 class ColumnCard(Card):
-    def __init__(self) -> None:
+    def __init__(self, counting: Background) -> None:
         super().__init__()
+        self._counting = counting
         self.choice, self._pages = Choice(), QStackedWidget()
         describe(
             self.choice, "Column", "The column to chart; clicking it in the table does the same."
@@ -83,8 +87,11 @@ class ColumnCard(Card):
         self.title.setText(f" {missing:,} missing" if missing else "")
         self._pages.setCurrentWidget(self.chips.value)
         if self.chips.value is self.histogram:
-            counted = histogram(model, np.arange(len(dataset)), index)
-            self.histogram.show_histogram(counted, column, dataset.class_names)
+            count = partial(histogram, model, np.arange(len(dataset)), index)
+            show = partial(
+                self.histogram.show_histogram, column=column, classes=dataset.class_names
+            )
+            self._counting.start(lambda _: count(), show)
         elif self.chips.value is self.line:
             self.line.up.describe(column)
             self.line.show_values(values)

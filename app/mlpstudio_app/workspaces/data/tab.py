@@ -34,7 +34,7 @@ class DataTab(Workspace):
         self._rows_card.header.addWidget(self.chips)
         self._rows_card.body.addWidget(self._pages, 1)
         self._rows_card.body.addWidget(self._credit)
-        self.scatter, self.column = ScatterCard(), ColumnCard()
+        self.scatter, self.column = ScatterCard(), ColumnCard(document.background())
         self.balance, self._balance_card = Bars("Class balance"), Card("Class balance")
         self._balance_card.body.addWidget(scrolling(self.balance), 1)
         left = splitter("data.left", True, (self._rows_card, 54), (self.column, 46))
