@@ -53,7 +53,7 @@ class Draft:
             steps.append(DraftStep(values, setup, setup and setup.pop("weights"), not setup))
         return cls(lesson.title, lesson.about, steps, dict(lesson.tables))
 
-    def capture(self, model: Model, weights: Array, tab: str) -> DraftStep:
+    def capture(self, model: Model, weights: Array, tab: str, chips: list[str]) -> DraftStep:
         """A step that sets up this model. It holds every setting, so no default can change it."""
         if len(self.steps) >= MAX_STEPS:
             raise StudioError(f"A lesson has at most {MAX_STEPS} steps.")
@@ -65,7 +65,9 @@ class Draft:
             "unlocked": list(EVERYTHING),
         }
         own = None if np.array_equal(weights, seeded_weights(model)) else weights.tolist()
-        return DraftStep({"title": f"Step {len(self.steps) + 1}", "tab": tab}, setup, own)
+        return DraftStep(
+            {"title": f"Step {len(self.steps) + 1}", "tab": tab, "chips": chips}, setup, own
+        )
 
     def _table_for(self, model: Model) -> str:
         dataset = model.dataset

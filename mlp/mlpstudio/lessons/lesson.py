@@ -74,11 +74,13 @@ class Lesson(Spec):
         """Like `checked`, but a refusal says where the fault lies."""
         values = dict(values)
         steps, tables = values.get("steps"), values.get("tables")
-        if isinstance(steps, list) and len(steps) <= MAX_STEPS:
+        if isinstance(steps, list):
+            if len(steps) > MAX_STEPS:
+                raise LessonError(f"The lesson, steps: there may be at most {MAX_STEPS}.")
             values["steps"] = [_step(f"Step {at}", each) for at, each in enumerate(steps, 1)]
         if isinstance(tables, dict) and len(tables) <= MAX_TABLES:
             values["tables"] = {name: _table(name, each) for name, each in tables.items()}
-        with blaming("Lesson"):
+        with blaming("The lesson"):
             lesson = cls.checked(values)
         if lesson.steps[0].setup is None:
             raise LessonError("Step 1, setup: the first step needs one.")

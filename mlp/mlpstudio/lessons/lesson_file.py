@@ -54,7 +54,8 @@ def encode(lesson: Lesson) -> bytes:
     """Indented, so that it can be edited as text, with each list of numbers on one line."""
     values = lesson.model_dump(mode="json", exclude_defaults=True)
     text = json.dumps({"format": FORMAT, "version": VERSION} | values, indent=2, ensure_ascii=False)
-    content = _LIST_OF_NUMBERS.sub(lambda match: "".join(match[0].split()), text).encode() + b"\n"
+    text = _LIST_OF_NUMBERS.sub(lambda match: "".join(match[0].split()), text)
+    content = text.encode(errors="backslashreplace") + b"\n"  # which is JSON's own escape
     if len(content) > MAX_BYTES:
         raise StudioError("This lesson is larger than a lesson may be (64 MB).")
     return content

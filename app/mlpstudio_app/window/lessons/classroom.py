@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QTimer, Signal
-from PySide6.QtWidgets import QApplication, QSizePolicy
+from PySide6.QtWidgets import QApplication
 
 from mlpstudio.errors import StudioError
 from mlpstudio.lessons import ATTACHMENT
@@ -12,11 +12,13 @@ from mlpstudio.lessons.lesson import Lesson
 from mlpstudio.lessons.lesson_file import decode, encode
 from mlpstudio.lessons.progress import Progress
 from mlpstudio_app.state.jobs import run_job
+from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import column, holding
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.window.lessons.locks import Locks
 from mlpstudio_app.window.lessons.panel import LessonPanel
 from mlpstudio_app.window.lessons.session import Session
+from mlpstudio_app.window.lessons.views import show_view
 
 if TYPE_CHECKING:
     from mlpstudio_app.window.main_window import MainWindow
@@ -35,7 +37,6 @@ class Classroom(QObject):
         self.panel, self._locks = LessonPanel(), Locks(window)
         self._column = column((self.panel, 1), spacing=0)
         self._side = holding(self._column)
-        self._side.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self._side.hide()
         window.panes.insertWidget(0, self._side)
         for watched in self._side, window.designer.widget():
@@ -44,6 +45,7 @@ class Classroom(QObject):
         self.panel.moved.connect(lambda steps: attempt(window, lambda: self.move(steps)))
         self.panel.reset_wanted.connect(lambda: attempt(window, self.reset))
         self.panel.left.connect(self.leave)
+        theme.changed.connect(self._follow_the_theme)
 
     def start(self, lesson: Lesson, step: int = 0) -> bool:
         """False if the user would rather keep the open work."""
@@ -99,6 +101,7 @@ class Classroom(QObject):
         self.session = Session(self._document, lesson, progress)
         self._column.addWidget(self._window.designer)
         self._side.show()
+        self._fit_the_designer()
         self.panel.follow(self.session)
         self.session.stepped.connect(self._show_step)
         self._show_step()
@@ -114,14 +117,22 @@ class Classroom(QObject):
         self._share_the_height()
         QTimer.singleShot(30, self, self._scroll_to_the_highlight)  # once it is laid out
         self.changed.emit()
-        set_up = getattr(self._window.tabs.turn_to(step.tab), "set_up", None)
         try:
-            if step.view and set_up is None:
-                raise StudioError(f"The {step.tab} tab has no choices.")
-            if step.view and set_up:
-                set_up(step.view)
+            show_view(self._window.tabs.turn_to(step.tab), step)
         except StudioError as error:
             self.panel.remark(f"Step {self.session.index + 1}, view: {error}")
+
+    def _follow_the_theme(self) -> None:
+        QTimer.singleShot(0, self, self._fit_the_designer)  # once presenting has folded it
+
+    def _fit_the_designer(self) -> None:
+        """Under the panel it costs the tabs no room, and a step may need it, so it is unfolded."""
+        designer = self._window.designer
+        self._side.setFixedWidth(designer.maximumWidth())
+        muted = f"color: {theme.colours.muted};"  # a locked value must still be easy to read
+        self._side.setStyleSheet(f"QComboBox:disabled, QAbstractSpinBox:disabled {{ {muted} }}")
+        if self.session and designer.isHidden():
+            self._window.presenter.fold.click()
 
     def _scroll_to_the_highlight(self) -> None:
         self._window.designer.verticalScrollBar().setValue(0)

@@ -17,6 +17,7 @@ from mlpstudio_app.widgets.messages import Answer, attempt, message_box
 from mlpstudio_app.widgets.text import counted, describe, label, shortened
 from mlpstudio_app.window.lessons import LESSON_FILES
 from mlpstudio_app.window.lessons.step_form import StepForm
+from mlpstudio_app.window.lessons.views import chosen_chips
 
 if TYPE_CHECKING:
     from mlpstudio_app.window.main_window import MainWindow
@@ -75,10 +76,9 @@ class Editor(QDialog):
 
     def add_step(self) -> None:
         frame, tabs = self._window.document.player.frame, self._window.tabs
-        title, weights = tabs.titles[tabs.currentIndex()], frame.network.parameters
-        step = run_job(
-            "Adding the step…", lambda _: self.draft.capture(frame.model, weights, title)
-        )
+        state = frame.model, frame.network.parameters
+        view = tabs.titles[tabs.currentIndex()], chosen_chips(tabs.current)
+        step = run_job("Adding the step…", lambda _: self.draft.capture(*state, *view))
         self._insert(len(self.draft.steps), step)
         self.come_forward()
         self.form.setCurrentIndex(0)

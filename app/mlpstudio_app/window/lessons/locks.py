@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QObject, QRectF, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
+from mlpstudio.analysis.advice import design_notes
 from mlpstudio.lessons.controls import CONTROLS, HIDDEN, LAYERS, named_by, within
 from mlpstudio.model import Model
 from mlpstudio.training.optimizers import OPTIMIZERS
@@ -53,9 +54,11 @@ class Locks:
         self._stopped: list[QAction | QWidget] = []
         for section in window.designer.sections:
             section.on_refresh(partial(self._cut_down, section))
+        window.document.project_changed.connect(self._keep_quiet)
 
     def apply(self, unlocked: frozenset[str], highlighted: frozenset[str], by_hand: bool) -> None:
         self._unlocked, self._highlighted = unlocked, highlighted
+        self._keep_quiet()
         for section in self._window.designer.sections:
             self._unfolded.setdefault(section, section.more.isChecked())
             names = {name for _, controls in _rows(section) for name, _ in controls}
@@ -67,12 +70,19 @@ class Locks:
 
     def release(self) -> None:
         self._unlocked, self._highlighted = None, frozenset()
+        advice = design_notes(self._window.document.model)
         for section, unfolded in self._unfolded.items():
             section.more.setChecked(unfolded)
             section.more.show()
-            section.refresh()
+            section.advise(advice)
         self._unfolded = {}
         self._stop_training(False)
+
+    def _keep_quiet(self) -> None:
+        """The designer's advice would give a step's answer away."""
+        if self._unlocked is not None:
+            for section in self._window.designer.sections:
+                section.advise({})
 
     def first_highlighted(self) -> QWidget | None:
         rings = self._window.designer.findChildren(Ring)
@@ -115,6 +125,9 @@ class Locks:
         self._stopped = [each for each in every if stopped and each.isEnabled()]
         for each in self._stopped:
             each.setEnabled(False)
+        transport.status.setVisible(not stopped)  # it would say to press Space
+        faint = f"background: {theme.colours.faint}; border-color: {theme.colours.faint};"
+        transport.play.setStyleSheet(f"QPushButton {{ {faint} }}" if stopped else "")
 
 
 def _in_brief(model: Model) -> str:

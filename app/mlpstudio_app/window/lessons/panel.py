@@ -16,7 +16,7 @@ from mlpstudio_app.window.lessons.session import Session
 class Prose(QLabel):
     """A teacher's text. Words between double stars are bold, and nothing else is markup."""
 
-    def __init__(self, name: str = "") -> None:
+    def __init__(self, name: str = "prose") -> None:
         super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.setObjectName(name)
         self.setMinimumWidth(40)  # one long word must not widen the panel
@@ -122,10 +122,12 @@ class LessonPanel(QFrame):
 
     def _dress(self) -> None:
         colours, done = theme.colours, theme.colours.of_class(2)
+        size = font(13 if theme.presenting else 14).pixelSize()
         self.setStyleSheet(f"""
             #lesson {{ background: {colours.card}; border: solid {colours.line};
                 border-width: 0 1px 1px 0; }}
-            #stepTitle {{ font-size: {font(16).pixelSize()}px; font-weight: 600; }}
+            #stepTitle {{ font-size: {font(17).pixelSize()}px; font-weight: 600; }}
+            #prose, #goal, #hint, #outcome, #answer QLabel {{ font-size: {size}px; }}
             #goal, #hint, #outcome {{ background: {colours.field}; border-radius: 6px;
                 padding: 5px 4px; border: 2px solid transparent; }}
             #goal {{ background: {colours.accent_soft}; }}

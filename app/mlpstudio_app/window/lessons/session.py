@@ -68,6 +68,8 @@ class Session(QObject):
     @property
     def _touched(self) -> bool:
         document = self.document
+        if document.belongings.side_runs or document.belongings.attachments.keys() - {ATTACHMENT}:
+            return True
         started = self.stage.starting_weights(document.model)
         same = np.array_equal(document.model.network.parameters, started)
         return not same or document.project != self.stage.project or bool(document.player.frame.end)
@@ -82,11 +84,15 @@ class Session(QObject):
             stage, left = self.lesson.stage(index), self.stage.steps
             work = document.everything() if self._touched else None
             earlier = self._left_behind.get(stage.steps)
-            self._put_in_place("Go to step", earlier.model if earlier else stage.start)
-            self._left_behind.pop(stage.steps, None)
+            # As new work, so that Save cannot quietly replace the file of an earlier step.
+            self._put_in_place("Go to step", earlier.model if earlier else stage.start, True)
             if work:
                 self._left_behind[left] = work
-            document.keep_side_runs(earlier.side_runs if earlier else ())
+            if earlier:
+                del self._left_behind[stage.steps]
+                document.keep_side_runs(earlier.side_runs)
+                for name, attachment in earlier.attachments.items():
+                    document.attach(name, attachment)
             document.undo_stack.clear()
             self.stage = stage
         self.index = index
@@ -113,10 +119,10 @@ class Session(QObject):
             self._keep_record(None)  # the goals that were met can still be handed in
         self.deleteLater()
 
-    def _put_in_place(self, text: str, build: Callable[[], Model]) -> None:
+    def _put_in_place(self, text: str, build: Callable[[], Model], new_work: bool = False) -> None:
         self._switching = True
         try:
-            self.document.replace(text, build)
+            self.document.replace(text, build, new_work)
         finally:
             self._switching = False
         self._model, self._project = self.document.model, self.document.project

@@ -189,7 +189,7 @@ class StepForm(QTabWidget):
         if step is None:
             return
         if self.tab.value != step.values.get("tab"):
-            step.values.pop("view", None)
+            step.values |= {"view": {}, "chips": []}
         step.values |= {
             "title": self.title.text(),
             "text": self.text.toPlainText(),
