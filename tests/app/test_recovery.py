@@ -64,4 +64,4 @@ def test_saved_work_leaves_no_copy(open_window, tmp_path):
     keep(app)
     assert app.window.recovery.path.exists()
     app.document.save(tmp_path / "xor.mlp")
-    assert not app.window.recovery.path.exists()
+    app.qtbot.waitUntil(lambda: not app.window.recovery.path.exists())

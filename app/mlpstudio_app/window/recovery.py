@@ -57,15 +57,16 @@ class Recovery(QObject):
         self._outdated = True
 
     def _follow_saving(self) -> None:
-        if not self._document.modified:
-            self._remove_copy()
+        if not self._document.modified and self._lock.isLocked():
+            # Behind any copy that is being written, and a large file is slow to delete.
+            self.writer.start(lambda _: self._remove_copy(), lambda _: None)
 
     def keep(self) -> None:
         document = self._document
         if self.writer.busy:
             return
         if not document.modified:
-            self._remove_copy()
+            self._follow_saving()
         elif self._outdated:
             self._outdated, contents = False, document.everything()
 
