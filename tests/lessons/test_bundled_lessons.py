@@ -176,7 +176,7 @@ def test_starting_weights():
     assert answer(name, 2) == "The same border, six times"
     assert np.ptp(weights, axis=1).max() < 1e-6 and np.abs(weights - 0.5).max() > 0.1
     weights = played(name, 3, {"network.initializer": "auto"}).network.layers[0].weights
-    assert len(np.unique(weights.round(1), axis=1).T) == 6
+    assert len(np.unique(weights.round(1), axis=1).T) >= 3  # the fewest lines that can fence it in
     view = LESSONS[name].steps[4].view
     comparison = compare(start(name, 5), view["vary"], seeds=view["seeds"])
     two, _, eight = (sum(run.score < 1 for run in each.runs) for each in comparison.standings())

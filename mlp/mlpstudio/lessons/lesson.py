@@ -1,5 +1,6 @@
 """A lesson, and the models that its steps set up."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import pairwise
@@ -58,7 +59,8 @@ def blaming(place: str, field: str = "") -> Iterator[None]:
         problem = problem[0].lower() + problem[1:] if problem[1:2].islower() else problem
         if isinstance(error, SettingError):
             field, problem = ".".join(filter(None, [field, error.setting])), error.problem
-        raise LessonError(f"{', '.join(filter(None, [place, field]))}: {problem}.") from None
+        message = f"{', '.join(filter(None, [place, field]))}: {problem}."
+        raise LessonError(re.sub(r"(\S{60})\S+", r"\1…", message)[:500]) from None
 
 
 class Lesson(Spec):

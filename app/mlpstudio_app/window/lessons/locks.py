@@ -108,6 +108,8 @@ class Locks:
             if isinstance(line, LayerStack):
                 line.add.setVisible(LAYERS in shown)
                 for card in line.cards:
+                    for button in card.grip, card.duplicate, card.remove:
+                        button.setVisible(LAYERS in shown)
                     if f"{HIDDEN}.dropout" not in shown and (holder := card.dropout.parentWidget()):
                         holder.hide()
         if section is self._window.designer.training:

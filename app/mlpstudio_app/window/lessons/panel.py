@@ -211,9 +211,9 @@ def _outcome(session: Session) -> str:
     if session.index not in session.revealed:
         return "Now press **Space** and see."
     if chosen + 1 == question.answer:
-        return f"**Right.** {question.explanation}"
+        return f"**Right.**\n{question.explanation}"
     right = question.choices[question.answer - 1].rstrip(".")
-    return f"**The answer: {right}.** {question.explanation}"
+    return f"**The answer: {right}.**\n{question.explanation}"
 
 
 def _standing(session: Session) -> str:
