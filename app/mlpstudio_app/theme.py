@@ -66,7 +66,7 @@ DARK = Colours(
 # A projector washes out pale greys.
 BRIGHT_LIGHT = replace(
     LIGHT, page="#dde1ea", field="#eceff5", line="#b4bbca", faint="#7d869b", muted="#2c3344",
-    text="#000000", accent="#4527c4", accent_soft="#e0d9fc", warning="#663200", training="#7d869b",
+    text="#000000", accent="#4023bb", accent_soft="#e0d9fc", warning="#663200", training="#7d869b",
 )
 BRIGHT_DARK = replace(
     DARK, page="#000000", card="#12141c", line="#4a516a", faint="#8189a3", muted="#d9ddea",
@@ -124,18 +124,19 @@ class Theme(QObject):
     @contextmanager
     def on_paper(self, zoom: float = 1.0) -> Iterator[None]:
         """Whatever is drawn meanwhile is drawn for a white page. Nobody is told."""
+        before = self.colours, self.zoom
         self.colours, self.zoom = LIGHT, zoom
         try:
             yield
         finally:
-            assert self._applied is not None
-            self.colours, self.zoom = self._applied
+            self.colours, self.zoom = before
 
     def dress(self, widget: QWidget) -> None:
         """Give one widget the present look, whatever the rest of the program wears."""
         widget.setPalette(_palette(self.colours))
-        ink = f"QWidget {{ color: {self.colours.text}; }}"
-        widget.setStyleSheet(ink + self._style_sheet())
+        colours, size = self.colours, zoomed(13)
+        inks = f"color: {colours.text}; alternate-background-color: {colours.field}"
+        widget.setStyleSheet(f"QWidget {{ {inks}; font-size: {size}px; }}" + self._style_sheet())
 
 
 theme = Theme()

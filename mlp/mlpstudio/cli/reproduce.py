@@ -28,7 +28,7 @@ def reproduction(model: Model, report: Callable[[float], object] = lambda _: Non
     """For the model's latest weights. A short run is repeated, to make sure."""
     timeline, history = model.trainer.timeline, model.history
     fresh = model.restarted(model.project.edit({"training": timeline.at(0).settings}))
-    changes = [mark for mark in history.marks if mark.text]
+    changes = history.marks
     epochs = min([history.epochs, *(mark.epoch for mark in changes)])
     first = timeline.at(0).parameters if model.trainer.epoch else model.network.parameters
     limit = ""
@@ -36,7 +36,8 @@ def reproduction(model: Model, report: Callable[[float], object] = lambda _: Non
         epochs = history.epochs
         limit = "its starting weights were set by hand. This trains the same design from the seed"
     elif changes:
-        limit = f"it was changed after epoch {epochs:,} ({changes[0].text}). This repeats it up to there"
+        change = f"after epoch {epochs:,} ({changes[0].text})"
+        limit = f"it was changed {change}. This repeats it up to there"
     elif model.trainer.epoch != epochs or not _repeats(fresh, model, report):
         limit = "its weights did not come from plain training alone. This trains the same design"
     arguments, steps = _arguments(fresh)

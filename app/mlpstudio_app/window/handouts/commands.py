@@ -14,6 +14,7 @@ from mlpstudio_app.widgets.file_dialogs import path_to_write
 from mlpstudio_app.window.commands import Command, add_commands
 
 if TYPE_CHECKING:
+    from mlpstudio_app.window.handouts.svg import Recording
     from mlpstudio_app.window.main_window import MainWindow
 
 PICTURE_FILES = "PNG picture (*.png)", "SVG drawing (*.svg)"
@@ -43,7 +44,7 @@ class Handouts:
         )
         window.presenter.card_actions += [copy, save]
 
-    def _record(self, card: Card) -> bytes:
+    def _record(self, card: Card) -> "Recording":
         from mlpstudio_app.window.handouts.pictures import ready_for_paper, record
 
         with ready_for_paper(card, self._window.tabs.current, self._document):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
 import pyqtgraph as pg
-from PySide6.QtCore import QBuffer, QCoreApplication, QEventLoop, QPoint, QRect, QRectF, Qt, QTimer
+from PySide6.QtCore import QBuffer, QCoreApplication, QEventLoop, QPoint, QRect, QRectF, QTimer
 from PySide6.QtGui import QImage, QPainter, QPalette, QRegion
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import (
@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QScrollArea,
     QSlider,
+    QTableView,
     QWidget,
 )
 
@@ -28,6 +29,8 @@ from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card
 from mlpstudio_app.widgets.hover import HoverCard
+from mlpstudio_app.window.handouts.svg import Recording
+from mlpstudio_app.window.handouts.tables import paint_table
 from mlpstudio_app.workspace import Workspace
 
 CONTROLS = QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit, QSlider
@@ -37,8 +40,8 @@ LONGEST_WAIT = 5.0  # seconds, for a tab to draw itself again in other colours
 Placed = list[tuple[QWidget, QRect]]
 
 
-def record(card: Card) -> bytes:
-    """As Qt writes it: pass it through `svg.portable`."""
+def record(card: Card) -> Recording:
+    """The quick part, which needs the widgets. `svg.portable` does the rest on any thread."""
     placed = _stacked(_pieces(card))
     if len(placed) < 2:
         raise StudioError("This card has no picture yet.")
@@ -46,20 +49,17 @@ def record(card: Card) -> bytes:
     for _, place in placed:
         page |= place
     page.adjust(-MARGIN, -MARGIN, MARGIN, MARGIN)
+    pieces = [(place.topLeft() - page.topLeft(), _recorded(widget)) for widget, place in placed]
+    return Recording(card.title.text(), page.size(), pieces)
+
+
+def _recorded(widget: QWidget) -> bytes:
     buffer, svg = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
     svg.setOutputDevice(buffer)
     svg.setResolution(96)
-    svg.setSize(page.size())
-    svg.setViewBox(QRect(QPoint(), page.size()))
-    svg.setTitle(card.title.text())
-    svg.setDescription("Drawn by MLP Studio")
+    svg.setSize(widget.size())
     with QPainter(svg) as painter:
-        painter.fillRect(svg.viewBox(), Qt.GlobalColor.white)
-        for widget, place in placed:
-            painter.save()
-            painter.translate(place.topLeft() - page.topLeft())
-            _paint(widget, painter)
-            painter.restore()
+        _paint(widget, painter)
     return bytes(buffer.data().data())
 
 
@@ -119,6 +119,8 @@ def _viewport_height(widget: QWidget) -> int:
 def _paint(widget: QWidget, painter: QPainter) -> None:
     if isinstance(widget, pg.GraphicsView):
         _paint_plot(widget, painter)
+    elif isinstance(widget, QTableView):
+        paint_table(widget, painter)
     else:
         with _tiles_cut_apart(widget) if isinstance(widget, Diagram) else nullcontext():
             widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)

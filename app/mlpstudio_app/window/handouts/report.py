@@ -11,7 +11,7 @@ from mlpstudio_app.state.jobs import Report, run_job
 from mlpstudio_app.theme import theme
 from mlpstudio_app.window.handouts.pictures import record
 from mlpstudio_app.window.handouts.sheet import RunSheet
-from mlpstudio_app.window.handouts.svg import portable
+from mlpstudio_app.window.handouts.svg import Recording, portable
 
 FIGURE_SIZES = {"network": (860, 420), "answers": (640, 540), "loss": (430, 300)}
 
@@ -24,13 +24,13 @@ def save_report(document: Document, path: Path) -> None:
         figures = _figures(document, subject)
 
         def write(report: Report) -> None:
-            tidy = [each._replace(svg=portable(each.svg)) for each in figures]
+            tidy = [Figure(kind, each.title, portable(each)) for kind, each in figures]
             write_report(path, subject, tidy, reproduction(subject.shown, report))
 
         run_job(title, write, cancellable=True)
 
 
-def _figures(document: Document, subject: Subject) -> list[Figure]:
+def _figures(document: Document, subject: Subject) -> list[tuple[str, Recording]]:
     """The curves are those of the whole run."""
     whole = Frame.of(subject.run, playing=True)
     frame = replace(
@@ -51,9 +51,9 @@ def _figures(document: Document, subject: Subject) -> list[Figure]:
         sheet.draw(frame, fine=True)
         sheet.rehearse()
         for kind, card in cards.items():
-            figures.append(Figure(kind, card.title.text(), record(card)))
+            figures.append((kind, record(card)))
         sheet.curves.shows_score = True
         sheet.draw_curves(frame)
         sheet.rehearse()
-        figures.append(Figure("loss", sheet.loss.title.text(), record(sheet.loss)))
+        figures.append(("loss", record(sheet.loss)))
     return figures

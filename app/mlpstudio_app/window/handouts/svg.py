@@ -2,16 +2,19 @@
 
 import math
 import re
+from functools import cache
 from itertools import groupby
+from typing import NamedTuple
 from xml.etree import ElementTree
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, SubElement
 
-from PySide6.QtCore import QByteArray, QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPolygonF, QTransform
+from PySide6.QtCore import QByteArray, QPoint, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QFont, QFontInfo, QImage, QPainter, QPolygonF, QTransform
 from PySide6.QtSvg import QSvgRenderer
 
 SVG = "{http://www.w3.org/2000/svg}"
 POINT = re.compile(r"([-+\d.e]+),([-+\d.e]+)")
+NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 PRINT_DPI, LONGEST_SIDE = 384, 6000  # four times a screen's density, and a limit in pixels
 FALLBACK_FONTS = "'DejaVu Sans', Verdana, sans-serif"
 
@@ -19,23 +22,39 @@ ElementTree.register_namespace("", SVG.strip("{}"))
 ElementTree.register_namespace("xlink", "http://www.w3.org/1999/xlink")
 
 
-def portable(recorded: bytes) -> bytes:
+class Recording(NamedTuple):
+    """Each piece is an SVG file of its own, since Qt misplaces the clipping of a moved widget."""
+
+    title: str
+    size: QSize
+    pieces: list[tuple[QPoint, bytes]]
+
+
+def portable(recording: Recording) -> bytes:
     """Qt writes a group for every change of pen, most of them empty, and gives plots' lines a
     width that does not scale: hairlines on a poster, and solid blocks in a word processor."""
-    root = ElementTree.fromstring(
-        re.sub(rb"[\x00-\x08\x0b-\x1f]|\xef\xbf[\xbe\xbf]", b" ", recorded)
+    width, height = str(recording.size.width()), str(recording.size.height())
+    root = Element(f"{SVG}svg", width=width, height=height, viewBox=f"0 0 {width} {height}")
+    SubElement(root, f"{SVG}title").text = NOT_IN_XML.sub(" ", recording.title)
+    definitions, drawing = SubElement(root, f"{SVG}defs"), SubElement(root, f"{SVG}g")
+    SubElement(
+        SubElement(drawing, f"{SVG}g"), f"{SVG}rect", width=width, height=height, fill="#fff"
     )
-    drawing = root.findall(f"{SVG}g")[-1]
-    styled = [
-        (outer.get("clip-path"), group)
-        for outer in drawing
-        for group in (outer if outer.get("clip-path") else [outer])
-        if len(group)
-    ]
-    del drawing[:]
-    for clip, run in groupby(styled, lambda pair: pair[0]):
-        layer = ElementTree.SubElement(drawing, f"{SVG}g", {"clip-path": clip} if clip else {})
-        layer.extend(_tidied(group, shape) for _, group in run for shape in group)
+    for number, (place, recorded) in enumerate(recording.pieces):
+        text = re.sub(r'( id="|="url\(#)', rf"\1piece{number}-", recorded.decode(errors="replace"))
+        piece = ElementTree.fromstring(NOT_IN_XML.sub(" ", text))
+        definitions.extend(piece.iterfind(f"{SVG}defs/*"))
+        body = piece.findall(f"{SVG}g")[-1]
+        shapes = [
+            (outer.get("clip-path"), _tidied(group, shape))
+            for outer in body
+            for group in (outer if outer.get("clip-path") else [outer])
+            for shape in group
+        ]
+        style = body.attrib | {"transform": f"translate({place.x()},{place.y()})"}
+        for clip, run in groupby(shapes, lambda pair: pair[0]):
+            layer = SubElement(drawing, f"{SVG}g", style | ({"clip-path": clip} if clip else {}))
+            layer.extend([shape for _, shape in run])
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))
 
 
@@ -61,6 +80,15 @@ def _tidied(group: Element, shape: Element) -> Element:
     return shape
 
 
+def _points(text: str) -> list[QPointF]:
+    return [QPointF(float(x), float(y)) for x, y in POINT.findall(text)]
+
+
+@cache
+def _installed(families: str) -> str:
+    return QFontInfo(QFont([name.strip(" '") for name in families.split(",")])).family()
+
+
 def rasterized(svg: bytes) -> QImage:
     """At print density. Qt's renderer ignores clipping, so each layer is clipped here."""
     root = ElementTree.fromstring(svg)
@@ -69,18 +97,21 @@ def rasterized(svg: bytes) -> QImage:
     image = QImage(round(width * scale), round(height * scale), QImage.Format.Format_RGB32)
     image.fill(Qt.GlobalColor.white)
     clips = {
-        f"url(#{clip.get('id')})": QPolygonF(
-            [QPointF(float(x), float(y)) for x, y in POINT.findall(clip[0].get("d", ""))]
-        ).boundingRect()
+        f"url(#{clip.get('id')})": QPolygonF(_points(clip[0].get("d", ""))).boundingRect()
         for clip in root.iter(f"{SVG}clipPath")
     }
     drawing, page = root.findall(f"{SVG}g")[-1], QRectF(0, 0, width, height)
     for definitions in root.findall(f"{SVG}defs"):
         definitions[:] = [each for each in definitions if each.tag != f"{SVG}clipPath"]
+    for text in root.iter(f"{SVG}text"):  # nor does it choose from a list of fonts
+        text.set("font-family", _installed(text.get("font-family", "")))
     with QPainter(image) as painter:
         painter.scale(scale, scale)
         for layer in list(drawing):
-            painter.setClipRect(clips.get(layer.attrib.pop("clip-path", ""), page))
+            clip = clips.get(layer.attrib.pop("clip-path", ""))
+            painter.setClipRect(
+                page if clip is None else clip.translated(_points(layer.attrib["transform"])[0])
+            )
             drawing[:] = [layer]
             QSvgRenderer(QByteArray(ElementTree.tostring(root))).render(painter, page)
     image.setDotsPerMeterX(round(scale * 96 / 0.0254))

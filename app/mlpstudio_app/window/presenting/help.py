@@ -54,14 +54,16 @@ def _page(name: str, sections: Iterable[Section]) -> QTextBrowser:
         rows.append(f"<tr><td colspan=2><h3 style='color:{theme.colours.accent}'>{escape(title)}")
         rows += (f"<tr><td width=30%><b>{escape(a)}</b><td>{escape(b)}" for a, b in entries)
         rows.append("<tr><td>")
-    page = QTextBrowser(tabChangesFocus=True, accessibleName=name)
+    page = QTextBrowser()
+    page.setAccessibleName(name)
     page.document().setDocumentMargin(14)
     page.setHtml(f"<table width=100% cellpadding=3>{''.join(rows)}</table>")
     return page
 
 
 def show_help(window: QMainWindow, page: str) -> None:
-    dialog, pages = QDialog(window, windowTitle="Help"), QTabWidget(accessibleName="Help pages")
+    dialog, pages = QDialog(window), QTabWidget()
+    dialog.setWindowTitle("Help")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     pages.tabBar().setDrawBase(False)
     for name, sections in ("Shortcuts", shortcuts(window)), ("Glossary", glossary()):

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QMenu, QTableView
 
 from mlpstudio.errors import StudioError
 from mlpstudio_app.theme import theme
@@ -24,6 +24,14 @@ def zoom_for(screen: QSize) -> float:
     """1.25 at 1280x720 and 1.6 at 1920x1080: a finer screen gets both larger type and more room."""
     ratio = min(screen.width() / 1280, screen.height() / 720)
     return max(round(min(1.25 * ratio, 0.55 + 0.7 * ratio), 2), 1.0)
+
+
+def _stretch(table: QTableView, factor: float) -> None:
+    """A table keeps its columns' widths, which the user may have set, while its type changes."""
+    lines, columns = table.verticalHeader(), table.horizontalHeader()
+    lines.setDefaultSectionSize(round(lines.defaultSectionSize() * factor))
+    for at in range(columns.count() - columns.stretchLastSection()):
+        columns.resizeSection(at, round(columns.sectionSize(at) * factor))
 
 
 class Presenter(QObject):
@@ -112,6 +120,8 @@ class Presenter(QObject):
 
     def _restyle(self, zoom: float | None) -> None:
         zoom_fixed_sizes(self._window.transport)  # notes the plain sizes, the first time
+        for table in self._window.findChildren(QTableView):
+            _stretch(table, (zoom or 1) / theme.zoom)
         theme.present(zoom)
         zoom_fixed_sizes(self._window.transport)
         self._arrange()
