@@ -26,9 +26,9 @@ def test_numbers_round_as_float_does():
 
 
 def test_all_else_is_left_to_the_scans():
-    texts = ["", "-", ".", "-.", "1-", "1.2.3", "--1", "1e5", " 1", "1,5", "é1", "9" * 19, "1" * 40]
+    texts = ["", "-", ".", "-.", "1-", "1.2.3", "--1", "1e5", "1 ", "1,5", "é1", "9" * 19, "1" * 40]
     assert np.isnan(bare(texts)).all()
-    np.testing.assert_array_equal(bare(["1.5", "15"], ""), [np.nan, 15])
+    np.testing.assert_array_equal(bare(["1.5", " 15"], ""), [np.nan, 15])
 
 
 @pytest.mark.parametrize("block", ["1,2,3\n4\n", '"a\nb",1\n', '5",6"\n', '"a""b",1\n', '",1\n'])
@@ -41,7 +41,7 @@ def test_a_file_reads_the_same_without_it(seed, monkeypatch):
     rng = random.Random(seed)
     separator, decimal = rng.choice([",.", ";,", "\t.", "\t,", ",,"])
     quote = '"' if separator == decimal or seed % 3 == 0 else ""
-    odd = ["", "", "NA", "#N/A", "oops", "(5)", "1e-05", " 7 ", "1 000", "5%", "é"]
+    odd = ["", "", "NA", "#N/A", "oops", "(5)", "1e-05", " 7 ", " -8", " ", "1 000", "5%", "é"]
 
     def cell(places):
         number = f"{rng.gauss(0, 50):.{places}f}".replace(".", decimal)

@@ -178,7 +178,7 @@ class Body:
     def tidy_cells(self, index: int) -> Cells | None:
         """A block's cells, unless it needs `rows`. Empty rows and headers may be among them."""
         block = self.blocks[index]
-        if not isinstance(block, str) or ("#" in block and _COMMENT.search("\n" + block)):
+        if not isinstance(block, str) or _may_have_comments(block):
             return None
         return find_cells(block, self.separator, self.width)
 
@@ -194,7 +194,8 @@ class Body:
         block = self.blocks[index]
         if not isinstance(block, str) or not any(numeric) or block.isspace():
             return None
-        if not all(numeric) and '"' in block:  # NumPy has other rules for odd quotes.
+        # NumPy has other rules for odd quotes, and would take a comment for a text.
+        if not all(numeric) and ('"' in block or _may_have_comments(block)):
             return None
         lines = block[:-1].split("\n")
         try:
@@ -253,3 +254,7 @@ class Body:
             if len(cells) == len(self._header) and list(map(name_key, cells)) == self._header:
                 return "header"
         return ""
+
+
+def _may_have_comments(block: str) -> bool:
+    return "#" in block and bool(_COMMENT.search("\n" + block))

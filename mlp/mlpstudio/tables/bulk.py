@@ -10,7 +10,7 @@ import numpy as np
 
 from mlpstudio.arrays import Array
 
-_NEWLINE, _QUOTE, _MINUS, _ZERO = b'\n"-0'
+_NEWLINE, _QUOTE, _MINUS, _ZERO, _SPACE = b'\n"-0 '
 _NOT_DIGITS = bytes(code for code in range(256) if code not in b"0123456789")
 _MOST_DIGITS = 22  # A float holds no higher power of ten exactly.
 _POWERS = np.array([float(10**n) for n in range(_MOST_DIGITS + 1)])
@@ -20,7 +20,7 @@ _LAST = np.array([0x0F0F0F0F0F0F0F0F >> 8 * (8 - n) << 8 * (8 - n) for n in rang
 
 @dataclass(frozen=True)
 class Cells:
-    """`starts`, `ends`, `first` and `last` have the shape (rows, columns), and leave out quotes."""
+    """`starts`, `ends`, `first` and `last` have the shape (rows, columns), without quotes."""
 
     block: str
     data: bytes
@@ -84,6 +84,8 @@ def find_cells(block: str, separator: str, width: int) -> Cells | None:
         if (quoted != closed).any() or np.count_nonzero(found == _QUOTE) != 2 * quoted.sum():
             return None
         starts, ends, first, last = starts + quoted, ends - quoted, first + quoted, last - quoted
+    padded = codes.take(starts) == _SPACE  # As in 1, 2, 3.
+    starts, first = starts + padded, first + padded
     spans = (flat.reshape(rows, width) for flat in (starts, ends, first, last))
     return Cells(block, data, places, *spans)
 
