@@ -75,7 +75,12 @@ def _palette(pictures: Sequence[Array]) -> Array:
     flat = _unpacked(colours[np.argsort(-counts)[:FLAT_COLOURS]])
     weighted = np.repeat(colours, np.sqrt(counts).astype(int))
     strip = _unpacked(weighted[:: len(weighted) // 8000 + 1]).astype(np.uint8)[None]
-    rest = Image.fromarray(strip).quantize(COLOURS - len(flat), Image.Quantize.MAXCOVERAGE, 1).getpalette() or []
+    rest = (
+        Image.fromarray(strip)
+        .quantize(COLOURS - len(flat), Image.Quantize.MAXCOVERAGE, 1)
+        .getpalette()
+        or []
+    )
     entries = np.vstack([flat, np.reshape(rest, (-1, 3))])
     _, first = np.unique(entries, axis=0, return_index=True)
     return entries[np.sort(first)].astype(np.int16)

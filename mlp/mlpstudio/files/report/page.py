@@ -63,7 +63,7 @@ def _image(figure: Figure) -> str:
 
 def _standing(subject: Subject) -> str:
     history, epoch = subject.run.history, subject.shown.history.epochs
-    if not subject.run.trainer.epoch:
+    if not (subject.run.trainer.epoch or history.stop):
         return "The network is not trained yet."
     ending = history.stop.message if history.stop else f"Trained for {history.epochs:,} epochs."
     best = ", the best" * (epoch == history.best_epoch)
@@ -76,7 +76,7 @@ def _findings(subject: Subject) -> str:
         for each in diagnose(subject.run)
     ]
     trainer = subject.run.trainer
-    if not trainer.epoch or trainer.settings != trainer.progress.settings:
+    if not findings and (not trainer.epoch or trainer.settings != trainer.progress.settings):
         return _tag("p", "The present settings have not been tried yet.")
     return "".join(findings) or _tag(
         "p", "No sign of divergence, stalled learning, dead neurons or overfitting."
