@@ -71,7 +71,9 @@ def dataset_from(
     if plan.classify:
         _check_classes(targets[0], kept)
     if not inputs:
-        raise StudioError(f'{table.name} has no column left to predict "{targets[0].name}" from.')
+        problem = f'{table.name} has no column left to predict "{targets[0].name}" from.'
+        left_out = (note for note in plan_notes(table, plan) if note.startswith("Left out"))
+        raise StudioError(" ".join([problem, *left_out]))
 
     columns = tuple(_described(column) for column in (*inputs, *targets))
     origin = Origin(

@@ -44,11 +44,15 @@ class Stopping(Spec):
 
 
 def epoch_limit(epochs: int) -> Stop:
-    return Stop(reason="epoch_limit", message=f"Reached the limit of {epochs:,} epochs.")
+    return Stop(reason="epoch_limit", message=f"Reached the limit of {_epochs(epochs)}.")
 
 
 def paused(epochs: int) -> Stop:
-    return Stop(reason="paused", message=f"Paused after {epochs:,} epochs.")
+    return Stop(reason="paused", message=f"Paused after {_epochs(epochs)}.")
+
+
+def _epochs(count: int) -> str:
+    return "1 epoch" if count == 1 else f"{count:,} epochs"
 
 
 def has_run_away(history: History, ignorant_loss: float) -> bool:
