@@ -197,7 +197,7 @@ def test_a_teacher_writes_a_lesson_and_marks_what_comes_back(open_window, tmp_pa
     app.type(form.limits["max_epochs"], 400)
     app.click(editor.save)
     assert "Step 1, goal.min_score" in app.message()
-    app.type(form.limits["min_score"], 0.9)
+    app.type(form.limits["min_score"], 90)
     app.turn_to("Data")
     app.click(editor.add)
     app.click(editor.up)
@@ -210,6 +210,8 @@ def test_a_teacher_writes_a_lesson_and_marks_what_comes_back(open_window, tmp_pa
         ("Step 2", "Data"),
         ("Learn the fruit", "Train"),
     ]
+
+    assert lesson.goals[1].min_score == 0.9
 
     app.click(editor.preview)
     assert not app.window.lessons.classroom.panel.note.text().startswith("Step")

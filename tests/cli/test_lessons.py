@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 from mlpstudio.cli.main import run
 from mlpstudio.lessons.lesson_file import bundled_lessons, encode
@@ -26,3 +27,9 @@ def test_it_checks_a_file_and_plays_its_solutions(tmp_path, capsys):
     assert capsys.readouterr().err.startswith("Step 5, solution: it misses the goal")
     assert lessons("xro") == 2
     assert "built-in lessons are neuron, xor" in capsys.readouterr().err
+
+
+def test_the_manuals_example_is_a_working_lesson(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text(encoding="utf-8")
+    (tmp_path / "rings.lesson").write_text(manual.split("```json")[1].split("```")[0])
+    assert lessons(tmp_path / "rings.lesson") == 0

@@ -170,3 +170,14 @@ def test_a_goal_reads_as_a_sentence():
     assert goal.sentence(True) == "Validation accuracy of 95% or more, with at most 6 hidden units"
     goal = Goal(rows="training", min_score=0.9, max_loss=0.1, max_epochs=30)
     assert goal.sentence(False) == "Training R² of 0.9 or more and loss of 0.1 or less, by epoch 30"
+
+
+def test_a_goal_that_the_teachers_trained_weights_give_away_is_refused():
+    model, draft = Model("xor"), Draft()
+    model.train()
+    draft.steps.append(draft.capture(model, model.network.parameters, "Train", []))
+    draft.steps[0].values["goal"] = {"rows": "training", "min_score": 1}
+    with pytest.raises(StudioError, match=r"Step 1, goal: .* already meet it"):
+        draft.lesson()
+    draft.steps[0].keeps_weights = False
+    assert draft.lesson().goals

@@ -154,3 +154,11 @@ def test_an_unreadable_file_is_a_row_like_any_other(tmp_path):
     assert [row[:2] for row in rows] == [[name, "1" * (name == "good.mlp")] for name in names]
     assert {len(row) for row in rows} == {len(header)}
     assert [bool(row[-1]) for row in rows] == [True, True, True, False]
+
+
+def test_a_trained_network_does_not_pass_for_one_set_by_hand(tmp_path):
+    model = LESSONS["neuron"].stage(1).start()
+    model.train()
+    save(model, tmp_path / "work.mlp")
+    assert model.results().train.score >= 0.95
+    assert Marker(LESSONS["neuron"]).mark(tmp_path / "work.mlp").met == 0

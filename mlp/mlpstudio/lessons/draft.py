@@ -15,6 +15,7 @@ from mlpstudio.lessons.lesson import (
     same_rows,
     seeded_weights,
 )
+from mlpstudio.lessons.marking import attempt_of, judge
 from mlpstudio.lessons.step import EVERYTHING
 from mlpstudio.lessons.table import LessonTable
 from mlpstudio.model import Model
@@ -98,4 +99,11 @@ class Draft:
             }
         )
         lesson.check()
+        for index, goal in lesson.goals.items():
+            setup, stage = lesson.steps[index].setup, lesson.stage(index)
+            if setup and setup.weights and judge(stage, goal, attempt_of(stage.start())).met:
+                raise StudioError(
+                    f"Step {index + 1}, goal: the weights that the step starts from already meet "
+                    "it, so untick them under Set-up."
+                )
         return lesson

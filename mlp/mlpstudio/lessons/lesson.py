@@ -153,7 +153,7 @@ class Stage:
 
     def start(self, project: Project | None = None) -> Model:
         """An untrained model on the lesson's own data: of the set-up, or of a student's design."""
-        with blaming(self._place, "setup.settings"):
+        with blaming(self._place, "setup.settings"), np.errstate(all="ignore"):
             if project is None:
                 check_size(self.project, 1, 1)  # before any memory is claimed
             model = Model(project or self.project, self._dataset)

@@ -29,6 +29,8 @@ def judge(stage: Stage, goal: Goal, attempt: Attempt) -> Verdict:
     """Only the design and the weights are the student's. Rows, split and scaling are made anew."""
     if lock := stage.broken_lock(attempt.project):
         return Verdict(False, f"a locked setting differs: {lock}")
+    if stage.setup.by_hand and attempt.epoch:
+        return Verdict(False, "it was trained, not set by hand")
     try:
         model = stage.start(attempt.project)
     except StudioError:

@@ -23,7 +23,7 @@ from mlpstudio_app.window.lessons.views import show_view
 if TYPE_CHECKING:
     from mlpstudio_app.window.main_window import MainWindow
 
-DESIGNER_SHARE = 0.45  # of the height, at most
+DESIGNER_SHARE = 0.45  # of the height; it gets more only if the text leaves more
 NO_LIMIT = 2**24 - 1
 
 
@@ -135,6 +135,7 @@ class Classroom(QObject):
             self._window.presenter.fold.click()
 
     def _scroll_to_the_highlight(self) -> None:
+        self._share_the_height()
         self._window.designer.verticalScrollBar().setValue(0)
         if control := self._locks.first_highlighted():
             self._window.designer.ensureWidgetVisible(control, 0, 30)
@@ -143,7 +144,10 @@ class Classroom(QObject):
         content = self._window.designer.widget()
         if self.session and content:
             wanted = max(content.sizeHint().height(), content.heightForWidth(content.width()))
-            room = round(DESIGNER_SHARE * self._side.height())
+            height = self._side.height()
+            room = max(
+                round(DESIGNER_SHARE * height), height - max(self.panel.wanted_height(), 300)
+            )
             self._window.designer.setFixedHeight(min(wanted + 2, room))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -10,6 +10,7 @@ from mlpstudio.lessons.draft import Draft, DraftStep
 from mlpstudio.lessons.lesson import Lesson
 from mlpstudio.lessons.lesson_file import read_lesson, write_lesson
 from mlpstudio_app.state.jobs import run_job
+from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import column, row
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.file_dialogs import path_to_open, path_to_write
@@ -59,7 +60,19 @@ class Editor(QDialog):
         self.form.edited.connect(self._note_edit)
         self.steps.currentRowChanged.connect(self._show_step)
         window.installEventFilter(self)
+        theme.changed.connect(self._dress)
+        self._dress()
         self._take(self.draft)
+
+    def _dress(self) -> None:
+        colours = theme.colours
+        self.setStyleSheet(f"""
+            QDialog > QLineEdit, QTabWidget QLineEdit, QListWidget, QTreeWidget, QPlainTextEdit {{
+                background: {colours.card}; border: none; border-radius: 6px; }}
+            QListWidget::item, QTreeWidget::item {{ padding: 2px; color: {colours.text}; }}
+            QListWidget::item:selected, QTreeWidget::item:selected {{
+                background: {colours.accent_soft}; }}
+        """)
 
     def _button(
         self, action: Callable[[], object], text: str, about: str, look: str = "", picture: str = ""

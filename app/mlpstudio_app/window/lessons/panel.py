@@ -78,6 +78,7 @@ class LessonPanel(QFrame):
         self.text, self.question = Prose(), Prose()
         self.outcome, self.hint_text = Prose("outcome"), Prose("hint")
         self.goal, self.note = Prose("goal"), label(look="warning", wrap=True)
+        self.tally = label(look="muted", wrap=True)
         self.choices: list[Answer] = []
         self._choices = column(spacing=3)
         body = column(
@@ -95,7 +96,7 @@ class LessonPanel(QFrame):
         self.next = Button("Next", "Go to the next step (Page Down).", "primary")
         header = row((self.lesson_title, 1), self.place, self.leave)
         footer = row(self.back, 1, self.hint, self.reset, 1, self.next, spacing=2)
-        self.setLayout(column(header, (self.body, 1), self.goal, self.note, footer))
+        self.setLayout(column(header, (self.body, 1), self.goal, self.tally, self.note, footer))
         self.setContentsMargins(14, 6, 10, 10)
 
         self.back.clicked.connect(lambda: self.moved.emit(-1))
@@ -114,6 +115,12 @@ class LessonPanel(QFrame):
         session.updated.connect(self._show_standing)
         session.refused.connect(self.remark)
         self._show_step()
+
+    def wanted_height(self) -> int:
+        """With this much, nothing needs scrolling."""
+        content = self.body.widget()
+        assert content is not None
+        return self.height() - self.body.height() + content.heightForWidth(self.body.width())
 
     def remark(self, text: str) -> None:
         self.note.setText(text)
@@ -199,6 +206,11 @@ class LessonPanel(QFrame):
             self._scroll_to_the_end()
         self.outcome.say(outcome)
         self.goal.say(_standing(session))
+        goals = len(session.lesson.goals)
+        self.tally.setVisible(goals > 0 and session.index == len(session.lesson.steps) - 1)
+        self.tally.setText(
+            f"Goals met: {len(session.attempts)} of {goals}. File › Save keeps them, to hand in."
+        )
         if self.goal.property("met") != (met := session.index in session.attempts):
             self.goal.setProperty("met", met)
             self.goal.style().polish(self.goal)

@@ -124,7 +124,7 @@ class StepForm(QTabWidget):
     def _goal_page(self) -> QWidget:
         self.rows = Choice(Option(rows, f"The {rows} rows") for rows in ("validation", "training"))
         self.limits = limits = {
-            "min_score": _limit(1, 0.05),
+            "min_score": _limit(100, 0.05),
             "max_loss": _limit(1e12, 0.01),
             "max_hidden_units": _limit(1e6, 1, lowest=-1),
             "min_epochs": _limit(MAX_EPOCHS, 10),
@@ -132,13 +132,13 @@ class StepForm(QTabWidget):
         }
         page = _page(
             ("Judge on", self.rows, "The rows that the goal is measured on."),
-            ("Accuracy or R² at least", limits["min_score"], "From 0 to 1, so 0.95 means 95%."),
+            ("Accuracy or R² at least", limits["min_score"], "Both 0.95 and 95 mean 95%."),
             ("Loss at most", limits["max_loss"], "As the bar under the tabs shows it."),
             ("Hidden units at most", limits["max_hidden_units"], "Summed over the hidden layers."),
             ("Epochs at least", limits["min_epochs"], "The run must have lasted this long."),
             ("Epochs at most", limits["max_epochs"], "The goal must be reached this soon."),
         )
-        note = "A step has a goal once it has a score (0.95 for 95%) or a loss. It locks the data."
+        note = "A goal needs a score, such as 0.95, or a loss. It also locks the data."
         return holding(column(page, row(label(note, "muted", wrap=True), margin=9), 1))
 
     def _tick(self, place: int, names: frozenset[str]) -> None:
@@ -223,4 +223,6 @@ class StepForm(QTabWidget):
         limits = {
             name: box.value() for name, box in self.limits.items() if box.value() > box.minimum()
         }
+        if limits.get("min_score", 0) > 1:
+            limits["min_score"] = round(limits["min_score"] / 100, 10)
         return {"rows": self.rows.value, **limits} if limits else None
