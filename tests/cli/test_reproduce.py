@@ -119,3 +119,17 @@ def test_an_unmarked_change_is_caught_by_repeating_the_run():
     model.network.parameters[0] += 1
     model.train(1)
     assert not reproduction(model).exact
+
+
+def test_painting_in_mid_run_is_not_said_to_be_repeated():
+    model = Model("moons")
+    model.train(2)
+    way = reproduction(repaint(model, np.arange(50), np.array([[0.0, 0.0]]), 1))
+    assert not way.exact
+    assert "points were changed on the way" in way.remarks[0]
+
+
+def test_a_painted_table_is_not_taken_for_its_file(tmp_path):
+    rows = [f"{at * 7 % 11}.5,{at % 5}.5,{'ab'[at % 2]}" for at in range(40)]
+    (tmp_path / "t.csv").write_text("\n".join(["u,v,kind", *rows]))
+    check_exact(repaint(Model("t.csv"), np.arange(3, 40), np.zeros((2, 2)), 1), needs_file=True)

@@ -11,6 +11,7 @@ from mlpstudio.cli.design import SETTINGS, add_design_options, revised
 from mlpstudio.cli.parser import command_parser
 from mlpstudio.data.dataset import Schema
 from mlpstudio.data.source import SOURCES
+from mlpstudio.data.split import stratified_split
 from mlpstudio.errors import StudioError
 from mlpstudio.files.report import Reproduction
 from mlpstudio.model import Model
@@ -35,12 +36,15 @@ def reproduction(model: Model, report: Callable[[float], object] = lambda _: Non
     if not np.array_equal(first, fresh.network.parameters):
         epochs = history.epochs
         limit = "its starting weights were set by hand. This trains the same design from the seed"
+    elif changes and not _same_start(fresh, model):
+        epochs = history.epochs
+        limit = "its points were changed on the way. This trains the design on the final ones"
     elif changes:
         change = f"after epoch {epochs:,} ({changes[0].text})"
         limit = f"it was changed {change}. This repeats it up to there"
     elif model.trainer.epoch != epochs or not _repeats(fresh, model, report):
         limit = "its weights did not come from plain training alone. This trains the same design"
-    arguments, steps = _arguments(fresh)
+    arguments, steps = _arguments(fresh, epochs)
     if limit:
         steps.insert(0, f"No command gives this run's weights, because {limit}.")
         steps.insert(1, "To pass on the weights themselves, use File > Save.")
@@ -50,6 +54,11 @@ def reproduction(model: Model, report: Callable[[float], object] = lambda _: Non
     words = ["mlp-studio", "train", *arguments, "--epochs", str(epochs), "-o", RESULT]
     command = " ".join(word if BARE.fullmatch(word) else f'"{word}"' for word in words)
     return Reproduction(command, not limit, steps)
+
+
+def _same_start(fresh: Model, model: Model) -> bool:
+    fresh.trainer.measure_start()
+    return np.allclose(fresh.history.table[0], model.history.table[0], 1e-6, 0, equal_nan=True)
 
 
 def _repeats(fresh: Model, model: Model, report: Callable[[float], object]) -> bool:
@@ -63,13 +72,13 @@ def _repeats(fresh: Model, model: Model, report: Callable[[float], object]) -> b
     return np.array_equal(fresh.network.parameters, model.network.parameters)
 
 
-def _arguments(model: Model) -> tuple[list[str], list[str]]:
+def _arguments(model: Model, epochs: int) -> tuple[list[str], list[str]]:
     """All but the epochs, and what to do first."""
     project, dataset = model.project, model.dataset
     source, schema = project.data.source, dataset.schema
     start = starting_project(source or dataset)
     options = list(_options(project, start))
-    if not source and not _is_from_file(schema):
+    if not source and not _is_from_file(model):
         obstacle = "These rows were painted or pasted, so no table holds them"
     elif dataset.validation_rows:
         obstacle = "The validation rows came from a table of their own"
@@ -84,20 +93,24 @@ def _arguments(model: Model) -> tuple[list[str], list[str]]:
             f"Run it in the folder of {schema.name}{copy}. The table must give the same "
             f"{len(dataset):,} rows: if the preview was told another sheet, separator or kind of "
             "column, or points were painted since, add that option or start from a saved file.",
-            _from_saved_start("That always works"),
+            f"{_from_saved_start('To start from a saved file')} The command is then: "
+            f"mlp-studio train {START} --epochs {epochs} -o {RESULT}",
         ]
     return [START], [_from_saved_start(obstacle)]
 
 
 def _from_saved_start(reason: str) -> str:
     return (
-        f"{reason}: choose Train > Reset, save the untrained network as {START}, and give the "
-        "command that file alone. Edit > Undo brings the run back."
+        f"{reason}: choose Train > Reset and save the untrained network as {START}. "
+        "Edit > Undo brings the run back."
     )
 
 
-def _is_from_file(schema: Schema) -> bool:
-    return bool(schema.origin.columns) and "." in schema.name
+def _is_from_file(model: Model) -> bool:
+    """Painting leaves old rows in their parts, which a new split would not."""
+    schema, usual = model.dataset.schema, stratified_split(model.dataset, model.project.data)
+    unpainted = np.array_equal(usual.parts(), model.split.parts())
+    return bool(schema.origin.columns) and "." in schema.name and unpainted
 
 
 def _safe_name(name: str) -> str:

@@ -30,7 +30,7 @@ from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card
 from mlpstudio_app.widgets.hover import HoverCard
 from mlpstudio_app.window.handouts.svg import Recording
-from mlpstudio_app.window.handouts.tables import paint_table
+from mlpstudio_app.window.handouts.tables import drawn_height, paint_table
 from mlpstudio_app.workspace import Workspace
 
 CONTROLS = QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit, QSlider
@@ -49,15 +49,17 @@ def record(card: Card) -> Recording:
     for _, place in placed:
         page |= place
     page.adjust(-MARGIN, -MARGIN, MARGIN, MARGIN)
-    pieces = [(place.topLeft() - page.topLeft(), _recorded(widget)) for widget, place in placed]
+    pieces = [
+        (place.topLeft() - page.topLeft(), _recorded(widget, place)) for widget, place in placed
+    ]
     return Recording(card.title.text(), page.size(), pieces)
 
 
-def _recorded(widget: QWidget) -> bytes:
+def _recorded(widget: QWidget, place: QRect) -> bytes:
     buffer, svg = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
     svg.setOutputDevice(buffer)
     svg.setResolution(96)
-    svg.setSize(widget.size())
+    svg.setSize(place.size())
     with QPainter(svg) as painter:
         _paint(widget, painter)
     return bytes(buffer.data().data())
@@ -85,6 +87,8 @@ def _pieces(card: Card) -> list[tuple[int, QWidget, QRect]]:
         caption = isinstance(widget, QLabel) and widget is not card.title
         if caption and any(each.top() <= middle <= each.bottom() for each in controls):
             continue
+        if isinstance(widget, QTableView):
+            place.setHeight(drawn_height(widget))
         if not (isinstance(widget, (*CONTROLS, HoverCard)) or place.isEmpty()):
             pieces.append((_top_in(card, widget), widget, place))
     return sorted(pieces, key=lambda piece: (piece[0], piece[2].top()))
@@ -105,7 +109,7 @@ def _stacked(pieces: list[tuple[int, QWidget, QRect]]) -> Placed:
             shift = bottom + GAP - place.top()
         placed.append((widget, place.translated(0, shift)))
         bottom = max(bottom, place.bottom() + shift)
-        shown_until = max(shown_until, top + min(place.height(), _viewport_height(widget)))
+        shown_until = max(shown_until, top + min(widget.height(), _viewport_height(widget)))
     return placed
 
 

@@ -1,7 +1,11 @@
 """Draws the report's figures, and has the core write the rest."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, QEventLoop, QSize
 
 from mlpstudio.cli.reproduce import reproduction
 from mlpstudio.files.report import Figure, Subject, write_report
@@ -42,18 +46,32 @@ def _figures(document: Document, subject: Subject) -> list[tuple[str, Recording]
         epoch_limit=subject.run.history.epochs,
     )
     figures = []
-    with theme.on_paper(), RunSheet(document).until_done() as sheet:
+    with _a_step():
+        sheet = RunSheet(document)
         sheet.prepare(frame)
+    with sheet.until_done():
         cards = {"network": sheet.network, "answers": sheet.answers, "loss": sheet.loss}
+        with _a_step():
+            for kind, card in cards.items():
+                card.resize(QSize(*FIGURE_SIZES[kind]).expandedTo(card.minimumSizeHint()))
+            sheet.show()
+            sheet.draw(frame, fine=True)
+        with _a_step():
+            sheet.rehearse()
         for kind, card in cards.items():
-            card.resize(*FIGURE_SIZES[kind])
-        sheet.show()
-        sheet.draw(frame, fine=True)
-        sheet.rehearse()
-        for kind, card in cards.items():
-            figures.append((kind, record(card)))
-        sheet.curves.shows_score = True
-        sheet.draw_curves(frame)
-        sheet.rehearse()
-        figures.append(("loss", record(sheet.loss)))
+            with _a_step():
+                figures.append((kind, record(card)))
+        with _a_step():
+            sheet.curves.shows_score = True
+            sheet.draw_curves(frame)
+            sheet.rehearse()
+            figures.append(("loss", record(sheet.loss)))
     return figures
+
+
+@contextmanager
+def _a_step() -> Iterator[None]:
+    """The window gets a turn first, in its own colours."""
+    QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+    with theme.on_paper():
+        yield

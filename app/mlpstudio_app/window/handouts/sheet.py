@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QRect, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
@@ -19,7 +19,7 @@ from mlpstudio_app.plots.plot import Plot
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.theme import theme
-from mlpstudio_app.widgets.boxes import Card, column, row
+from mlpstudio_app.widgets.boxes import Card
 from mlpstudio_app.widgets.text import label, metric_title, score
 from mlpstudio_app.window.handouts.pictures import CONTROLS
 from mlpstudio_app.workspaces.train.answers_card import AnswersCard
@@ -55,12 +55,16 @@ class RunSheet(QWidget):
         self.answers.slicer.hide()
 
     def arrange(self, width: int, height: int) -> None:
-        """A deep network gets the width that it needs."""
-        plots = column((self.answers, 62), (self.loss, 1))
-        self.answers.setMinimumHeight(round(0.6 * height))
-        self.answers.setMinimumWidth(round(0.42 * width))
-        self.setLayout(row((self.network, 56), (plots, 44), margin=6))
-        self.resize(width, height)
+        """Side by side. A deep network gets the width that it needs."""
+        left = max(round(0.55 * width), self.network.minimumSizeHint().width())
+        right, top = round(0.45 * width), round(0.63 * height)
+        for card, place in (
+            (self.network, QRect(0, 0, left, height)),
+            (self.answers, QRect(left, 0, right, top)),
+            (self.loss, QRect(left, top, right, height - top)),
+        ):
+            card.setGeometry(place.adjusted(4, 4, -4, -4))
+        self.resize(left + right, height)
         self.show()
 
     def draw(self, frame: Frame, fine: bool) -> None:

@@ -2,17 +2,19 @@
 
 import math
 import re
+from base64 import b64decode, b64encode
 from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from PySide6.QtCore import QByteArray, QPoint, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QFont, QFontInfo, QImage, QPainter, QPolygonF, QTransform
+from PySide6.QtCore import QBuffer, QByteArray, QPoint, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QFont, QFontInfo, QImage, QImageWriter, QPainter, QPolygonF, QTransform
 from PySide6.QtSvg import QSvgRenderer
 
 SVG = "{http://www.w3.org/2000/svg}"
+LINK = "{http://www.w3.org/1999/xlink}href"
 POINT = re.compile(r"([-+\d.e]+),([-+\d.e]+)")
 NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 PRINT_DPI, LONGEST_SIDE = 384, 6000  # four times a screen's density, and a limit in pixels
@@ -43,7 +45,9 @@ def portable(recording: Recording) -> bytes:
     for number, (place, recorded) in enumerate(recording.pieces):
         text = re.sub(r'( id="|="url\(#)', rf"\1piece{number}-", recorded.decode(errors="replace"))
         piece = ElementTree.fromstring(NOT_IN_XML.sub(" ", text))
-        definitions.extend(piece.iterfind(f"{SVG}defs/*"))
+        definitions.extend(piece.findall(f"{SVG}defs/*"))
+        for outline in piece.iterfind(f"{SVG}defs/*/{SVG}path"):
+            outline.attrib.pop("vector-effect", "")
         body = piece.findall(f"{SVG}g")[-1]
         shapes = [
             (outer.get("clip-path"), _tidied(group, shape))
@@ -64,6 +68,8 @@ def _tidied(group: Element, shape: Element) -> Element:
     shape.attrib, shape.tail = style | shape.attrib, "\n"
     if family := shape.get("font-family"):
         shape.set("font-family", f"{family}, {FALLBACK_FONTS}")
+    if shape.get("image-rendering") == "optimizeSpeed":
+        _keep_cells_square(shape)
     if shape.attrib.pop("vector-effect", "") == "non-scaling-stroke":
         matrix = QTransform(*map(float, shape.get("transform", "")[7:-1].split(",")))
 
@@ -78,6 +84,16 @@ def _tidied(group: Element, shape: Element) -> Element:
             scale = math.sqrt(abs(matrix.determinant())) or 1
             shape.set("stroke-width", f"{float(shape.get('stroke-width', 1)) / scale:g}")
     return shape
+
+
+def _keep_cells_square(image: Element) -> None:
+    """Viewers blur a small image, such as a confusion matrix, unless its pixels are repeated."""
+    heading, _, encoded = image.attrib[LINK].partition(",")
+    cells, buffer = QImage.fromData(b64decode(encoded)), QBuffer()
+    times = min(2 * float(image.attrib["width"]), 1024) // max(cells.width(), cells.height(), 1)
+    QImageWriter(buffer, b"png").write(cells.scaled(cells.size() * max(times, 1)))
+    image.set(LINK, f"{heading},{b64encode(buffer.data().data()).decode()}")
+    image.set("style", "image-rendering:pixelated")
 
 
 def _points(text: str) -> list[QPointF]:

@@ -1,4 +1,4 @@
-"""The cells of a table that are in view, as a drawing. Qt's own painting of them records blank."""
+"""A table as a drawing, from where it is scrolled to. Qt's own painting of it records blank."""
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter
@@ -7,11 +7,21 @@ from PySide6.QtWidgets import QTableView
 from mlpstudio_app.theme import font, pen, theme
 
 Role = Qt.ItemDataRole
+MOST_ROWS = 40
+
+
+def _rows(table: QTableView) -> range:
+    count = table.model().rowCount()
+    return range(count)[max(table.rowAt(0), 0) * (count > MOST_ROWS) :][:MOST_ROWS]
+
+
+def drawn_height(table: QTableView) -> int:
+    return table.viewport().y() + sum(map(table.rowHeight, _rows(table))) + 1
 
 
 def paint_table(table: QTableView, painter: QPainter) -> None:
     model, view, colours = table.model(), table.viewport().geometry(), theme.colours
-    rows = _in_view(table.rowAt(0), table.rowAt(view.height()), model.rowCount())
+    rows = _rows(table)
     columns = _in_view(table.columnAt(0), table.columnAt(view.width()), model.columnCount())
     for column in columns:
         left = view.left() + table.columnViewportPosition(column)
@@ -19,10 +29,8 @@ def paint_table(table: QTableView, painter: QPainter) -> None:
         title = model.headerData(column, Qt.Orientation.Horizontal, Role.DisplayRole)
         _write(painter, QRect(left, 0, width, view.top()), title, font(12), QColor(colours.muted))
         for row in rows:
-            top = view.top() + table.rowViewportPosition(row)
+            top = view.top() + table.rowViewportPosition(row) - table.rowViewportPosition(rows[0])
             place, cell = QRect(left, top, width, table.rowHeight(row)), model.index(row, column)
-            if top < view.top() or place.bottom() > table.height():
-                continue
             if isinstance(picture := cell.data(Role.DecorationRole), QImage):
                 size = picture.deviceIndependentSize().toSize()
                 painter.drawImage(QRect(place.topLeft(), size), picture)

@@ -22,6 +22,7 @@ def _listed(names: Sequence[object]) -> str:
 
 
 def _figure(value: float, form: str = ".4g") -> str:
+    form = ",.0f" if form == ".4g" and 1e4 <= abs(value) < 1e12 else form
     return format(value, form) if math.isfinite(value) else "–"
 
 

@@ -79,7 +79,7 @@ def _findings(subject: Subject) -> str:
     if not findings and (not trainer.epoch or trainer.settings != trainer.progress.settings):
         return _tag("p", "The present settings have not been tried yet.")
     return "".join(findings) or _tag(
-        "p", "No sign of divergence, stalled learning, dead neurons or overfitting."
+        "p", "The checks for divergence, stalling and overfitting found nothing."
     )
 
 
@@ -87,7 +87,7 @@ def _reproduction(reproduction: Reproduction) -> str:
     remarks = list(reproduction.remarks)
     if reproduction.exact:
         remarks.append(
-            "This command gives the same weights with this version on the same computer. "
+            "The command gives the same weights with this version on the same computer. "
             "Another processor may round differently, and training can magnify that."
         )
     words = " ".join(_tag("span", word) for word in reproduction.command.split(" "))  # wrap whole
