@@ -141,7 +141,7 @@ def test_one_file_shows_every_goal(tmp_path):
     write(with_attempts(Model("iris"), attempts), tmp_path / "most.mlp")
     marker = Marker(lesson)
     assert [marker.mark(tmp_path / name).met for name in ("all.mlp", "most.mlp")] == [4, 3]
-    assert "no network for this step" in marker.mark(tmp_path / "most.mlp").verdicts[5].detail
+    assert "no network for it" in marker.mark(tmp_path / "most.mlp").verdicts[5].detail
 
 
 def test_an_unreadable_file_is_a_row_like_any_other(tmp_path):

@@ -95,6 +95,8 @@ class Goal(Spec):
         units = sum(layer.units for layer in project.network.hidden)
         if self.max_hidden_units is not None and units > self.max_hidden_units:
             faults.append(f"{units:,} hidden units")
-        if not (self.min_epochs or 0) <= epoch <= (self.max_epochs or math.inf):
-            faults.append(f"epoch {math.ceil(epoch):,}")
+        if epoch < (self.min_epochs or 0):
+            faults.append(f"only epoch {math.floor(epoch):,}")
+        if epoch > (self.max_epochs or math.inf):
+            faults.append(f"but epoch {math.ceil(epoch):,} is too late")
         return Verdict(self.reached_by(result) and not faults, ", ".join(figures + faults))

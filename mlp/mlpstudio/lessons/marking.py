@@ -139,8 +139,8 @@ class Marker:
         second = judge(stage, goal, latest)
         if first and not second.met:
             return first
-        if len(self._stages) > 1 and (lock := stage.broken_lock(latest.project)):
-            return Verdict(False, f"no network for this step (the file's own differs in {lock})")
+        if len(self._stages) > 1 and stage.broken_lock(latest.project):
+            return Verdict(False, "no network for it")
         return second
 
     def table(self, marks: Sequence[Marked]) -> list[list[str]]:
