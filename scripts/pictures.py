@@ -18,6 +18,7 @@ from mlpstudio.presets import EXAMPLES
 from mlpstudio_app.launch import start
 from mlpstudio_app.state.background import Background
 from mlpstudio_app.theme import theme
+from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.window.handouts.sheet import pixels_of
 from mlpstudio_app.window.main_window import MainWindow
 
@@ -69,6 +70,8 @@ def show(window: MainWindow, model: Model) -> None:
 def photograph(window: MainWindow, title: str, folder: Path) -> None:
     show(window, SCENES[title]())
     tab = window.tabs.turn_to(title)
+    if title == "Backprop":
+        next(each for each in tab.findChildren(Button) if each.text() == "Backward").click()
     if title == "Compare":
         tab.set_up({"vary": {"hidden": "1, 2, 4, 8"}, "seeds": 10, "start": True})
         wait_while(lambda: tab.page.session.runner)

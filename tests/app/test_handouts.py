@@ -151,6 +151,19 @@ def test_cancelling_an_animation_keeps_the_old_file(open_window, tmp_path):
     assert path.read_text() == "old"
 
 
+def test_an_animation_stays_white_when_the_theme_changes(open_window, tmp_path):
+    driver = open_window(trained())
+    path = export(driver, "Animation of the run…", tmp_path / "run.gif")
+    [dialog] = animating(driver)
+    driver.qtbot.waitUntil(lambda: dialog.value() > 0)
+    theme.choose("dark")
+    driver.qtbot.waitUntil(lambda: not animating(driver), timeout=30_000)
+    theme.choose("light")
+    with Image.open(path) as gif:
+        gif.seek(gif.n_frames - 1)
+        assert (np.array(gif.convert("L")) < 60).mean() < 0.03
+
+
 def test_nothing_to_animate_is_said(open_window):
     driver = open_window()
     driver.menu("Animation of the run…")

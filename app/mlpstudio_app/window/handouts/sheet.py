@@ -53,6 +53,14 @@ class RunSheet(QWidget):
             if isinstance(control, CONTROLS):
                 control.hide()
         self.answers.slicer.hide()
+        theme.changed.connect(self._stay_on_paper)  # after the plots, which follow the theme
+
+    def _stay_on_paper(self) -> None:
+        with theme.on_paper():
+            for plot in self.findChildren(Plot):
+                plot.setBackground(theme.colours.card)
+                plot.across.restyle()
+                plot.up.restyle()
 
     def arrange(self, width: int, height: int) -> None:
         """Side by side. A deep network gets the width that it needs."""

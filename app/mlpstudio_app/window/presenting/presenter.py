@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu, QTableView
 
 from mlpstudio.errors import StudioError
-from mlpstudio_app.theme import theme
+from mlpstudio_app.theme import theme, zoomed
 from mlpstudio_app.widgets.boxes import Card, card_requests, zoom_fixed_sizes
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.window.commands import Command, add_commands
@@ -124,6 +124,7 @@ class Presenter(QObject):
             _stretch(table, (zoom or 1) / theme.zoom)
         theme.present(zoom)
         zoom_fixed_sizes(self._window.transport)
+        self.fold.setIconSize(QSize(zoomed(18), zoomed(18)))
         self._arrange()
 
     def _go_back(self) -> None:
