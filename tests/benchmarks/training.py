@@ -1,10 +1,14 @@
-"""Training time beside scikit-learn and PyTorch, in one run.
+"""Training time beside scikit-learn, PyTorch and JAX, in one run.
 
     python tests/benchmarks/training.py [--other] [--repeats N] [NAME ...]
 
 Every side starts from float32 arrays in memory, and its time includes building the network. Ours
 also measures loss and accuracy on all training rows before training and after every epoch; the
-peers keep only their running mean of the batch losses, which costs them next to nothing.
+peers keep only their running mean of the batch losses, which costs them next to nothing. JAX compiles
+the whole run as one program, and that counts, since users change the network all the time.
+
+"In products" is the time that our multiplications would take at the speed of one large matrix
+product on this machine, with as many threads as the workload uses, as a share of our time.
 """
 
 import argparse
@@ -13,11 +17,13 @@ import warnings
 from itertools import pairwise
 from typing import NamedTuple
 
+import jax
 import numpy as np
 import torch
 from sklearn.neural_network import MLPClassifier
 
 from mlpstudio import Layer, Network, Trainer
+from mlpstudio.training.threads import threads_for
 
 
 class Workload(NamedTuple):
@@ -99,9 +105,63 @@ def pytorch(work, x, y):
     return losses
 
 
+def with_jax(work, x, y):
+    jax.clear_caches()
+    bend, rate = getattr(jax.nn, work.activation), RATE[work.optimizer]
+    random, whole = np.random.default_rng(0), work.rows // work.batch * work.batch
+    start = [
+        (random.normal(0, a**-0.5, (a, b)).astype("f"), np.zeros(b, "f"))
+        for a, b in pairwise(work.shape)
+    ]
+
+    def run(layers, x, y, orders):
+        def loss_of(layers, rows):
+            values = x[rows]
+            for weights, biases in layers[:-1]:
+                values = bend(values @ weights + biases)
+            logs = jax.nn.log_softmax(values @ layers[-1][0] + layers[-1][1])
+            return -jax.numpy.take_along_axis(logs, y[rows, None], 1).mean()
+
+        def step(state, rows):
+            layers, mean, square, count = state
+            loss, move = jax.value_and_grad(loss_of)(layers, rows)
+            if work.optimizer == "adam":
+                mean = jax.tree.map(lambda m, g: 0.9 * m + 0.1 * g, mean, move)
+                square = jax.tree.map(lambda s, g: 0.999 * s + 0.001 * g * g, square, move)
+                size = (1 - 0.999**count) ** 0.5 / (1 - 0.9**count)
+                move = jax.tree.map(lambda m, s: size * m / (s**0.5 + 1e-8), mean, square)
+            layers = jax.tree.map(lambda p, g: p - rate * g, layers, move)
+            return (layers, mean, square, count + 1), loss
+
+        def epoch(state, order):
+            state, losses = jax.lax.scan(step, state, order[:whole].reshape(-1, work.batch))
+            if whole < work.rows:
+                state, _ = step(state, order[whole:])
+            return state, losses.mean()
+
+        zeros = jax.tree.map(jax.numpy.zeros_like, layers)
+        return jax.lax.scan(epoch, (layers, zeros, zeros, 1.0), orders)
+
+    orders = np.array([random.permutation(work.rows) for _ in range(work.epochs)])
+    return jax.block_until_ready(jax.jit(run)(start, x, y, orders))[1]
+
+
+def time_in_products(work):
+    sizes = [(a + 1) * b for a, b in pairwise(work.shape)]
+    measuring = sum(sizes) * (work.epochs + 1) * (work.batch < work.rows)
+    multiplications = work.rows * ((3 * sum(sizes) - sizes[0]) * work.epochs + measuring)
+    (left, right, out), taken = np.ones((3, 1024, 1024), np.float32), []
+    with threads_for(sum(sizes) * work.batch):
+        for _ in range(20):
+            start = time.perf_counter()
+            left.dot(right, out)
+            taken.append(time.perf_counter() - start)
+    return 1000 * min(taken) * multiplications / 1024**3
+
+
 def best_times(work, repeats):
     x, y = make_data(work)
-    times = {side: [] for side in (ours, scikit_learn, pytorch)}
+    times = {side: [] for side in (ours, scikit_learn, pytorch, with_jax)}
     for _ in range(repeats):
         for side, taken in times.items():
             time.sleep(0.2)  # lets the other side's worker threads stop spinning
@@ -126,13 +186,15 @@ def main():
     parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
     warnings.simplefilter("ignore")
-    print("| workload | MLP Studio | scikit-learn | PyTorch |\n|---|---|---|---|")
+    print("| workload | MLP Studio | scikit-learn | PyTorch | JAX | in products |")
+    print("|---" * 6 + "|")
     for work in OTHER if options.other else STANDARD:
         if not options.names or work.name in options.names:
-            own, sklearn_time, torch_time = best_times(work, options.repeats)
+            own, sklearn_time, torch_time, jax_time = best_times(work, options.repeats)
             print(
                 f"| {work.name} | {own:.0f} ms | {versus(sklearn_time, own, work.over_sklearn)} "
-                f"| {versus(torch_time, own, work.over_torch)} |"
+                f"| {versus(torch_time, own, work.over_torch)} | {versus(jax_time, own, None)} "
+                f"| {time_in_products(work) / own:.0%} |"
             )
 
 

@@ -18,6 +18,8 @@ MAX_KEPT = 1000
 OVERHEAD_BYTES = 1500  # the Python objects around one moment's arrays
 # An epoch is kept once the run has grown, or the loss has moved, by this share since the last one.
 GROWTH, LOSS_MOVE = 0.005, 0.05
+# Fresh memory is slow, so larger moments wait longer: 1% of growth per 10 kB, up to this.
+MOST_GROWTH = 0.05
 
 RandomState = Mapping[str, Any]
 
@@ -142,7 +144,7 @@ class Recorder:
         self._bytes = sum(moment.nbytes for moment in with_their_best(kept))
 
     def _wait_after(self, moment: Moment) -> None:
-        self._due = moment.epoch * (1 + GROWTH)
+        self._due = moment.epoch * (1 + min(max(moment.nbytes / 1e6, GROWTH), MOST_GROWTH))
         self._low, self._high = moment.loss * (1 - LOSS_MOVE), moment.loss * (1 + LOSS_MOVE)
 
 
