@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pkgutil import resolve_name
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QTabWidget
+from PySide6.QtWidgets import QApplication, QSizePolicy, QTabWidget
 
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.widgets.boxes import column, holding
@@ -12,6 +12,7 @@ from mlpstudio_app.widgets.text import tip
 from mlpstudio_app.workspace import Workspace
 
 IDLE_MS = 60
+SHOWN, HIDDEN = QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored
 # Title: (class within mlpstudio_app.workspaces, tooltip)
 TABS = {
     "Train": ("train.tab:TrainTab", "Watch the network learn."),
@@ -37,14 +38,18 @@ class Tabs(QTabWidget):
         self.titles = list(TABS)
         self._built: dict[str, Workspace] = {}
         self._pages = {title: column() for title in TABS}
-        for title, (_, about) in TABS.items():
-            self.setTabToolTip(self.addTab(holding(self._pages[title]), title), tip(about))
+        self._holders = [holding(page) for page in self._pages.values()]
+        for holder, (title, (_, about)) in zip(self._holders, TABS.items()):
+            self.setTabToolTip(self.addTab(holder, title), tip(about))
         self.currentChanged.connect(lambda index: self.turn_to(self.titles[index]))
         self.turn_to(self.titles[0])
 
     def turn_to(self, title: str) -> Workspace:
         tab = self._built.get(title) or self._build(title)
         self.setCurrentIndex(self.titles.index(title))
+        for page in self._holders:  # a hidden tab must not set the window's least size
+            policy = SHOWN if page is self.currentWidget() else HIDDEN
+            page.setSizePolicy(policy, policy)
         return tab
 
     def _build(self, title: str) -> Workspace:
