@@ -4,8 +4,8 @@
 
 Every side starts from float32 arrays in memory, and its time includes building the network. Ours
 also measures loss and accuracy on all training rows before training and after every epoch; the
-peers keep only their running mean of the batch losses, which costs them next to nothing. JAX compiles
-the whole run as one program, and that counts, since users change the network all the time.
+peers keep only their running mean of the batch losses, which costs them next to nothing.
+JAX compiles the whole run as one program. That counts, since users change networks all the time.
 
 "In products" is the time that our multiplications would take at the speed of one large matrix
 product on this machine, with as many threads as the workload uses, as a share of our time.
