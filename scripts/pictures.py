@@ -7,14 +7,21 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 from PySide6.QtCore import QEventLoop, QSettings, QStandardPaths, QTimer
+from PySide6.QtWidgets import QWidget
 
 from mlpstudio import Model, starting_project
 from mlpstudio.files.gif import write_gif
 from mlpstudio.presets import EXAMPLES
+from mlpstudio.tables.reader import read_text
+from mlpstudio.tables.table import ReadOptions
+from mlpstudio_app.importing.draft import Draft
+from mlpstudio_app.importing.preview import Preview
 from mlpstudio_app.launch import start
 from mlpstudio_app.state.background import Background
 from mlpstudio_app.theme import theme
@@ -72,12 +79,35 @@ def photograph(window: MainWindow, title: str, folder: Path) -> None:
     tab = window.tabs.turn_to(title)
     if title == "Backprop":
         next(each for each in tab.findChildren(Button) if each.text() == "Backward").click()
+        wait(2000)  # the numbers flow in
     if title == "Compare":
         tab.set_up({"vary": {"hidden": "1, 2, 4, 8"}, "seeds": 10, "start": True})
         wait_while(lambda: tab.page.session.runner)
     wait_while(lambda: any(job.busy for job in window.document.findChildren(Background)))
     window.setFocus()
-    Image.fromarray(pixels_of(window)).save(folder / f"{title.lower()}.png", optimize=True)
+    save(window, folder / f"{title.lower()}.png")
+
+
+def save(widget: QWidget, path: Path) -> None:
+    Image.fromarray(pixels_of(widget)).save(path, optimize=True)
+
+
+def photograph_preview(window: MainWindow, folder: Path) -> None:
+    """Of a made-up table with a running number, a category and a few gaps."""
+    random, lines = np.random.default_rng(0), ["id,district,area (m²),rooms,built,price"]
+    for number in range(1, 241):
+        district, rooms = random.integers(3), random.integers(1, 6)
+        area = 22 * rooms + random.uniform(5, 30)
+        built = "" if number % 17 == 4 else random.integers(1920, 2020)
+        price = round(area * (2400 + 700 * district) * random.normal(1, 0.08), -3)
+        name = ("Hills", "Harbour", "Centre")[district]
+        lines.append(f"{number},{name},{area:.1f},{rooms},{built},{price:.0f}")
+    read = partial(read_text, "\n".join(lines), "flats.csv")
+    dialog = Preview(window, read, Draft(read(ReadOptions())))
+    dialog.show()
+    wait(500)
+    save(dialog, folder / "preview.png")
+    dialog.reject()
 
 
 def film(window: MainWindow, path: Path) -> None:
@@ -116,6 +146,7 @@ def main() -> None:
         try:
             for title in window.tabs.titles:
                 photograph(window, title, folder)
+            photograph_preview(window, folder)
             film(window, folder / "spiral.gif")
         finally:
             window.document.close()
