@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -44,6 +45,11 @@ def readers_files(tmp_path, monkeypatch):
         model = Model(data)
         model.train(5)
         save(model, f"{name}.mlp")
+    for name in "first.mlp", "second.mlp":
+        save(model, name)
+    Path("handed-in").mkdir()
+    save(model, "handed-in/first.mlp")
+    shutil.copy(next((ROOT / "resources").rglob("*.lesson")), "my.lesson")
     export(model, "python", "iris.py")
     yield
     sys.modules.pop("iris", None)

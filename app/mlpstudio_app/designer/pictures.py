@@ -12,7 +12,7 @@ from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.source import SOURCES, DataSettings
 from mlpstudio.nn.activations import ACTIVATIONS
 from mlpstudio_app.plots.shading import diverging, to_image
-from mlpstudio_app.theme import Colours, blank_pixmap, font, smooth_painter
+from mlpstudio_app.theme import Colours, blank_pixmap, font, smooth_painter, theme
 from mlpstudio_app.widgets.controls import Option
 
 SIDE = 38
@@ -47,7 +47,7 @@ def thumbnail(
         else:
             _scatter(painter, area, dataset, axes, colours)
         painter.setPen(QColor(colours.muted))
-        painter.setFont(font(10))
+        painter.setFont(font(round(10 / theme.zoom)))  # the whole picture is enlarged
         bottom = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter
         painter.drawText(QRectF(0, 0, SIDE, SIDE + 1), bottom, caption)
     return QIcon(pixmap)

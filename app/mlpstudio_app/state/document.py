@@ -201,7 +201,7 @@ class Document(QObject):
             return replace(shown, **companions)
         return branches.saved_at_cursor(shown, replace(self._whole_run(), **companions))
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, confirm: Callable[[], bool] = lambda: True) -> None:
         """A file that cannot be read raises, and leaves everything as it was."""
 
         def opened() -> tuple[Contents, int | None, Model, int]:
@@ -209,7 +209,7 @@ class Document(QObject):
             return contents, cursor, contents.model(), path.stat().st_mtime_ns
 
         contents, cursor, model, stamp = self.turns.run(f"Opening {path.name}…", opened)
-        if not self.may_discard():
+        if not confirm():
             raise Cancelled
         if path.stat().st_mtime_ns != stamp:  # confirming saved the open work over this very file
             contents, cursor, model, _ = self.turns.run(f"Opening {path.name}…", opened)

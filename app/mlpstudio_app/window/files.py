@@ -62,7 +62,7 @@ class Files:
             raise StudioError("There is nothing to paste. Copy some cells in a spreadsheet first.")
 
     def _open_network(self, path: Path) -> bool:
-        self._document.open(path)
+        self._document.open(path, self.may_discard)
         return True
 
     def _open_table(self, path: Path) -> bool:

@@ -1,7 +1,7 @@
 """The diagram in which each neuron shows what it computes."""
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter, QPixmap
 
 from mlpstudio.analysis.sample import Sample
@@ -51,7 +51,8 @@ class Diagram(Canvas):
         image, (rows, columns) = self._images[index], self.pixels[index].shape[1:]
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, column.across == 1)
         for unit, tile in enumerate(column.tiles):
-            painter.drawImage(tile, image, QRectF(0, unit * rows, columns, rows))
+            # A copy, because Qt's SVG writer ignores which part of an image is asked for.
+            painter.drawImage(tile, image.copy(0, unit * rows, columns, rows))
         if column.across == 1:
             painter.setPen(pen(theme.colours.faint, 1.5))
             painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -2,11 +2,11 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 
 import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QCoreApplication, QEventLoop, QPoint, QRect, QRectF, QTimer
-from PySide6.QtGui import QImage, QPainter, QPalette, QRegion
+from PySide6.QtGui import QPainter, QPalette, QRegion
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -22,8 +22,6 @@ from PySide6.QtWidgets import (
 )
 
 from mlpstudio.errors import StudioError
-from mlpstudio_app.plots.diagram.layout import Column
-from mlpstudio_app.plots.diagram.view import Diagram
 from mlpstudio_app.state.background import Background
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme
@@ -126,27 +124,7 @@ def _paint(widget: QWidget, painter: QPainter) -> None:
     elif isinstance(widget, QTableView):
         paint_table(widget, painter)
     else:
-        with _tiles_cut_apart(widget) if isinstance(widget, Diagram) else nullcontext():
-            widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
-
-
-@contextmanager
-def _tiles_cut_apart(diagram: Diagram) -> Iterator[None]:
-    """Qt's SVG writer ignores which part of an image is to be drawn."""
-
-    def paint_tiles(painter: QPainter, index: int, column: Column) -> None:
-        def draw_part(place: QRectF, image: QImage, part: QRectF | None = None) -> None:
-            QPainter.drawImage(painter, place, image.copy(part.toRect()) if part else image)
-
-        vars(painter)["drawImage"] = draw_part
-        type(diagram).paint_tiles(diagram, painter, index, column)
-        del vars(painter)["drawImage"]
-
-    vars(diagram)["paint_tiles"] = paint_tiles
-    try:
-        yield
-    finally:
-        del vars(diagram)["paint_tiles"]
+        widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
 
 
 def _paint_plot(widget: pg.GraphicsView, painter: QPainter) -> None:

@@ -41,6 +41,8 @@ class SettingRow(QWidget):
         arrow = icon("down", theme.colours.muted, 11)
         offer = self.values.addAction(arrow, QLineEdit.ActionPosition.TrailingPosition)
         offer.setText("Choose values")
+        offer.setShortcut("Alt+Down")
+        offer.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         offer.triggered.connect(self._offer_values)
         self.setLayout(row(self.setting, (self.values, 1), self.remove, spacing=4))
         self.setting.activated.connect(self.suggest)

@@ -72,7 +72,7 @@ class ClassesPage(Page):
         describe(self.scores, "Scores", about)
         self.lay_out(
             self.scores_card,
-            card("Confusion matrix: click a cell", self.matrix),
+            card("Confusion matrix", self.matrix),
             roc_card,
             card("By class", self.per_class),
             self.rows_card,
@@ -113,7 +113,7 @@ class ClassesPage(Page):
         names, cell = self._names, self.matrix.selected
         if cell is None:
             listed = np.flatnonzero(scores.predicted != scores.actual)
-            title = counted(len(listed), "mistake")
+            title = counted(len(listed), "mistake") + " (or click a cell)"
         else:
             listed = np.flatnonzero((scores.actual == cell[0]) & (scores.predicted == cell[1]))
             title = f"{len(listed):,} × {names[cell[0]]} as {names[cell[1]]}"
