@@ -53,6 +53,9 @@ def _as_setting_error(error: ValidationError) -> SettingError:
         return SettingError(name, "there is no such setting")
     if first["type"] == "missing":
         return SettingError(name, "it is missing")
+    if first["type"] == "too_long":
+        count, limit = first["ctx"]["actual_length"] or "more", first["ctx"]["max_length"]
+        return SettingError(name, f"it may have at most {limit:,} items, not {count}")
     rule = "it " + first["msg"].split(" ", 1)[1].split(", ")[0]
     if first["type"] == "literal_error":
         rule = f"it should be {first['ctx']['expected']}"

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 """A file is wholly replaced or left as it was."""
 
 import errno
@@ -53,3 +56,14 @@ def test_a_link_is_written_through_and_permissions_are_kept(path):
         file.write(b"new")
     assert link.is_symlink()
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"new", 0o600)
+
+
+def test_a_process_that_dies_in_mid_write_leaves_the_old_file(path):
+    before = path.read_bytes()
+    dies = (
+        "import os, pathlib, sys; from mlpstudio.files.atomic import replacing\n"
+        "with replacing(pathlib.Path(sys.argv[1])) as file:\n"
+        "    file.write(b'half'); file.flush(); os._exit(9)"
+    )
+    assert subprocess.run([sys.executable, "-c", dies, path]).returncode == 9
+    assert path.read_bytes() == before

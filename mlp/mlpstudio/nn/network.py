@@ -64,8 +64,9 @@ class Network:
 
     @property
     def chunk_size(self) -> int:
-        """How many samples to pass through at once, so that the signals stay in the CPU's cache."""
-        return max(1024, 2**17 // max(self.shape[1:]))
+        """How many samples to pass through at once, so that the signals stay in the CPU's cache.
+        Products are slower below 1,024, but a vast number of units must not use up the memory."""
+        return min(max(1024, 2**17 // max(self.shape[1:])), 2**24 // sum(self.shape[1:]))
 
     @property
     def cost_per_sample(self) -> int:
