@@ -1,10 +1,9 @@
-import subprocess
-import sys
-
 """A file is wholly replaced or left as it was."""
 
 import errno
 import os
+import subprocess
+import sys
 
 import pytest
 
