@@ -11,9 +11,9 @@ import numpy as np
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.from_table import ColumnSpec, dataset_from, plan_for, plan_notes
-from mlpstudio.data.novelty import novelty_notes, training_notes, training_ranges
+from mlpstudio.data.novelty import check_percentages, novelty_notes, training_notes, training_ranges
 from mlpstudio.data.preparation import Preparation
-from mlpstudio.data.raw_rows import code_rows
+from mlpstudio.data.raw_rows import Coded, code_rows
 from mlpstudio.data.source import SOURCES
 from mlpstudio.data.split import Split, stratified_split
 from mlpstudio.errors import SettingError, StudioError
@@ -191,22 +191,31 @@ class Model:
     def predict(self, rows: Any) -> Array:
         """Labels, or numbers in the target's own units, for raw rows in any form that
         `code_rows` takes: lists, dicts, a data frame, a table or its path."""
-        return self._values(self._exact_answers(code_rows(self.dataset.schema, rows).x))
+        return self._values(self._exact_answers(self._coded(rows).x))
 
     def probabilities(self, rows: Any) -> Array:
         """One column per class, in the order of `dataset.schema.classes`."""
         if not self.dataset.classifies:
             raise StudioError("This model predicts a number, so it has no class probabilities.")
-        return self._exact_answers(code_rows(self.dataset.schema, rows).x)
+        return self._exact_answers(self._coded(rows).x)
 
     def predictions(self, rows: Any, network: Network | None = None) -> Predictions:
         """What `predict` and `probabilities` give, with notes on whatever is unusual."""
-        coded = code_rows(self.dataset.schema, rows)
+        coded = self._coded(rows)
         answers = self._exact_answers(coded.x, network)
         notes = coded.notes + novelty_notes(coded, self.preparation, self.training_ranges)
         return Predictions(
             self._values(answers), answers if self.dataset.classifies else None, notes
         )
+
+    def _coded(self, rows: Any) -> Coded:
+        schema = self.dataset.schema
+        if rows is self.dataset.x:
+            return Coded(rows, schema.inputs, [])
+        coded = code_rows(schema, rows)
+        if coded.percentages or any(column.unit == "%" for column in schema.inputs):
+            check_percentages(coded, self.training_ranges)
+        return coded
 
     @cached_property
     def training_ranges(self) -> Array:

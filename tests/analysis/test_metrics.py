@@ -71,3 +71,9 @@ def test_errors_are_in_the_targets_own_units():
     models = [model_of(Dataset.from_arrays(x, y * unit, classify=False)) for unit in (1, 1000)]
     small, large = (evaluate(model, model.split.train).rmse for model in models)
     assert_allclose(large, 1000 * small)
+
+
+def test_class_means_count_a_class_never_predicted_and_skip_one_that_never_occurs():
+    scores = ClassScores(np.arange(4), np.array([0, 0, 0, 1]), np.eye(3)[[0, 0, 0, 0]])
+    assert scores.class_mean(scores.precision) == (3 / 4 + 0) / 2
+    assert scores.class_mean(scores.recall) == (1 + 0) / 2

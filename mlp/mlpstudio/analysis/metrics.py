@@ -71,6 +71,12 @@ class ClassScores:
     def f1(self) -> Array:
         return _ratio(2 * self.confusion.diagonal(), self.confusion.sum(axis=0) + self.support)
 
+    def class_mean(self, figures: Array) -> float:
+        """Of `precision`, `recall` or `f1`, over the classes that occur. One that is never
+        predicted has a precision of 0."""
+        occurs = self.support > 0
+        return float(_ratio(np.nansum(figures[occurs]), int(occurs.sum())))
+
     def roc(self, positive: int) -> Roc:
         """One class against the rest. Rows with equal probabilities pass the threshold together."""
         doubt = -self.probabilities[:, positive]

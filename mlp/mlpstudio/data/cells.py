@@ -1,10 +1,11 @@
 """One column of raw values, coded as a data set holds it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import cached_property
+from itertools import count
 from numbers import Number
 
 import numpy as np
@@ -12,10 +13,13 @@ import numpy as np
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Input, Origin
 from mlpstudio.errors import StudioError
+from mlpstudio.tables.measures import as_measure, unit_key, unit_of
 from mlpstudio.tables.reader import parse_value
 from mlpstudio.tables.table import Column, ReadOptions, name_key
+from mlpstudio.tables.values import OTHER_MARK, as_compact_date
 
 EPOCH = datetime(1970, 1, 1)
+LAST_DAY = (datetime.max - EPOCH).days
 
 
 class Coder:
@@ -24,6 +28,7 @@ class Coder:
     def __init__(self, column: Input, origin: Origin) -> None:
         self.column = column
         self.categories = list(column.categories)
+        self.saw_percent = False
         self._options = origin.options()
         self._codes = {name: code for code, name in enumerate(column.categories)}
 
@@ -34,9 +39,10 @@ class Coder:
 
     def from_column(self, found: Column) -> Array | None:
         """None if it takes the original text: "NA" may have been read as a gap, and "007" as 7."""
-        if found.kind != self.column.kind:
+        if found.kind != self.column.kind or self._is_foreign(found.unit):
             return None
         if found.kind != "category":
+            self.saw_percent = found.unit == "%"
             return found.values
         if found.missing and None in self._loose_codes:
             return None
@@ -47,29 +53,44 @@ class Coder:
     def from_numbers(self, values: Array) -> Array:
         """An array of numbers cannot spell words, so it gives such categories by their codes."""
         names = self.column.categories
-        if not names or any(isinstance(key, float) for key in self._loose_codes):
+        if not names:
+            return self.from_values(values)
+        if numbers := {key for key in self._loose_codes if isinstance(key, float)}:
+            if len(codes := values[np.isin(values, list(set(range(len(names))) - numbers))]):
+                raise StudioError(
+                    f'"{self.column.name}" has no category {codes[0]:g}; give its names, or pass '
+                    "rows that are coded like dataset.x to answers()."
+                )
             return self.from_values(values)
         coded, strange = values.astype(float), ~np.isin(values, np.arange(len(names)))
         coded[strange] = self.from_values(values[strange])
         return coded
 
-    def from_values(self, values: Iterable[object]) -> Array:
+    def from_values(self, values: Iterable[object], rows_before: int = 0) -> Array:
         if isinstance(values, np.ndarray):
-            if values.dtype.kind in "fiub" and self.column.kind != "category":
+            kind = self.column.kind
+            if values.dtype.kind in "fiub" and (
+                kind == "number" or (kind == "date" and not (values > LAST_DAY).any())
+            ):
                 return values
             if values.dtype.kind == "M":
                 values = values.astype("datetime64[us]")  # finer units would become integers
             values = values.tolist()
         known: dict[str, float] = {}
 
-        def code(value: object) -> float:
-            if not isinstance(value, str):
-                return self._code(value)
-            if value not in known:
-                known[value] = self._code(value)
-            return known[value]
+        def code(row: int, value: object) -> float:
+            try:
+                if not isinstance(value, str):
+                    return self._code(value)
+                if value not in known:
+                    known[value] = self._code(value)
+                return known[value]
+            except StudioError as error:
+                if isinstance(values, Sized) and len(values) == 1:
+                    raise
+                raise StudioError(f"Row {row:,}: {error}") from None
 
-        return np.fromiter(map(code, values), float)
+        return np.fromiter(map(code, count(rows_before + 1), values), float)
 
     def _code(self, value: object) -> float:
         if isinstance(value, np.datetime64):
@@ -82,11 +103,26 @@ class Coder:
         if isinstance(value, date) and kind == "date":
             moment = value if isinstance(value, datetime) else datetime(*value.timetuple()[:3])
             return (moment.replace(tzinfo=None) - EPOCH) / timedelta(days=1)
+        if kind == "date" and (day := as_compact_date(str(value))):
+            return day.value(True)
+        if kind == "number" and isinstance(value, str) and (unit := unit_of(value)):
+            if self._is_foreign(unit):
+                raise StudioError(
+                    f'"{self.column.name}" was learned in {self.column.unit}, '
+                    f'so convert "{value.strip()[:40]}" first.'
+                )
+            self.saw_percent |= unit == "%"
+            if self.column.unit and (measure := as_measure(value)):
+                return measure.number.value(OTHER_MARK[self._options.decimal or "."])
         with suppress(TypeError, ValueError, OverflowError):
             if isinstance(value, str):
                 return parse_value(value, kind, self._options)
             return float(value)  # type: ignore[arg-type]
         raise StudioError(f'"{self.column.name}" needs a {kind}, not "{str(value)[:40]}".')
+
+    def _is_foreign(self, unit: str) -> bool:
+        given, own = (set(map(unit_key, each.split(" and "))) for each in (unit, self.column.unit))
+        return bool(unit and self.column.unit) and not given <= own
 
     def _category(self, value: object) -> float:
         text = str(value).strip()

@@ -23,6 +23,7 @@ class Input(Spec):
     name: str
     kind: Literal["number", "category", "date"] = "number"
     categories: tuple[str, ...] = ()
+    unit: str = ""  # as the table wrote it. With "%", the values are fractions.
 
 
 class Origin(Spec):

@@ -10,6 +10,7 @@ from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset, Input, Label, Origin, Schema
 from mlpstudio.data.raw_rows import code_table, listed, read_like
 from mlpstudio.errors import StudioError
+from mlpstudio.tables.measures import unit_in_name
 from mlpstudio.tables.plan import Plan, find_columns, propose
 from mlpstudio.tables.table import Column, Table
 
@@ -87,7 +88,7 @@ def dataset_from(
     extra = np.empty((0, len(columns)))
     if validation is not None:
         second = validation if isinstance(validation, Table) else read_like(schema, validation)
-        extra, columns, remarks = code_table(schema, second, columns)
+        extra, columns, remarks, _ = code_table(schema, second, columns)
         notes += [f"{second.name}: {remark}" for remark in remarks]
         extra = extra[_with_target(second.name, list(extra.T[len(inputs) :]), notes)]
 
@@ -106,8 +107,9 @@ def _is_empty(column: Column) -> bool:
 
 
 def _described(column: Column) -> Input:
+    unit = column.unit or (unit_in_name(column.name) if column.kind == "number" else "")
     return Input.checked(
-        {"name": column.name, "kind": column.kind, "categories": column.categories}
+        {"name": column.name, "kind": column.kind, "categories": column.categories, "unit": unit}
     )
 
 

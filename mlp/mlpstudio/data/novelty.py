@@ -7,6 +7,7 @@ from mlpstudio.data.cells import shown
 from mlpstudio.data.dataset import Dataset, Input
 from mlpstudio.data.preparation import Preparation
 from mlpstudio.data.raw_rows import Coded, listed
+from mlpstudio.errors import StudioError
 
 FAR = 0.5  # beyond the training range by this share of its width
 FEW_ROWS = 5
@@ -35,6 +36,25 @@ def training_ranges(dataset: Dataset, rows: Array) -> Array:
     """Shape (inputs, 2): each input's lowest and highest value in these rows."""
     columns = (dataset.x[rows, index] for index in range(dataset.x.shape[1]))
     return np.array([(np.fmin.reduce(values), np.fmax.reduce(values)) for values in columns])
+
+
+def check_percentages(coded: Coded, ranges: Array) -> None:
+    """80% is read as 0.8, so a sign that only one side has would be wrong a hundredfold."""
+    for index, column in enumerate(coded.columns):
+        if column.kind != "number" or (index in coded.percentages) == (column.unit == "%"):
+            continue
+        largest = np.abs(ranges[index]).max()
+        given = np.fmax.reduce(np.abs(coded.x[:, index]), initial=0)
+        if column.unit == "%" and given > max(1, 5 * largest):
+            raise StudioError(
+                f'"{column.name}" was learned as percentages, so write {given:g} as {given:g}% '
+                f"or {given / 100:g}."
+            )
+        if column.unit != "%" and largest > 5:
+            raise StudioError(
+                f'"{column.name}" was learned from plain numbers up to {largest:g}, so leave out '
+                "the percent signs."
+            )
 
 
 def novelty_notes(coded: Coded, preparation: Preparation, ranges: Array) -> list[str]:

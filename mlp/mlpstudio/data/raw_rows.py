@@ -1,6 +1,7 @@
 """Rows as people have them, matched to a data set's columns and coded as its `x` is."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ class Coded(NamedTuple):
     x: Array
     columns: tuple[Input, ...]  # with any new categories after the known ones
     notes: list[str]
+    percentages: frozenset[int] = frozenset()  # the columns that came with percent signs
 
 
 def read_like(
@@ -31,7 +33,24 @@ def read_like(
 ) -> Table:
     """Read a table, and settle what its own cells leave open as the training table did."""
     given = options or ReadOptions()
+    table = _read_sheet_like(schema, path, given, progress)
+    if given.sheet is None and schema.origin.header and not _has_inputs(schema, table):
+        for sheet in (each for each in table.sheets if each != table.options.sheet):
+            with suppress(StudioError):  # a cover or a chart
+                other = _read_sheet_like(schema, path, given.edit({"sheet": sheet}), None)
+                if _has_inputs(schema, other):
+                    return other
+    return table
 
+
+def _has_inputs(schema: Schema, table: Table) -> bool:
+    found = {name_key(column.name) for column in table.columns}
+    return found.issuperset(map(name_key, schema.input_names))
+
+
+def _read_sheet_like(
+    schema: Schema, path: str | PathLike[str], given: ReadOptions, progress: Progress | None
+) -> Table:
     def read(header: bool | None) -> Table:
         chosen = given.edit({"header": header})
         return read_table(Path(path), chosen, progress, usual=schema.origin.options())
@@ -107,7 +126,7 @@ def code_table(schema: Schema, table: Table, wanted: Sequence[Input]) -> Coded:
         cells = list(table.cells(start, start + CHUNK_ROWS))
         for index, values in spelled.items():
             texts = (row[positions[index]] for row in cells)
-            values[start : start + CHUNK_ROWS] = coders[index].from_values(texts)
+            values[start : start + CHUNK_ROWS] = coders[index].from_values(texts, start)
     columns = (spelled[index] if values is None else values for index, values in enumerate(coded))
     return _assembled(table.rows, coders, columns, notes)
 
@@ -124,7 +143,8 @@ def _assembled(rows: int, coders: list[Coder], coded: Iterable[Array], notes: li
         if np.isinf(values).any():
             raise StudioError(f'"{coders[index].column.name}" holds an infinite value.')
     columns = (c.column.model_copy(update={"categories": tuple(c.categories)}) for c in coders)
-    return Coded(x, tuple(columns), notes)
+    percentages = frozenset(index for index, coder in enumerate(coders) if coder.saw_percent)
+    return Coded(x, tuple(columns), notes, percentages)
 
 
 def _by_name(wanted: list[str], found: Sequence[object], holder: str) -> list[int]:

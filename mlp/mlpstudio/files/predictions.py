@@ -17,13 +17,14 @@ from mlpstudio.files.exports.spreadsheet_text import as_text_cell
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
 from mlpstudio.tables.table import Column, Progress, Table, name_key
+from mlpstudio.tables.values import SERIAL_OF_1970
 
 SUFFIXES = (".csv", ".xlsx")
 SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 CHUNK_ROWS = 5000
 # A sheet keeps 15 digits and no leading zero, and would drop a currency or percent sign.
 _PLAIN_NUMBER = re.compile(r"[+-]?(?!0\d|\d{16})[\d.,]+([eE][+-]?\d+)?")
-_DAYS_TO_1970, _FIRST_SOUND_DAY = 25_569, 61  # as sheets count; they invent 29 February 1900
+_FIRST_SOUND_DAY = 61  # as sheets count; they invent 29 February 1900
 
 
 def save_predictions(
@@ -145,8 +146,8 @@ class AnsweredTable:
 def _typed(column: Column, row: int, text: str) -> float | str:
     """A number or date where a sheet can hold it unchanged, and else the original text."""
     value = float(column.values[row])
-    if column.kind == "date" and value + _DAYS_TO_1970 >= _FIRST_SOUND_DAY:
-        return value + _DAYS_TO_1970
+    if column.kind == "date" and value + SERIAL_OF_1970 >= _FIRST_SOUND_DAY:
+        return value + SERIAL_OF_1970
     plain = (
         column.kind == "number" and math.isfinite(value) and _PLAIN_NUMBER.fullmatch(text.strip())
     )

@@ -9,14 +9,15 @@ from mlpstudio.arrays import Array
 from mlpstudio.tables import limits
 from mlpstudio.tables.columns import ColumnReader
 from mlpstudio.tables.labels import spellings
-from mlpstudio.tables.measures import is_time
+from mlpstudio.tables.measures import is_time, unit_of
 from mlpstudio.tables.scans import DateScan, LabelScan, NumberScan, Scan
 from mlpstudio.tables.table import Column, Kind, Role
-from mlpstudio.tables.values import is_always_missing, is_missing
+from mlpstudio.tables.values import as_compact_date, as_serial_date, is_always_missing, is_missing
 from mlpstudio.tables.wording import counted, quoted
 
 _PLAIN_MARKS = ("", "?", "na", "n/a", "nan", "null")
 _RARE = 0.05
+_DATE_NAME = re.compile(r"(?<![a-z])(dates?|datum|fecha|timestamp|dob)(?![a-z])", re.IGNORECASE)
 _MISSING_CODES = (-9999, -999, -99, -9, 99, 999, 9999, 99999)
 
 
@@ -49,11 +50,12 @@ class Findings:
             doubts = self._value_doubts(scan)
             if isinstance(scan, NumberScan):
                 doubts += _unit_doubts(scan, values) + _code_doubts(values)
+                doubts += _date_doubts(name, values) if i not in reader.kinds else []
         if i not in reader.kinds and np.isnan(values).all():
             kind = "empty"
         for doubt in doubts:
             self._doubts[doubt].append(name)
-        return Column(name, kind, values, categories, role)
+        return Column(name, kind, values, categories, role, _unit(scan))
 
     def _value_doubts(self, scan: Scan) -> list[str]:
         doubts = []
@@ -75,6 +77,8 @@ class Findings:
         elif isinstance(scan, DateScan):
             if len(scan.proven | ({scan.day_first} if scan.doubtful else set())) > 1:
                 doubts.append("some dates start with the day and others with the month")
+            if scan.serial:
+                doubts.append(f"{quoted([scan.serial])} is read as a spreadsheet's count of days")
             if scan.month_and_year:
                 doubts.append(f"{quoted([scan.month_and_year])} is read as a month and a year")
             if scan.may_start_with_year:
@@ -160,6 +164,24 @@ def _usual_spellings(
     if alike := [label for group in apart for label in group if len(label) > 1]:
         doubts.append(f"labels that differ only in case are kept apart: {quoted(alike)}")
     return usual
+
+
+def _unit(scan: Scan) -> str:
+    if not isinstance(scan, NumberScan):
+        return ""
+    units = {*map(unit_of, scan.units.values()), *scan.currencies, *"%" * scan.has_percent}
+    return " and ".join(sorted(units))
+
+
+def _date_doubts(name: str, values: Array) -> list[str]:
+    """Codes and amounts can look the same, so such dates stay numbers until the user says so."""
+    cells = [f"{value:.12g}" for value in values[:50].tolist() if value == value]
+    if cells and (
+        all(map(as_compact_date, cells))
+        or (_DATE_NAME.search(name) and all(map(as_serial_date, cells)))
+    ):
+        return [f"{cells[0]} is read as a number; if it is a date, set the column's kind to date"]
+    return []
 
 
 def _unit_doubts(scan: NumberScan, values: Array) -> list[str]:

@@ -24,6 +24,9 @@ _TIME = re.compile(
     r"([0-9]{1,4}):([0-9]{2})(?::([0-9]{2}))?([.,][0-9]+)?\s?(?:([ap])\.?m\.?)?", re.IGNORECASE
 )
 _SAME_UNITS = {"hr": "h", "hour": "h", "minute": "min", "sec": "s", "second": "s", "yr": "year"}
+_SAME_UNITS |= {"mile": "mi", "inch": "in", "inche": "in"}
+_BRACKETED = re.compile(r"[(\[]([^()\[\]]{1,12})[)\]]$")
+CURRENCIES = set("$€£¥₹")
 
 
 class Measure(NamedTuple):
@@ -69,3 +72,17 @@ def unit_key(unit: str) -> str:
     key = unit.lower().replace(" ", "").replace("º", "°").removesuffix("old")
     key = key.removesuffix("s") if len(key) > 2 and "/" not in key else key
     return _SAME_UNITS.get(key, key)
+
+
+def unit_of(text: str) -> str:
+    """The unit, currency or percent sign that a number is written with, if any."""
+    unit = measure.unit if (measure := as_measure(text)) else ""
+    if unit and unit != FOOTNOTE:
+        return "" if is_time(unit) else unit
+    return next((sign for sign in text if sign == "%" or sign in CURRENCIES), "")
+
+
+def unit_in_name(name: str) -> str:
+    """kg, in "Weight (kg)"."""
+    found = _BRACKETED.search(name)
+    return found[1].strip() if found and (is_unit(found[1]) or found[1] in CURRENCIES) else ""

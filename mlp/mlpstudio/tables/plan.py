@@ -21,6 +21,7 @@ _ID_NAME = re.compile(
     r"|unnamed: 0(\.\d)?|sample code number|s[lr]?\.? ?no\.?"
     r"|(student|roll|serial|participant|patient|subject|customer|order)[ _]?(number|no\.?|#))$"
 )
+_FORM_TIMES = {"timestamp", "start time", "completion time", "last modified time", "submitted at"}
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,11 @@ def propose(table: Table, targets: str | int | Iterable[str | int] | None = None
     reasons = [_why_useless(column, i, has_header) for i, column in enumerate(table.columns)]
     if reasons[0] == _NUMBERS_ROWS and len(reasons) == 2 and not has_header:
         reasons[0] = ""  # With nothing else to learn from, the count is the x of a curve.
+    if any("?" in column.name for column in table.columns):
+        # Every later answer comes after the training range, so the time could only mislead.
+        for i, column in enumerate(table.columns):
+            if column.kind == "date" and name_key(column.name) in _FORM_TIMES:
+                reasons[i] = "It says when a form was filled in."
     chosen = [] if targets is None else find_columns(table, targets)
     why = "Chosen as the target."
     if not chosen:

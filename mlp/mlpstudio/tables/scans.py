@@ -11,14 +11,20 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from mlpstudio.arrays import Array
-from mlpstudio.tables.measures import FOOTNOTE, as_measure, unit_key
+from mlpstudio.tables.measures import CURRENCIES, FOOTNOTE, as_measure, unit_key
 from mlpstudio.tables.table import Kind
-from mlpstudio.tables.values import LONGEST_VALUE, OTHER_MARK, as_date, is_missing
+from mlpstudio.tables.values import (
+    LONGEST_VALUE,
+    OTHER_MARK,
+    as_compact_date,
+    as_date,
+    as_serial_date,
+    is_missing,
+)
 
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _ISO_SHAPES = {"9999-99-99", "9999-99-99 99:99:99", "9999-99-99T99:99:99", "9999-99-99 99:99", ""}
 _MOST_EXAMPLES = 100
-_CURRENCIES = set("$€£¥₹")
 _MONTH_AND_PAIR = re.compile(r"\D+-[0-3]\d")
 _THREE_PAIRS = re.compile(r"(\d\d)([-/.])\d\d\2(\d\d)\b")
 _DRESS = " $€£'\xa0\u202f"
@@ -163,7 +169,7 @@ class NumberScan(Scan):
             elif shape.unit and (key := unit_key(shape.unit)) not in self.units:
                 self.units[key] = cells[shapes.index(text)]
             self.has_bare |= not shape.unit and "%" not in text
-            self.currencies |= _CURRENCIES.intersection(text)
+            self.currencies |= CURRENCIES.intersection(text)
             if shape.proven_decimal:
                 self.proven.add(shape.proven_decimal)
             if (mark := shape.doubtful_mark) and mark not in self.doubtful:
@@ -188,6 +194,8 @@ class DateScan(Scan):
         self.doubtful = ""
         # A cell such as Jan-24, which could also be a day.
         self.month_and_year = ""
+        # A cell such as 45322, as a spreadsheet counts days.
+        self.serial = ""
         # The outer parts of cells such as 24-01-31.
         self._firsts: set[int] = set()
         self._lasts: set[int] = set()
@@ -205,7 +213,9 @@ class DateScan(Scan):
                 return self._read_iso(cells)
         days = {}
         for cell, count in Counter(cells).items():
-            date = as_date(cell)
+            date = as_date(cell) or as_compact_date(cell)
+            if not date and (date := as_serial_date(cell)):
+                self.serial = self.serial or cell.strip()
             if not date:
                 self._reject(cell, count)
             elif None in date:

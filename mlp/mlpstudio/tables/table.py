@@ -51,6 +51,8 @@ class Column:
     categories: tuple[str, ...] = ()
     # The role that the file itself gives the column, as Orange's files do.
     declared_role: Role | None = None
+    # What its numbers were written with, such as kg, $ or %. Several are joined by "and".
+    unit: str = ""
 
     @cached_property
     def missing(self) -> int:

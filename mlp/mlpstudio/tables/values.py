@@ -86,6 +86,9 @@ _DATES = [
     )
 ]
 _EPOCH = datetime.date(1970, 1, 1).toordinal()
+_COMPACT_DATE = re.compile(rf"{_FULL_YEAR}(\d\d)(\d\d)(?:\.0)?", re.ASCII)
+_SERIAL_DATE = re.compile(r"[1-6]\d{4}(?:[.,]\d+)?", re.ASCII)  # from 1927 to 2091
+SERIAL_OF_1970 = 25_569
 
 
 class Number(NamedTuple):
@@ -180,6 +183,23 @@ def as_date(text: str) -> Date | None:
     days = _days(year, month, day, time)
     date = Date(days, _days(year, day, month, time) if "either" in part else days)
     return None if date == (None, None) else date
+
+
+def as_compact_date(text: str) -> Date | None:
+    """20240131, which is a date only where one is expected."""
+    if not (match := _COMPACT_DATE.fullmatch(text.strip())):
+        return None
+    year, month, day = map(int, match.groups())
+    days = _days(year, month, day, 0.0)
+    return None if days is None else Date(days, days)
+
+
+def as_serial_date(text: str) -> Date | None:
+    """45322, as a spreadsheet shows a date that has lost its format."""
+    if not _SERIAL_DATE.fullmatch(text.strip()):
+        return None
+    days = float(text.replace(",", ".")) - SERIAL_OF_1970
+    return Date(days, days)
 
 
 def _time_of_day(part: dict[str, str]) -> float:

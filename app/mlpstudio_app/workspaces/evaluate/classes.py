@@ -17,16 +17,11 @@ from mlpstudio_app.workspaces.evaluate.page import Measure, Page, Rivals, card, 
 PERCENT = "{:.1%}".format
 
 
-def _class_mean(scores: ClassScores, figure: str) -> float:
-    """Over the classes that occur. One that is never predicted has a precision of 0."""
-    return float(np.nan_to_num(getattr(scores, figure)[scores.support > 0]).mean())
-
-
 MEASURES = {
     "Accuracy": Measure(lambda scores: scores.accuracy, PERCENT),
-    "Precision": Measure(lambda scores: _class_mean(scores, "precision"), PERCENT),
-    "Recall": Measure(lambda scores: _class_mean(scores, "recall"), PERCENT),
-    "F1": Measure(lambda scores: _class_mean(scores, "f1"), PERCENT),
+    "Precision": Measure(lambda scores: scores.class_mean(scores.precision), PERCENT),
+    "Recall": Measure(lambda scores: scores.class_mean(scores.recall), PERCENT),
+    "F1": Measure(lambda scores: scores.class_mean(scores.f1), PERCENT),
 }
 
 
