@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
+import xlsxwriter
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from mlpstudio import Model, load
 from mlpstudio_app.importing.columns import KIND, ROLE
+from mlpstudio_app.workspaces.evaluate.page import verdict
 
 
 @pytest.fixture
@@ -114,3 +116,60 @@ def test_an_export_from_the_menu_answers_as_the_saved_network(open_window, pets,
     exec((tmp_path / "exported.py").read_text("utf-8"), exported)
     expected = load(tmp_path / "pets.mlp").probabilities(row)[0]
     assert list(exported["probabilities"](row).values()) == pytest.approx(expected)
+
+
+def test_notes_stay_readable_and_the_target_can_be_changed_later(open_window, pets):
+    app = open_window()
+
+    def first(dialog):
+        pick(app, dialog, 3, KIND, "category")
+        app.click(dialog.use)
+
+    def second(dialog):
+        app.choose(dialog.target, "weight")
+        app.click(dialog.use)
+
+    assert not app.turn_to("Data").change.isVisible()
+    with app.answering(first):
+        app.window.files.open(pets)
+    app.document.edit("Hold out more", {"data.validation_share": 0.4})
+    tab = app.turn_to("Data")
+    assert "Our pets" in tab.notes.toPlainText() and 'Left out "id"' in tab.notes.toPlainText()
+    with app.answering(second):
+        app.click(tab.change)
+    schema = app.model.dataset.schema
+    assert schema.targets == ("weight",) and schema.inputs[1].categories == ("0", "1", "2")
+    app.document.undo_stack.undo()
+    app.qtbot.waitUntil(lambda: 'Predicting "animal"' in tab.notes.toPlainText())
+
+
+def test_typed_values_are_read_as_the_tables_own_cells(open_window, tmp_path):
+    lines = "".join(f"{40 + n} kg,{50 + n}%,{1000 + 7 * n},{n}.5\n" for n in range(30))
+    (tmp_path / "a.csv").write_text("weight,share,pay,y\n" + lines)
+    app = open_window(Model(tmp_path / "a.csv"))
+    form = app.turn_to("Predict").form
+    for index, text in (0, "60kg"), (0, "130lb"), (1, "80"), (2, "1,250"):
+        app.type(form.rows[index].box, text)
+    assert form.values == [60, 0.8, 1250]
+    assert [each.box.text() for each in form.rows.values()] == ["60 kg", "80%", "1250"]
+
+
+def test_another_sheet_of_a_workbook_can_be_answered(open_window, pets, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "new.xlsx") as book:
+        for name, weights in ("Old", [4, 5, 3, 9, 8, 7]), ("New", [21, 19]):
+            sheet = book.add_worksheet(name)
+            sheet.write_row(0, 0, ["weight", "coat", "floor"])
+            for row, weight in enumerate(weights, 1):
+                sheet.write_row(row, 0, [weight, "long", row % 3])
+    app = open_window(Model(pets))
+    card = app.turn_to("Predict").file
+    with app.answering(tmp_path / "new.xlsx"):
+        app.click(card.open)
+    app.choose(card.sheets, "New")
+    assert (card.sheet.cells.count, card.sheet.text_at(0, 2)) == (2, "21")
+
+
+def test_the_verdict_claims_no_more_than_the_rows_show():
+    assert "about as well" in verdict(0.95, 0.9, 0.55, rows=20, counts=True)
+    assert "beats" in verdict(0.95, 0.9, 0.55, rows=200, counts=True)
+    assert "Too few" in verdict(0.9, 0.5, 0.0, rows=3, counts=False)

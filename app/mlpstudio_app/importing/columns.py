@@ -13,7 +13,7 @@ from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import shortened
 
 HEADERS = "Column", "Use as", "Kind", "Missing", "First values", "Why"
-ROLE, KIND = 1, 2
+ROLE, KIND, VALUES, WHY = 1, 2, 4, 5
 KINDS = "number", "category", "date"
 
 
@@ -32,7 +32,8 @@ class ColumnList(Sheet):
     def show_plan(self, table: Table, plan: Plan) -> None:
         self._table, self._plan, self._first_rows = table, plan, list(table.cells(0, 3))
         self.show_cells(HEADERS, len(table.columns), self._cell)
-        for place, width in (ROLE, 84), (KIND, 124):
+        # The reasons take whatever is left, so they never push the list wider than the dialog.
+        for place, width in (ROLE, 84), (KIND, 124), (VALUES, 160), (WHY, 60):
             self.setColumnWidth(place, round(width * theme.zoom))
 
     def _cell(self, index: int, place: int) -> Cell:

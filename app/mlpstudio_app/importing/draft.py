@@ -35,6 +35,11 @@ class Draft:
         options = self.options.edit(changes)
         return replace(self, table=read(options, progress), options=options)
 
+    def repeatable(self, read: Reader) -> Callable[[Progress], "Draft"]:
+        """A way to read the file again with the same choices, which does not hold the table."""
+        options, choices = self.options, (self.targets, self.roles, self.classify, self.validation)
+        return lambda progress: Draft(read(options, progress), options, *choices)
+
     def plan(self) -> Plan:
         names = [column.name for column in self.table.columns]
         targets = [at + 1 for at, name in enumerate(names) if name in (self.targets or ())]
@@ -75,4 +80,5 @@ class Draft:
             model = Model(dataset)
         except StudioError as error:
             return None, [str(error)]
-        return model, notes + model.notes
+        model.table_notes = notes
+        return model, model.notes

@@ -1,17 +1,20 @@
 """The dialog that shows what was understood of a table."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QDialog, QLayout, QPlainTextEdit, QStackedWidget, QWidget
 
+from mlpstudio.data.from_table import plan_notes
 from mlpstudio.data.raw_rows import read_like
 from mlpstudio.model import Model
-from mlpstudio.tables.table import Kind, ReadOptions, Role
+from mlpstudio.tables.table import Kind, Progress, ReadOptions, Role
 from mlpstudio_app.importing.columns import ColumnList
 from mlpstudio_app.importing.draft import Draft
 from mlpstudio_app.importing.draft import Reader as Reader
+from mlpstudio_app.importing.opened import OpenedTable
 from mlpstudio_app.importing.options import ReadingOptions
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.jobs import run_job
@@ -27,12 +30,27 @@ SHOWN_ROWS = 100
 
 def preview_table(window: QWidget, document: Document, read: Reader) -> bool:
     """Whether the user took the table."""
+    return _preview(window, document, read, lambda progress: Draft(read(ReadOptions(), progress)))
+
+
+def preview_again(window: QWidget, document: Document) -> None:
+    if opened := OpenedTable.behind(document):
+        _preview(window, document, opened.read, opened.draft)
+
+
+def _preview(
+    window: QWidget, document: Document, read: Reader, draft: Callable[[Progress], Draft]
+) -> bool:
     document.player.pause()
-    table = run_job("Reading the table…", partial(read, ReadOptions()), cancellable=True)
-    dialog = Preview(window, read, Draft(table))
+    dialog = Preview(window, read, run_job("Reading the table…", draft, cancellable=True))
     taken, model, train = dialog.exec(), dialog.model, dialog.train_at_once
     dialog.deleteLater()
-    if not (taken and model and document.start_new_work("Open table", lambda: model)):
+    if not (taken and model):
+        return False
+    chosen = dialog.draft
+    notes = [*chosen.table.notes, *plan_notes(chosen.table, dialog.plan), *model.table_notes]
+    OpenedTable(document, model.dataset.schema, read, chosen, notes)
+    if not document.start_new_work("Open table", lambda: model):
         return False
     if train:
         document.player.play()
@@ -164,7 +182,7 @@ class Preview(QDialog):
         plan, (self.model, notes) = run_job(
             "Preparing the data…", lambda _: (draft.plan(), draft.build())
         )
-        names = [each.name for each in table.columns]
+        self.plan, names = plan, [each.name for each in table.columns]
         size = f"{counted(table.rows, 'row')}, {counted(len(names), 'column')}"
         self.heading.setText(f"{table.name}: {size}")
         self.sheet.offer(Option(name, name) for name in table.sheets)
@@ -200,6 +218,6 @@ class Preview(QDialog):
 def _proposal(model: Model) -> str:
     shape, split = "-".join(map(str, model.network.shape)), model.split
     return (
-        f"A {shape} network, with {counted(len(split.train), 'row')} to train on and "
+        f"Layers of {shape}, with {counted(len(split.train), 'row')} to train on and "
         f"{len(split.validation):,} to validate."
     )

@@ -1,12 +1,17 @@
 """One control for each input of a data set, in the data's own units."""
 
 from collections.abc import Container, Sequence
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QDate, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QDateEdit, QScrollArea, QWidget
 
-from mlpstudio.data.dataset import Dataset, Input
+from mlpstudio.data.cells import Coder
+from mlpstudio.data.dataset import Dataset, Input, Origin
+from mlpstudio.errors import StudioError
+from mlpstudio.tables.measures import unit_in_name
 from mlpstudio_app.widgets.boxes import column, holding, row
 from mlpstudio_app.widgets.controls import Choice, NumberBox, Option, Slider
 from mlpstudio_app.widgets.text import ElidedLabel, describe, tip
@@ -16,10 +21,41 @@ BATCH = 40  # rows are built as they are scrolled to, since a table may have tho
 DAY_ZERO = QDate(1970, 1, 1)
 
 
+class ValueBox(NumberBox):
+    """Shows the column's unit, and reads what is typed as the table's own cells were read."""
+
+    def __init__(self, field: Input, origin: Origin, step: float) -> None:
+        self._field, self._origin = field, origin
+        super().__init__(-1e30, 1e30, step=step)
+
+    def textFromValue(self, value: float) -> str:
+        unit = self._field.unit
+        digits = f"{value * (100 if unit == '%' else 1):.9g}"
+        digits = digits.replace(".", self._origin.decimal or ".")
+        if unit == "%":
+            return f"{digits}%"
+        return (
+            digits if unit_in_name(self._field.name) or " " in unit else f"{digits} {unit}".strip()
+        )
+
+    def valueFromText(self, text: str) -> float:
+        if self._field.unit == "%" and "%" not in text:
+            text += "%"
+        with suppress(StudioError):
+            coder = Coder(self._field, self._origin)
+            value = float(coder.from_values([text])[0])
+            if abs(value) <= self.maximum() and coder.saw_percent == (self._field.unit == "%"):
+                return value
+        return self.value()
+
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        return QValidator.State.Acceptable, text, position
+
+
 class InputRow(QWidget):
     edited = Signal(float)
 
-    def __init__(self, field: Input, low: float, high: float) -> None:
+    def __init__(self, field: Input, origin: Origin, low: float, high: float) -> None:
         super().__init__()
         self._low, self._span = low, high - low or 1.0
         name = ElidedLabel("muted")
@@ -38,7 +74,7 @@ class InputRow(QWidget):
             self.box.setMinimumDate(QDate(100, 1, 1))
             self.box.dateChanged.connect(lambda day: self._enter(DAY_ZERO.daysTo(day)))
         else:
-            self.box = NumberBox(-1e30, 1e30, step=float(f"{self._span / 50:.0e}"))
+            self.box = ValueBox(field, origin, float(f"{self._span / 50:.0e}"))
             self.box.valueChanged.connect(self._enter)
         self.setLayout(row((name, 5), (self.slider, 4), (self.box, 8 if field.categories else 4)))
         self.slider.setVisible(field.kind != "category")
@@ -102,9 +138,8 @@ class InputForm(QScrollArea):
     def _build_more(self) -> None:
         batch, self._waiting = self._waiting[:BATCH], self._waiting[BATCH:]
         for index in batch:
-            each = InputRow(
-                self._dataset.schema.inputs[index], *self._dataset.ranges[index].tolist()
-            )
+            schema, ends = self._dataset.schema, self._dataset.ranges[index].tolist()
+            each = InputRow(schema.inputs[index], schema.origin, *ends)
             each.show_value(self.values[index])
             each.edited.connect(partial(self._edit, index))
             self._column.insertWidget(len(self.rows), each)

@@ -2,11 +2,13 @@
 
 import numpy as np
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget
 
 from mlpstudio.analysis.columns import class_balance
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.model import Model
+from mlpstudio_app.importing.opened import OpenedTable
+from mlpstudio_app.importing.preview import preview_again
 from mlpstudio_app.plots.bars import Bar, Bars
 from mlpstudio_app.plots.gallery import MAX_PICTURES, Gallery
 from mlpstudio_app.plots.rows import RowSheet
@@ -14,7 +16,8 @@ from mlpstudio_app.plots.scatter import MAX_POINTS
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card, column, scrolling, splitter
-from mlpstudio_app.widgets.controls import Chips, Option
+from mlpstudio_app.widgets.controls import Button, Chips, Option
+from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.text import class_titles, counted, label
 from mlpstudio_app.workspace import Workspace
 from mlpstudio_app.workspaces.data.column_card import ColumnCard
@@ -31,6 +34,14 @@ class DataTab(Workspace):
         self._pages.addWidget(self.table)
         self._pages.addWidget(self.gallery)
         self._rows_card, self._credit = Card(), label(look="small", wrap=True)
+        self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.notes.setAccessibleName("Notes")
+        self.notes.setObjectName("notes")
+        self._pages.addWidget(self.notes)
+        about = "Read the table again, to choose another target or other inputs."
+        self.change = Button("Change columns…", about, "link")
+        self.change.clicked.connect(lambda: attempt(self, self._change_columns))
+        self._rows_card.header.addWidget(self.change)
         self._rows_card.header.addWidget(self.chips)
         self._rows_card.body.addWidget(self._pages, 1)
         self._rows_card.body.addWidget(self._credit)
@@ -58,6 +69,11 @@ class DataTab(Workspace):
             self.gallery.show_pictures(dataset.x, schema.image_shape)
             names = [dataset.class_names[each] for each in dataset.y[:MAX_PICTURES]]
             self.gallery.show_captions(names, [False] * len(names))
+        opened = OpenedTable.behind(self.document)
+        self.change.setVisible(opened is not None)
+        if notes := dict.fromkeys([*(opened.notes if opened else ()), *model.notes]):
+            self.notes.setPlainText("\n".join(f"• {note}" for note in notes))
+            views.append(Option(self.notes, "Notes", "What was guessed or left out."))
         self.chips.offer(views)
         self._pages.setCurrentWidget(self.chips.value)
         sample = Sample(model, MAX_POINTS)
@@ -77,6 +93,9 @@ class DataTab(Workspace):
                     for at, (name, count) in enumerate(counts)
                 ]
             )
+
+    def _change_columns(self) -> None:
+        preview_again(self.window(), self.document)
 
     def _chart_cell(self, index: QModelIndex) -> None:
         self._chart(index.column())

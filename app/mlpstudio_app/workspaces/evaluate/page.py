@@ -6,16 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mlpstudio.analysis.importance import Importance
 from mlpstudio.data.dataset import Dataset
 from mlpstudio_app.plots.bars import Bar, Bars
 from mlpstudio_app.plots.rows import RowSheet
 from mlpstudio_app.theme import theme
-from mlpstudio_app.widgets.boxes import Card, scrolling
+from mlpstudio_app.widgets.boxes import Card, column, holding, row, scrolling, splitter
 from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import label
+
+FEW_ROWS = 10
 
 
 class Rivals(NamedTuple):
@@ -78,15 +80,13 @@ class Page(QWidget):
 
     def lay_out(self, *cards: Card) -> None:
         """Three to a line."""
-        grid = QGridLayout(self)
-        grid.setSpacing(8)
-        grid.setContentsMargins(0, 0, 0, 0)
-        for index, each in enumerate(cards):
+        for each in cards:
             each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            line, place = divmod(index, 3)
-            grid.addWidget(each, line, place)
-            grid.setRowStretch(line, 11 - 2 * line)
-            grid.setColumnStretch(place, 1)
+        top, bottom = (
+            holding(row(*((each, 1) for each in line), spacing=8))
+            for line in (cards[:3], cards[3:])
+        )
+        self.setLayout(column(splitter("evaluate", True, (top, 58), (bottom, 42))))
 
     def prepare(self, dataset: Dataset) -> None:
         self.dataset = dataset
@@ -108,21 +108,27 @@ class Page(QWidget):
             sheet.horizontalHeader().height() + sheet.verticalHeader().length() + 10
         )
         figures, colours = [float(main.of(each)) for each in rivals], theme.colours
-        self.verdict.setText(verdict(*figures))
+        self.verdict.setText(
+            verdict(*figures, rows=len(rivals.network.rows), counts=self.dataset.classifies)
+        )
         bars = zip(Rivals._fields, figures, (colours.accent, colours.training, colours.faint))
         self._score_bars.show_bars(
             [Bar(name, value, styled(value, main.style), ink) for name, value, ink in bars], full=1
         )
 
 
-def verdict(network: float, linear: float, trivial: float) -> str:
+def verdict(network: float, linear: float, trivial: float, rows: int, counts: bool) -> str:
+    """If the score `counts` right answers, a lead of one row is no lead."""
     if math.isnan(network):
         return ""
+    if rows < FEW_ROWS:
+        return f"Too few rows to judge by: only {rows}."
+    margin = max(0.01, 1.5 / rows * counts)
     if network <= trivial:
         return "No better than ignoring the inputs."
-    if network < linear - 0.01:
+    if network < linear - margin:
         return "A linear model does better on these rows."
-    if network <= linear + 0.01:
+    if network <= linear + margin:
         return "A linear model does about as well."
     return "The network beats both baselines."
 

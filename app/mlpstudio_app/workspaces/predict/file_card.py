@@ -11,16 +11,16 @@ from mlpstudio.errors import StudioError
 from mlpstudio.files.predictions import save_predictions
 from mlpstudio.model import Model, Predictions
 from mlpstudio.nn.network import Network
-from mlpstudio.tables.table import Table
+from mlpstudio.tables.table import ReadOptions, Table
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.state.jobs import Report, run_job
 from mlpstudio_app.widgets.boxes import Card
-from mlpstudio_app.widgets.controls import Button
+from mlpstudio_app.widgets.controls import Button, Choice, Option
 from mlpstudio_app.widgets.file_dialogs import TABLE_FILES, path_to_open, path_to_write
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.sheet import Cell, Sheet
-from mlpstudio_app.widgets.text import counted, label, number, tip
+from mlpstudio_app.widgets.text import counted, describe, label, number, tip
 
 SHOWN_ROWS = 200
 HINT = "Open a table with the same input columns, in any order, to get an answer for every row."
@@ -37,6 +37,11 @@ class FileCard(Card):
         self.sheet, self.notes = Sheet("Predictions"), label(look="warning", wrap=True)
         self._hint = label(HINT, "muted", wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.sheets = Choice()
+        self.sheets.setMinimumWidth(150)
+        describe(self.sheets, "Sheet", "Which sheet of the workbook to answer for.")
+        self.sheets.activated.connect(self._turn_sheet)
+        self.header.addWidget(self.sheets)
         self.header.addWidget(self.open)
         self.header.addWidget(self.save)
         self.body.addWidget(self.notes)
@@ -51,17 +56,23 @@ class FileCard(Card):
         self._table: Table | None = None
         self._answered_by: Network | None = None
         self.title.setText("Ask about a whole file")
-        for each in self.sheet, self.notes, self.save:
+        for each in self.sheet, self.notes, self.save, self.sheets:
             each.hide()
         self._hint.show()
 
     def _choose(self) -> None:
-        if not (path := path_to_open(self, "A table to answer for", TABLE_FILES)):
-            return
+        if path := path_to_open(self, "A table to answer for", TABLE_FILES):
+            self._read(path, None)
+
+    def _turn_sheet(self) -> None:
+        attempt(self, partial(self._read, self._path, self.sheets.value))
+        self.sheets.show_value(self._table and self._table.options.sheet)
+
+    def _read(self, path: Path, sheet: str | None) -> None:
         frame = self._document.player.frame
 
         def read(report: Report) -> tuple[Table, list[list[str]], Predictions]:
-            table = read_like(frame.model.dataset.schema, path, None, report)
+            table = read_like(frame.model.dataset.schema, path, ReadOptions(sheet=sheet), report)
             return (
                 table,
                 list(table.cells(0, SHOWN_ROWS)),
@@ -70,6 +81,9 @@ class FileCard(Card):
 
         self._table, self._rows, predictions = run_job(f"Reading {path.name}…", read, True)
         self._path = path
+        self.sheets.offer(Option(name, name) for name in self._table.sheets)
+        self.sheets.show_value(self._table.options.sheet)
+        self.sheets.setVisible(len(self._table.sheets) > 1)
         self._show(frame.model, frame.network, predictions)
 
     def outdate(self, frame: Frame) -> None:
