@@ -1,5 +1,7 @@
 """New rows that are written differently from the training table's."""
 
+import runpy
+
 import numpy as np
 import pytest
 import xlsxwriter
@@ -7,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from mlpstudio import Model, StudioError, load, read_table, save
 from mlpstudio.data.raw_rows import code_rows
+from mlpstudio.files.exports import export
 from mlpstudio.tables.plan import propose
 from mlpstudio.tables.table import ReadOptions
 from support import written
@@ -50,6 +53,32 @@ def test_a_percent_sign_on_one_side_only_is_refused(tmp_path):
         learned(tmp_path, "{}").predict(table(tmp_path, "new", size=["60%", "70%"], who="ab"))
     fractions = learned(tmp_path, "0.{}")  # as a workbook holds percentages
     assert_allclose(fractions.predict({"size": "60%"}), fractions.predict({"size": 0.6}))
+
+
+def test_a_unit_draws_a_note_only_if_it_cannot_be_checked(tmp_path):
+    new = table(tmp_path, "new", size=["50 kg", "60 kg"], who="ab")
+    assert learned(tmp_path, "{} kg").predictions(new).notes == []
+    assert "unit" in learned(tmp_path, "{}").predictions(new).notes[0]
+
+
+def test_a_validation_table_must_agree_on_percent_signs(tmp_path):
+    learned(tmp_path, "{}%")
+    with pytest.raises(StudioError, match="learned as percentages"):
+        Model(tmp_path / "old.csv", validation=table(tmp_path, "new", size=[50, 60], y=[1.5, 4]))
+
+
+@pytest.mark.parametrize(
+    ("spelling", "good", "bad"),
+    [("{} kg", ["60 kg", 60], ["60 lb", "60%"]), ("{}%", ["60%", 0.6], [60, "60"])],
+)
+def test_an_exported_python_file_knows_the_unit(tmp_path, spelling, good, bad):
+    model = learned(tmp_path, spelling)
+    export(model, "python", tmp_path / "network.py")
+    predict = runpy.run_path(tmp_path / "network.py")["predict"]
+    assert_allclose([predict({"size": each}) for each in good], model.predict({"size": good}))
+    for each in bad:
+        with pytest.raises(ValueError, match="needs a number with"):
+            predict({"size": each})
 
 
 def test_a_bad_cell_is_refused_with_its_row(tmp_path):

@@ -32,8 +32,9 @@ class ColumnList(Sheet):
     def show_plan(self, table: Table, plan: Plan) -> None:
         self._table, self._plan, self._first_rows = table, plan, list(table.cells(0, 3))
         self.show_cells(HEADERS, len(table.columns), self._cell)
+        values = max(160, 380 - self.columnWidth(0) / theme.zoom)
         # The reasons take whatever is left, so they never push the list wider than the dialog.
-        for place, width in (ROLE, 84), (KIND, 124), (VALUES, 160), (WHY, 60):
+        for place, width in (ROLE, 84), (KIND, 124), (VALUES, values), (WHY, 60):
             self.setColumnWidth(place, round(width * theme.zoom))
 
     def _cell(self, index: int, place: int) -> Cell:
@@ -44,7 +45,7 @@ class ColumnList(Sheet):
             f"{role} ▾",
             f"{kind} ▾",
             f"{column.missing:,}" if column.missing else "",
-            ", ".join(shortened(row[index], 16) for row in self._first_rows),
+            ", ".join(shortened(row[index].strip(), 16) for row in self._first_rows),
             self._plan.reasons[index],
         )
         plain = colours.text if place == 0 and role != "ignored" else colours.muted

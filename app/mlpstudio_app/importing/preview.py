@@ -14,10 +14,10 @@ from mlpstudio.tables.table import Kind, Progress, ReadOptions, Role
 from mlpstudio_app.importing.columns import ColumnList
 from mlpstudio_app.importing.draft import Draft
 from mlpstudio_app.importing.draft import Reader as Reader
-from mlpstudio_app.importing.opened import OpenedTable
 from mlpstudio_app.importing.options import ReadingOptions
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.jobs import run_job
+from mlpstudio_app.state.opened_table import OpenedTable
 from mlpstudio_app.widgets.boxes import Card, column, row
 from mlpstudio_app.widgets.controls import Button, Chips, Choice, Option
 from mlpstudio_app.widgets.file_dialogs import TABLE_FILES, path_to_open
@@ -33,11 +33,6 @@ def preview_table(window: QWidget, document: Document, read: Reader) -> bool:
     return _preview(window, document, read, lambda progress: Draft(read(ReadOptions(), progress)))
 
 
-def preview_again(window: QWidget, document: Document) -> None:
-    if opened := OpenedTable.behind(document):
-        _preview(window, document, opened.read, opened.draft)
-
-
 def _preview(
     window: QWidget, document: Document, read: Reader, draft: Callable[[Progress], Draft]
 ) -> bool:
@@ -49,7 +44,8 @@ def _preview(
         return False
     chosen = dialog.draft
     notes = [*chosen.table.notes, *plan_notes(chosen.table, dialog.plan), *model.table_notes]
-    OpenedTable(document, model.dataset.schema, read, chosen, notes)
+    reopen = partial(_preview, window, document, read, chosen.repeatable(read))
+    OpenedTable(document, model.dataset.schema.origin, notes, reopen)
     if not document.start_new_work("Open table", lambda: model):
         return False
     if train:

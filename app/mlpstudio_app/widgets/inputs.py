@@ -34,9 +34,8 @@ class ValueBox(NumberBox):
         digits = digits.replace(".", self._origin.decimal or ".")
         if unit == "%":
             return f"{digits}%"
-        return (
-            digits if unit_in_name(self._field.name) or " " in unit else f"{digits} {unit}".strip()
-        )
+        plain = not unit or unit_in_name(self._field.name) or " and " in unit
+        return digits if plain else f"{digits} {unit}"
 
     def valueFromText(self, text: str) -> float:
         if self._field.unit == "%" and "%" not in text:

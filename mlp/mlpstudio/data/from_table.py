@@ -8,6 +8,7 @@ import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset, Input, Label, Origin, Schema
+from mlpstudio.data.novelty import check_percentages
 from mlpstudio.data.raw_rows import code_table, listed, read_like
 from mlpstudio.errors import StudioError
 from mlpstudio.tables.measures import unit_in_name
@@ -88,7 +89,10 @@ def dataset_from(
     extra = np.empty((0, len(columns)))
     if validation is not None:
         second = validation if isinstance(validation, Table) else read_like(schema, validation)
-        extra, columns, remarks, _ = code_table(schema, second, columns)
+        coded = code_table(schema, second, columns)
+        ends = [(np.nanmin(each.values), np.nanmax(each.values)) for each in (*inputs, *targets)]
+        check_percentages(coded, np.array(ends))
+        extra, columns, remarks, _ = coded
         notes += [f"{second.name}: {remark}" for remark in remarks]
         extra = extra[_with_target(second.name, list(extra.T[len(inputs) :]), notes)]
 

@@ -38,6 +38,11 @@ def training_ranges(dataset: Dataset, rows: Array) -> Array:
     return np.array([(np.fmin.reduce(values), np.fmax.reduce(values)) for values in columns])
 
 
+def largest_fraction(ends: Array) -> float:
+    """Above this, a plain number in a column of percentages must have lost its sign."""
+    return max(1.0, 5 * float(np.abs(ends).max()))
+
+
 def check_percentages(coded: Coded, ranges: Array) -> None:
     """80% is read as 0.8, so a sign that only one side has would be wrong a hundredfold."""
     for index, column in enumerate(coded.columns):
@@ -45,7 +50,7 @@ def check_percentages(coded: Coded, ranges: Array) -> None:
             continue
         largest = np.abs(ranges[index]).max()
         given = np.fmax.reduce(np.abs(coded.x[:, index]), initial=0)
-        if column.unit == "%" and given > max(1, 5 * largest):
+        if column.unit == "%" and given > largest_fraction(ranges[index]):
             raise StudioError(
                 f'"{column.name}" was learned as percentages, so write {given:g} as {given:g}% '
                 f"or {given / 100:g}."

@@ -12,6 +12,7 @@ from mlpstudio.arrays import Array
 from mlpstudio.data.cells import Coder
 from mlpstudio.data.dataset import Input, Schema
 from mlpstudio.errors import StudioError
+from mlpstudio.tables.findings import is_about_a_unit
 from mlpstudio.tables.reader import read_table
 from mlpstudio.tables.table import Progress, ReadOptions, Table, name_key
 
@@ -119,6 +120,9 @@ def code_table(schema: Schema, table: Table, wanted: Sequence[Input]) -> Coded:
         notes.append("With no names to match, the columns are taken in their training order.")
     else:
         positions = _by_name(names, found, table.name)
+    if all(column.unit or not table.columns[at].unit for column, at in zip(wanted, positions)):
+        # Each unit is checked against the training table's, so there is nothing to warn of.
+        notes = [note for note in notes if not is_about_a_unit(note)]
     coders = [Coder(column, schema.origin) for column in wanted]
     coded = [coder.from_column(table.columns[at]) for coder, at in zip(coders, positions)]
     spelled = {index: np.empty(table.rows) for index, values in enumerate(coded) if values is None}

@@ -17,6 +17,7 @@ from mlpstudio.tables.wording import counted, quoted
 
 _PLAIN_MARKS = ("", "?", "na", "n/a", "nan", "null")
 _RARE = 0.05
+_PERCENTAGES = "percentages are read as fractions, so 50% is 0.5"
 _DATE_NAME = re.compile(r"(?<![a-z])(dates?|datum|fecha|timestamp|dob)(?![a-z])", re.IGNORECASE)
 _MISSING_CODES = (-9999, -999, -99, -9, 99, 999, 9999, 99999)
 
@@ -166,6 +167,10 @@ def _usual_spellings(
     return usual
 
 
+def is_about_a_unit(note: str) -> bool:
+    return ", the unit in cells such as " in note or note.endswith(f"{_PERCENTAGES}.")
+
+
 def _unit(scan: Scan) -> str:
     if not isinstance(scan, NumberScan):
         return ""
@@ -187,7 +192,7 @@ def _date_doubts(name: str, values: Array) -> list[str]:
 def _unit_doubts(scan: NumberScan, values: Array) -> list[str]:
     doubts = []
     if scan.has_percent:
-        doubts.append("percentages are read as fractions, so 50% is 0.5")
+        doubts.append(_PERCENTAGES)
         if scan.has_bare and (np.abs(values) > 1).any():
             doubts.append("some numbers lack the percent sign, so they are 100 times as large")
     if len(scan.currencies) > 1:

@@ -53,6 +53,7 @@ def test_the_metadata_describes_the_columns(tmp_path):
         "data": "mixed",
         "numbers": ["Size", "day", "constant"],
         "dates": ["day"],
+        "units": {},
         "categories": ["colour", "rooms"],
         "levels": [["blue", "green", "red"], ["1", "2"]],
         "targets": ["answer"],

@@ -7,13 +7,12 @@ from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget
 from mlpstudio.analysis.columns import class_balance
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.model import Model
-from mlpstudio_app.importing.opened import OpenedTable
-from mlpstudio_app.importing.preview import preview_again
 from mlpstudio_app.plots.bars import Bar, Bars
 from mlpstudio_app.plots.gallery import MAX_PICTURES, Gallery
 from mlpstudio_app.plots.rows import RowSheet
 from mlpstudio_app.plots.scatter import MAX_POINTS
 from mlpstudio_app.state.document import Document
+from mlpstudio_app.state.opened_table import OpenedTable
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card, column, scrolling, splitter
 from mlpstudio_app.widgets.controls import Button, Chips, Option
@@ -95,7 +94,8 @@ class DataTab(Workspace):
             )
 
     def _change_columns(self) -> None:
-        preview_again(self.window(), self.document)
+        if opened := OpenedTable.behind(self.document):
+            opened.reopen()
 
     def _chart_cell(self, index: QModelIndex) -> None:
         self._chart(index.column())

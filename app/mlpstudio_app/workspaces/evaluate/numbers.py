@@ -16,6 +16,11 @@ from mlpstudio_app.workspaces.evaluate.page import Measure, Page, Rivals, card
 LISTED_ROWS = 100
 
 
+def _r2_text(value: float) -> str:
+    """The mean scores a hair under 0, which should not read -0.000."""
+    return score(round(value, 3) + 0.0, "r2")
+
+
 class NumbersPage(Page):
     def __init__(self) -> None:
         super().__init__()
@@ -45,7 +50,7 @@ class NumbersPage(Page):
         scores: NumberScores = rivals[chosen]
         target, name = self.target.value, self.target.currentText()
         measures = {
-            "R²": Measure(lambda each: each.r2[target], lambda value: score(value, "r2")),
+            "R²": Measure(lambda each: each.r2[target], _r2_text),
             "RMSE": Measure(lambda each: each.rmse[target], number, min),
             "MAE": Measure(lambda each: each.mae[target], number, min),
         }

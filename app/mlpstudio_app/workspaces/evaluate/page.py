@@ -46,7 +46,7 @@ class ImportanceCard(Card):
         self.bars.show_bars([])
 
     def show_importance(self, importance: Importance, dataset: Dataset) -> None:
-        metric, style = ("accuracy", ".1%") if dataset.classifies else ("R²", ".3f")
+        metric, style = ("accuracy", "z.1%") if dataset.classifies else ("R²", "z.3f")
         self._caption.setText(f"Fall in {metric} when one input is shuffled")
         names, (drops, spreads) = dataset.schema.input_names, np.nan_to_num(importance[:2])
         self.bars.show_bars(
@@ -108,9 +108,8 @@ class Page(QWidget):
             sheet.horizontalHeader().height() + sheet.verticalHeader().length() + 10
         )
         figures, colours = [float(main.of(each)) for each in rivals], theme.colours
-        self.verdict.setText(
-            verdict(*figures, rows=len(rivals.network.rows), counts=self.dataset.classifies)
-        )
+        (network, linear, trivial), rows = figures, len(rivals.network.rows)
+        self.verdict.setText(verdict(network, linear, trivial, rows, self.dataset.classifies))
         bars = zip(Rivals._fields, figures, (colours.accent, colours.training, colours.faint))
         self._score_bars.show_bars(
             [Bar(name, value, styled(value, main.style), ink) for name, value, ink in bars], full=1

@@ -93,6 +93,7 @@ def _metadata(recipe: Recipe) -> dict[str, object]:
         "data": recipe.schema.name,
         "numbers": [column.name for column in recipe.columns if column.kind != "category"],
         "dates": [column.name for column in recipe.columns if column.kind == "date"],
+        "units": {column.name: column.unit for column in recipe.columns if column.unit},
         "categories": [column.name for column in categories],
         "levels": [[column.categories[i] for i in column.levels] for column in categories],
         "targets": recipe.schema.targets,

@@ -11,6 +11,8 @@ from importlib.resources import files
 from string import Template
 from typing import BinaryIO
 
+from mlpstudio.arrays import Array
+from mlpstudio.data.novelty import largest_fraction
 from mlpstudio.files.exports.formulas import RULES, functions_in, in_python
 from mlpstudio.files.exports.recipe import MISSING_MARKS, SMALLEST_SHARE, Column, Recipe
 from mlpstudio.model import Model
@@ -39,6 +41,7 @@ def write(model: Model, file: BinaryIO) -> None:
     ]
     parts = {recipe.reading, *(column.kind for column in recipe.columns)}
     parts |= {"classes"} if recipe.schema.classes else set()
+    parts |= {"units"} if any(column.unit for column in recipe.columns) else set()
     parts |= {"extras"} if extras else set()
     parts |= {"softmax"} & {layer.activation.key for layer in layers}
     functions = {"isfinite"}.union(*map(functions_in, [*formulas.values(), *extras]))
@@ -52,7 +55,7 @@ def write(model: Model, file: BinaryIO) -> None:
         extras="\n".join(f"    inputs.append({extra})" for extra in extras),
         activations="".join(_activation(key, formula) for key, formula in formulas.items()),
         missing_marks=[mark.lower() for mark in MISSING_MARKS],
-        columns=_block(map(_column, recipe.columns)),
+        columns=_block(map(_column, recipe.columns, model.training_ranges)),
         classes=_block(map(repr, recipe.labels.tolist())),
         targets=_block(map(repr, unscaling)),
         scaling=_block(map(repr, zip(scaling.center, scaling.spread))),
@@ -72,8 +75,12 @@ def _activation(key: str, formula: str) -> str:
     return f"def {key}_layer(sums):\n    return [{formula} for z in sums]\n\n\n"
 
 
-def _column(column: Column) -> str:
+def _column(column: Column, ends: Array) -> str:
     entry: dict[str, object] = {"name": column.name, "kind": column.kind, "fill": column.usual}
+    if column.unit:
+        entry["unit"] = column.unit
+    if column.unit == "%":
+        entry["limit"] = largest_fraction(ends)
     if column.kind == "category":
         trained = set(column.levels)
         entry["categories"] = [column.categories[code] for code in column.levels]

@@ -35,6 +35,7 @@ class Column(NamedTuple):
     fill: float  # for a category, an index into `categories`
     categories: tuple[str, ...]
     levels: tuple[int, ...]  # the categories that have an input of their own
+    unit: str = ""
 
     @property
     def usual(self) -> float | str:
@@ -49,7 +50,7 @@ class Recipe:
         if not np.isfinite(self.network.parameters).all():
             raise StudioError("The network has a weight that is not a finite number.")
         self.columns = [
-            Column(column.name, column.kind, fill, column.categories, levels or ())
+            Column(column.name, column.kind, fill, column.categories, levels or (), column.unit)
             for column, fill, levels in zip(
                 self.schema.inputs, preparation.fill, preparation.levels
             )

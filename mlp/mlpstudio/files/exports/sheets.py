@@ -26,6 +26,7 @@ STYLES: dict[str, dict[str, object]] = {
         "bg_color": _BLUE,
     },
     "number": _INPUT,
+    "percentage": {**_INPUT, "num_format": "0.0%"},
     "date": {**_INPUT, "num_format": "yyyy-mm-dd"},
     # Formatted as text, so that a category such as 01 or =1+1 is kept as it is typed.
     "category": {**_INPUT, "num_format": "@"},

@@ -8,8 +8,7 @@ from mlpstudio.files.exports.formulas import RULES, in_cells
 from mlpstudio.files.exports.recipe import MISSING_MARKS, Column, Recipe
 from mlpstudio.files.exports.sheets import Book, Sheet, cell, span
 from mlpstudio.model import Model
-
-SERIAL_OF_1970 = 25_569  # spreadsheets count days from 1900
+from mlpstudio.tables.values import SERIAL_OF_1970
 
 # Rows, counted from 0: on the front sheet, and on the two sheets made here.
 NAMES, INPUT, HINT, CHECK = 3, 4, 5, 6
@@ -30,16 +29,18 @@ class InputSheets:
         return self._inputs(self._values(), self.model.preparation.features(self.row)[0])
 
     def _input_cell(self, index: int, column: Column) -> None:
-        usual, hint = column.usual, "a date"
+        usual, hint, style = column.usual, "a date", column.kind
         if column.kind == "date":
             usual = column.fill + SERIAL_OF_1970
         elif column.kind == "category":
             hint = "choose from the list"
         else:
             low, high = self.model.training_ranges[index]
-            hint = f"{low:.6g} to {high:.6g}" if low < high else "a number"
+            hint = f"{low:.6g} to {high:.6g} {column.unit}".strip() if low < high else "a number"
+            if column.unit == "%":  # in such a cell, a typed 80 becomes 80%
+                hint, style = f"{low * 100:.6g}% to {high * 100:.6g}%", "percentage"
         self.front.put(NAMES, index + 1, column.name, "header")
-        self.front.put(INPUT, index + 1, usual, column.kind)
+        self.front.put(INPUT, index + 1, usual, style)
         self.front.put(HINT, index + 1, hint, "hint")
 
     def _values(self) -> list[str]:

@@ -4,22 +4,19 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject
 
-from mlpstudio.data.dataset import Schema
-from mlpstudio.tables.table import Progress
-from mlpstudio_app.importing.draft import Draft, Reader
+from mlpstudio.data.dataset import Origin
 from mlpstudio_app.state.document import Document
 
 
 class OpenedTable(QObject):
-    """It keeps the choices and not the cells, which would double the memory in use. Notes can
-    quote rows that were left out, so they stay out of network files."""
+    """Notes can quote rows that were left out, so they are kept here and not in network files.
+    Every model of one reading shares its `origin`, also through undo."""
 
     def __init__(
-        self, document: Document, schema: Schema, read: Reader, draft: Draft, notes: Sequence[str]
+        self, document: Document, origin: Origin, notes: Sequence[str], reopen: Callable[[], object]
     ) -> None:
         super().__init__(document)
-        self._origin, self.read, self.notes = schema.origin, read, notes
-        self.draft: Callable[[Progress], Draft] = draft.repeatable(read)
+        self._origin, self.notes, self.reopen = origin, notes, reopen
 
     @classmethod
     def behind(cls, document: Document) -> "OpenedTable | None":
