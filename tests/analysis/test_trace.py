@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from mlpstudio import Layer, Network, StudioError, Trainer
+from mlpstudio import Layer, Model, Network, StudioError, Trainer
 from mlpstudio.analysis.row_formulas import neuron_formulas, parameter_formula
 from mlpstudio.analysis.trace import NextStep, trace_data_row, trace_row
 from mlpstudio.analysis.update_formulas import update_of
@@ -30,18 +30,23 @@ FUNCTIONS = vars(math) | {
     "GELU": (gelu := TEXTBOOK_ACTIVATIONS["gelu"]),
     "GELU_slope": lambda z: (gelu(z + 1e-6) - gelu(z - 1e-6)) / 2e-6,
     "sign": np.sign,
+    "ln": math.log,
     "clip": np.clip,
     "huber": lambda e: e * e / 2 if abs(e) <= 1 else abs(e) - 0.5,
 }
 
 
-def assert_adds_up(formula):
-    """Work the right-hand side out as a reader would."""
-    text = formula.right_side(lambda quantity: f"({quantity.value!r})")
+def worked_out(formula, digits=17):
+    """The right-hand side, as a reader would work it out from so many digits."""
+    text = formula.right_side(lambda quantity: f"({quantity.value:.{digits}g})")
     for printed, python in ("−", "-"), ("·", "*"), ("²", "**2"), ("^", "**"), ("√", "sqrt"):
         text = text.replace(printed, python)
     text = re.sub(r"\|(.*)\|", r"abs(\1)", text.replace(", else", " else").replace("′", "_slope"))
-    assert eval(text, FUNCTIONS) == pytest.approx(formula.result.value, abs=1e-8), str(formula)
+    return eval(text, FUNCTIONS)
+
+
+def assert_adds_up(formula):
+    assert worked_out(formula) == pytest.approx(formula.result.value, abs=1e-8), str(formula)
 
 
 def two_two_one():
@@ -140,3 +145,16 @@ def test_the_rows_of_the_data_average_to_the_recorded_loss(data):
     assert np.mean(losses) == pytest.approx(model.train(0).train_loss[0], rel=1e-5)
     with pytest.raises(StudioError, match="no row -1"):
         trace_data_row(model, -1)
+
+
+@pytest.mark.parametrize("data", ["spiral", "iris", "sine"])
+def test_the_digits_on_show_give_the_result_even_when_the_network_is_sure(data):
+    model = Model(data)
+    model.train(150)
+    for row in range(0, 150, 7):
+        trace = trace_data_row(model, row)
+        for layer, each in enumerate(model.network.layers):
+            for formula in neuron_formulas(trace, layer, row % each.units):
+                # Below this, single precision itself has fewer than three digits of 1 − a.
+                wanted = pytest.approx(formula.result.value, rel=0.05, abs=3e-7)
+                assert worked_out(formula, formula.digits) == wanted, str(formula)

@@ -243,3 +243,28 @@ def test_a_slash_becomes_a_fraction_and_a_folded_sum_keeps_its_total(qapp):
         9,
         45,
     )
+
+
+def test_a_squared_power_of_ten_is_bracketed(qapp):
+    small = Quantity("g", 9.23e-5)
+    formula = Formula("square", "", Quantity("s", 8.52e-9), rule="{0}²", arguments=(small,))
+    assert ["".join(map(words, side)) for side in typeset(formula).sides[:2]] == [
+        "g2",
+        "(9.23×10−5)2",
+    ]
+
+
+def test_a_sure_answer_keeps_the_digits_that_its_loss_comes_from(qapp):
+    network = Network(1, [Layer(2, "softmax")], dtype="float64")
+    network.parameters[:] = [math.log(999_999), 0, 0, 0]
+    trace = trace_row(network, [1], [1, 0], loss="categorical_cross_entropy")
+    [loss] = (each for each in neuron_formulas(trace, 0, 0) if each.key == "loss")
+    assert "".join(map(words, typeset(loss).sides[1])) == "−1·ln(0.999999)"
+
+
+def test_the_parts_of_the_change_fit_their_card(open_window):
+    app = open_window(model_of("spiral", 4))
+    tab = app.turn_to("Backprop")
+    tab.set_up({"stage": "update"})
+    app.qtbot.waitUntil(tab.batch.ledger.isVisible)
+    app.qtbot.waitUntil(lambda: tab.batch.ledger.horizontalScrollBar().maximum() == 0)

@@ -25,12 +25,14 @@ class Gallery(QWidget):
 
     picked = Signal(int)
 
-    def __init__(self, facts: Callable[[int], list[str]]) -> None:
+    def __init__(self, facts: Callable[[int], list[str]], choosing: bool = False) -> None:
+        """A ring marks a mistake, or with `choosing` the chosen picture."""
         super().__init__(mouseTracking=True)
         self.setAccessibleName("Pictures")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(160, 110)
         self.hover, self._facts = HoverCard(self), facts
+        self._choosing = choosing
         self._images: list[QImage] = []
         self.captions: Sequence[str] = ()
         self.ringed: Sequence[bool] = ()
@@ -60,6 +62,7 @@ class Gallery(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, line = theme.colours, 16 * theme.zoom
+        ring = colours.accent if self._choosing else colours.wrong
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(font(12, bold=True))
@@ -71,11 +74,11 @@ class Gallery(QWidget):
                     round(cell.center().x() - side / 2), round(cell.top() + 3), side, side
                 )
                 painter.drawImage(place, image)
-                painter.setPen(QColor(colours.wrong if ringed else colours.muted))
+                painter.setPen(QColor(ring if ringed else colours.muted))
                 under = QRectF(cell.left(), place.bottom() + 1, cell.width(), line)
                 painter.drawText(under, Qt.AlignmentFlag.AlignCenter, text)
                 if ringed:
-                    painter.setPen(pen(colours.wrong, 2))
+                    painter.setPen(pen(ring, 2))
                     painter.drawRoundedRect(place.adjusted(-1, -1, 1, 1), 4, 4)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

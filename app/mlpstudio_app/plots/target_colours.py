@@ -50,7 +50,7 @@ class TargetColours:
             entries = class_entries(self._schema)
             held_out = Marker.of(colours.training, hollow=True)
         else:
-            span = f"{self._name} {number(self._lowest, 3)} to {number(self._highest, 3)}"
+            span = f"{self._name}: {number(self._lowest, 3)} to {number(self._highest, 3)}"
             entries = [Entry(span, [colours.negative, colours.card, colours.positive])]
             held_out = Marker.of(colours.training, "t1")
         if tell_parts and self._sample.held_out.any():

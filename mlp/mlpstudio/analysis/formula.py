@@ -1,5 +1,6 @@
 """A line of working, with symbols and their numbers, in a form that a window can typeset."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from mlpstudio.arrays import Array
 
 MAX_TERMS = 8
+USUAL_DIGITS, MOST_DIGITS = 3, 9  # nine tell any two single-precision numbers apart
 
 
 class Quantity(NamedTuple):
@@ -43,6 +45,14 @@ def term(*factors: Quantity, sign: int = 1) -> Term:
     return Term(factors, sign)
 
 
+def digits_for(size: float, difference: float) -> int:
+    """The digits of a number of this size that leave about three in its difference from another."""
+    ratio = abs(size / difference) if difference else 0
+    if not 1 < ratio < math.inf:
+        return USUAL_DIGITS
+    return min(USUAL_DIGITS + round(math.log10(ratio)), MOST_DIGITS)
+
+
 @dataclass(frozen=True)
 class Formula:
     """With a `rule`, the result is that text, in which {0}, {1}, ... stand for the `arguments`.
@@ -56,6 +66,19 @@ class Formula:
     rest: float = 0.0
     rule: str = ""
     arguments: tuple[Quantity, ...] = ()
+    rule_digits: int = USUAL_DIGITS
+
+    @property
+    def digits(self) -> int:
+        """Enough for the right-hand side, worked by hand, to give the result.
+
+        With too few, a confident network's loss would read −ln(1) = 0.0000012.
+        """
+        if self.rule:
+            return self.rule_digits
+        largest = max((abs(one.value) for one in self.terms), default=0.0)
+        # A long sum is short of room, so it gets more digits only where it cancels badly.
+        return digits_for(largest / (3 if len(self.terms) > 2 else 1), self.result.value)
 
     def right_side(self, spell: Callable[[Quantity], str]) -> str:
         """The right-hand side, with each quantity written by `spell`."""
@@ -71,7 +94,10 @@ class Formula:
 
     def __str__(self) -> str:
         symbols = self.right_side(lambda quantity: quantity.symbol)
-        numbers = self.right_side(lambda q: f"({q.value:.4g})" if q.value < 0 else f"{q.value:.4g}")
+        style = f".{self.digits + 1}g"
+        numbers = self.right_side(
+            lambda q: f"({q.value:{style}})" if q.value < 0 else f"{q.value:{style}}"
+        )
         return f"{self.result.symbol} = {symbols} = {numbers} = {self.result.value:.4g}"
 
 

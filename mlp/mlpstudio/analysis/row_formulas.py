@@ -5,7 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from mlpstudio.analysis.formula import Formula, Quantity, Term, long_sum, term
+from mlpstudio.analysis.formula import (
+    USUAL_DIGITS,
+    Formula,
+    Quantity,
+    Term,
+    digits_for,
+    long_sum,
+    term,
+)
 from mlpstudio.analysis.trace import RowTrace, locate
 from mlpstudio.arrays import Array
 from mlpstudio.nn.activations import Softmax
@@ -28,7 +36,7 @@ TEXTBOOK_FORMS = {
     "sigmoid": "1 / (1 + exp(−{0}))",
     "gelu": "GELU({0})",
     "silu": "{0} · sigmoid({0})",
-    "softplus": "log(1 + exp({0}))",
+    "softplus": "ln(1 + exp({0}))",
     "elu": "{0} if {0} > 0, else exp({0}) − 1",
 }
 # One output's part of the loss, and its derivative. {0} is the output a, and {1} the target y.
@@ -38,10 +46,10 @@ LOSS_RULES = {
     "absolute_error": ("|{0} − {1}|", "sign({0} − {1})"),
     "huber": ("huber({0} − {1})", "clip({0} − {1}, −1, 1)"),
     "binary_cross_entropy": (
-        "−{1} · log({0}) − (1 − {1}) · log(1 − {0})",
+        "−{1} · ln({0}) − (1 − {1}) · ln(1 − {0})",
         "(1 − {1}) / (1 − {0}) − {1} / {0}",
     ),
-    "categorical_cross_entropy": ("−{1} · log({0})", "−{1} / {0}"),
+    "categorical_cross_entropy": ("−{1} · ln({0})", "−{1} / {0}"),
 }
 
 
@@ -119,15 +127,25 @@ class _Neuron:
         if isinstance(activation, Softmax):
             with np.errstate(all="ignore"):
                 total = Quantity("Σ exp z", float(np.exp(self.values.sums, dtype=float).sum()))
-            return replace(formula, rule="exp({0}) / {1}", arguments=(self.z, total))
-        plain = re.sub(r"\bz\b", "{0}", activation.formula).replace("*", "·")
-        return replace(formula, rule=TEXTBOOK_FORMS.get(activation.key, plain))
+            formula, rule = replace(formula, arguments=(self.z, total)), "exp({0}) / {1}"
+        else:
+            plain = re.sub(r"\bz\b", "{0}", activation.formula).replace("*", "·")
+            rule = TEXTBOOK_FORMS.get(activation.key, plain)
+        # exp(z) hangs on z's decimals, however large z is.
+        digits = digits_for(self.z.value, 1) if "exp" in rule else USUAL_DIGITS
+        return replace(formula, rule=rule, rule_digits=digits)
 
     def _loss(self) -> Formula:
         loss, parts = self.trace.loss_function, self.trace.losses
         result = Quantity("L", float(parts[self.unit]), None, (self.unit + 1,) * (len(parts) > 1))
-        rule = LOSS_RULES[loss.key][0]
-        return Formula("loss", loss.title, result, rule=rule, arguments=(self.a, self.target()))
+        return self._against_target("loss", loss.title, result, LOSS_RULES[loss.key][0])
+
+    def _against_target(self, key: str, title: str, result: Quantity, rule: str) -> Formula:
+        a, y = self.a, self.target()
+        digits = digits_for(a.value, a.value - y.value)
+        if "1 − {0}" in rule:
+            digits = max(digits, digits_for(a.value, 1 - a.value))
+        return Formula(key, title, result, rule=rule, arguments=(a, y), rule_digits=digits)
 
     def backward(self) -> list[Formula]:
         incoming = self.values.output_gradient
@@ -143,17 +161,22 @@ class _Neuron:
             return [*formulas, Formula("delta", "Chain rule through softmax", self.delta, terms)]
         slope, activation = self.own("f′", self.values.slopes), self.layer.activation
         rule = SLOPES.get(activation.key, activation.title + "′({0})")
+        # Where a curve flattens, its slope is the small difference of two numbers near 1.
+        digits = digits_for(1, slope.value) if "{1}" in rule or "cos" in rule else USUAL_DIGITS
+        if activation.key == "sigmoid" and self.a.value < 0.5:
+            digits = USUAL_DIGITS
+        local = Formula("slope", "Local derivative", slope, rule=rule, arguments=(self.z, self.a))
         return [
             *formulas,
-            Formula("slope", "Local derivative", slope, rule=rule, arguments=(self.z, self.a)),
+            replace(local, rule_digits=digits),
             Formula("delta", "Chain rule", self.delta, (term(blame, slope),)),
         ]
 
     def _output_gradient(self, result: Quantity) -> Formula:
         key, after, kept = "output_gradient", self.number + 1, self.values.kept
         if self.is_output:
-            rule, both = LOSS_RULES[self.trace.loss_function.key][1], (self.a, self.target())
-            return Formula(key, "Slope of the loss", result, rule=rule, arguments=both)
+            rule = LOSS_RULES[self.trace.loss_function.key][1]
+            return self._against_target(key, "Slope of the loss", result, rule)
         mask = () if kept is None else (self.own("m", kept),)
         deltas = self.trace.layers[after].sum_gradient
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlpstudio.analysis.formula import Formula, Quantity, Term, long_sum, term
+from mlpstudio.analysis.formula import Formula, Quantity, Term, digits_for, long_sum, term
 from mlpstudio.analysis.row_formulas import parameter_quantity
 from mlpstudio.analysis.trace import NextStep
 from mlpstudio.arrays import Array
@@ -80,7 +80,8 @@ def _optimizer(step: NextStep, index: int, old: Quantity, g: Quantity) -> list[F
 
     def remembered(key: str, letter: str, rule: str, was: float, now: float) -> Formula:
         title, result = key.replace("_", " ").capitalize(), Quantity(letter + "′", now)
-        return Formula(key, title, result, rule=rule, arguments=(Quantity(letter, was), g))
+        both, digits = (Quantity(letter, was), g), digits_for(was, now)
+        return Formula(key, title, result, rule=rule, arguments=both, rule_digits=digits)
 
     def update(rule: str, *others: Quantity) -> Formula:
         return Formula("update", "Update", new, rule=rule, arguments=(old, rate, *others))
@@ -114,6 +115,7 @@ def _adam_averages(
                 average,
                 rule=f"{beta:g} · {{0}} + {1 - beta:g} · {{1}}{power}",
                 arguments=(Quantity(letter, (1 - beta) * was), g),
+                rule_digits=digits_for(was, now),
             ),
             Formula(
                 f"corrected_{key}",

@@ -100,7 +100,7 @@ class BatchCard(Card):
         }
         inks = gradient_ink(), "", ""
         self.ledger.show_rows(
-            ["Part of the change", "Amount"],
+            ["Part", "Size"],
             [
                 [Cell("old value", bold=True), Cell(figure(update.old, digits), bold=True)],
                 *(
@@ -110,6 +110,7 @@ class BatchCard(Card):
                 [Cell("new value", bold=True), Cell(figure(update.new, digits), bold=True)],
             ],
         )
+        self.ledger.resizeColumnsToContents()  # the figures change length from step to step
 
     def _pick(self, x: float, y: float) -> None:
         if (at := self.plot.place_at(x)) is not None:

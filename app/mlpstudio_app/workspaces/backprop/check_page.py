@@ -161,10 +161,12 @@ class CheckPage(QWidget):
         self._key.show_entries(self.plot.draw(check, names))
         self.note.setText(check.note)
         values = check.analytic.ravel().tolist(), check.numeric.ravel().tolist()
+        # Zeros, as for a blank pixel, agree trivially; and a long name must not hide the figures.
+        order = np.argsort(check.analytic.ravel() == 0, kind="stable").tolist()
         self.entries.show_cells(
-            ["Parameter", "Analytic", "Numeric"],
+            ["Analytic", "Numeric", "Parameter"],
             len(names),
-            lambda row, at: figure(values[at - 1][row], 9) if at else names[row],
+            lambda row, at: names[order[row]] if at == 2 else figure(values[at][order[row]], 9),
         )
 
 

@@ -33,7 +33,7 @@ class RowCard(Card):
     def __init__(self) -> None:
         super().__init__()
         self.chips, self.sheet, self._stack = Chips(VIEWS), Sheet("Training rows"), QStackedWidget()
-        self.gallery = Gallery(lambda at: row_lines(self.sample, at, self._network))
+        self.gallery = Gallery(lambda at: row_lines(self.sample, at, self._network), choosing=True)
         self._plots: dict[type, tuple[BoundaryPlot | CurvePlot, Dots]] = {}
         self.plot: BoundaryPlot | CurvePlot | None = None
         self.sheet.setSelectionBehavior(Sheet.SelectionBehavior.SelectRows)

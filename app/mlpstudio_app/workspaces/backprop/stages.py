@@ -60,12 +60,13 @@ def key_of(stage: Stage, model: Model) -> list[Entry]:
     if stage.phase == "update":
         return [Entry("size of the change", pen(colours.training, 3))]
     if stage.phase == "backward":
-        values = Entry("δ: gradient along z", Marker.of(gradient_ink()))
+        values = Entry("δ = ∂L/∂z", Marker.of(gradient_ink()))
     else:
         values = Entry("z: sum, a: output", Marker.of(signal_ink()))
     signs = ("w > 0", colours.positive), ("w < 0", colours.negative)
     weights = (Entry(sign, pen(ink, 3)) for sign, ink in signs)
-    return [values, *weights, *[Entry("x: scaled input")] * model.project.data.scale]
+    scaled = "x: scaled input" if model.dataset.classifies else "x, y: scaled"
+    return [values, *weights, *[Entry(scaled)] * model.project.data.scale]
 
 
 def row_working(stage: Stage, trace: RowTrace, part: Part) -> list[Formula]:

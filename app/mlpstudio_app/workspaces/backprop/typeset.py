@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
 
-from mlpstudio.analysis.formula import Formula, Quantity
+from mlpstudio.analysis.formula import USUAL_DIGITS, Formula, Quantity
 from mlpstudio_app.theme import theme
 from mlpstudio_app.workspaces.backprop import boxes
 from mlpstudio_app.workspaces.backprop.boxes import Box, line, scripted, space, word
@@ -33,19 +33,20 @@ class Equation(NamedTuple):
 
 def typeset(formula: Formula) -> Equation:
     rule, arguments = _rule_of(formula)
-    digits = 3
-    if formula.key == "update":
-        digits = digits_apart(arguments[0].value, formula.result.value)
+
+    def digits_of(quantity: Quantity) -> int:
+        if formula.key == "update" and quantity.letter[0] in "wb":
+            return digits_apart(arguments[0].value, formula.result.value)
+        return USUAL_DIGITS if quantity is formula.result else formula.digits
 
     def numbers(quantity: Quantity, enclosed: bool) -> Box:
         if quantity.letter.endswith(" more"):
             muted = theme.colours.muted
-            total = line([word(f"{quantity.letter}: ", muted), numeral(quantity.value, muted)])
+            rest = numeral(quantity.value, muted, digits_of(quantity))
+            total = line([word(f"{quantity.letter}: ", muted), rest])
             return _bracketed(total)._replace(quantity=quantity)
-        wanted = digits if quantity.letter[0] in "wb" else 3
-        return numeral(quantity.value, ink_of(quantity), wanted, enclosed)._replace(
-            quantity=quantity
-        )
+        box = numeral(quantity.value, ink_of(quantity), digits_of(quantity), enclosed)
+        return box._replace(quantity=quantity)
 
     spelt_out = _Reader(rule, arguments, lambda quantity, _: symbol(quantity))
     long = formula.left_out or len(formula.terms) > MOST_SPELT_OUT
@@ -193,8 +194,8 @@ class _Reader:
             quantity = self._arguments[int(token[1:-1])]
             bare = self._spell(quantity, False)
             whole = self._spell(quantity, True) if enclosed or powered else bare
-            if powered and not whole.text and whole.width == bare.width and quantity.layer:
-                whole = _bracketed(whole)  # or the power would run into the layer's number
+            if powered and whole.width == bare.width and len(bare.inside) > 1:
+                whole = _bracketed(whole)  # or the power would run into a layer or a power of ten
         elif token[0].isdigit():
             bare = whole = numeral(float(token), ink, digits=6)
         else:
