@@ -160,3 +160,23 @@ def test_contours_of_a_cone_are_circles():
     assert np.hypot(*points.T) == pytest.approx(1.03, abs=0.003)
     length = np.hypot(*(points[::2] - points[1::2]).T).sum()
     assert length == pytest.approx(2 * np.pi * 1.03, rel=0.005)
+
+
+@pytest.mark.parametrize("choices", [{"parameters": 3}, {"curves": "w1.1.1"}])
+def test_parts_that_are_not_in_a_list_are_refused(open_window, choices):
+    tab = open_window(line_model()).turn_to("Landscape")
+    with pytest.raises(StudioError, match="should be a list"):
+        tab.set_up(choices)
+
+
+def test_the_first_pair_avoids_a_unit_that_nothing_listens_to(open_window):
+    model = Model(
+        starting_project("moons").edit({"network.hidden": [{"units": 3, "activation": "tanh"}]})
+    )
+    model.network.layers[0].weights[:, 0] = 50
+    model.train(1)
+    model.network.layers[0].weights[:, 0] = 0
+    model.train(1)
+    model.network.layers[1].weights[0] = 0
+    chosen = open_window(model).turn_to("Landscape").choice.chosen
+    assert {model.network.index_of(0, source, 0) for source in (0, 1)}.isdisjoint(chosen)

@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGridLayout
 
+from mlpstudio.analysis.sample import spread_out
 from mlpstudio.analysis.trace import trace_data_row
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram import marks
@@ -42,16 +43,21 @@ class AxesDiagram(Canvas):
 
 
 def liveliest_pair(frame: Frame) -> list[int]:
-    """The two first-layer weights that have moved farthest, or else that one row pushes hardest.
-    The very first ones may well belong to a blank pixel, over which the landscape is flat."""
-    network = frame.network
+    """The two first-layer weights whose moves matter most, or else that one row pushes hardest.
+    Over a weight from a blank pixel, or to a unit that nothing listens to, the landscape is flat
+    however far it has moved."""
+    network, model = frame.network, frame.model
+    first, *later = network.layers
     with np.errstate(all="ignore"):
         sizes = np.abs(frame.timeline.latest.parameters - frame.timeline.moments[0].parameters)
+        x, _ = model.prepared(spread_out(model.split.train, 64))
+        heard = np.linalg.norm(later[0].weights, axis=1) if later else 1
+        network.by_layer(sizes)[0][:-1] *= np.abs(x).mean(axis=0)[:, None] * heard
     if not sizes.any():
         sizes = np.abs(
             trace_data_row(frame.model, int(frame.model.split.train[0]), network).gradient
         )
-    count = max(network.layers[0].weights.size, 2)
+    count = max(first.weights.size, 2)
     return sorted(np.argsort(-np.nan_to_num(sizes[:count]), kind="stable")[:2].tolist())
 
 

@@ -55,7 +55,7 @@ class ColourKey(QWidget):
 
     def show_scale(self, scale: Scale | None) -> None:
         self.scale = scale
-        self.setFixedWidth(round(72 * theme.zoom))
+        self.setFixedWidth(round(82 * theme.zoom))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -63,7 +63,7 @@ class ColourKey(QWidget):
             return
         colours, zoom, scale = theme.colours, theme.zoom, self.scale
         bar = QRectF(0, 28 * zoom, 12 * zoom, self.height() - 66 * zoom)
-        digits = 3 if scale.high > 1.1 * scale.low else 5
+        digits = 3 if scale.high > 1.1 * scale.low else 4 if scale.high > 1.01 * scale.low else 5
         with QPainter(self) as painter:
             painter.drawImage(bar, to_image(shades(np.linspace(0, 1, 128)[:, None])))
             painter.setPen(QColor(colours.line))

@@ -79,8 +79,8 @@ def _reading(view: View) -> str:
         if not first:
             return "There is no path yet, so these directions are random. Press Space to train."
         return (
-            f"These two directions explain {first + second:.1%} of the path ({first:.1%} and "
-            f"{second:.1%}). The rest of it lies off this plane."
+            f"These two directions explain {first + second:.1%} of the path, and the first alone "
+            f"{first:.1%}.{' The rest lies off this plane.' * (first + second < 0.9995)}"
         )
     if not others:
         return "These are the network's only parameters, so this is its whole landscape."

@@ -55,6 +55,11 @@ class LandscapeTab(Workspace):
         """
         network = self.frame.network
         self.prepare(self.frame.model)
+        for key in "parameters", "curves":
+            if not isinstance(choices.get(key, ()), list | tuple):
+                raise StudioError(
+                    f'The landscape\'s {key} should be a list, like ["w1.1.1", "b1.1"].'
+                )
         pair, kept = (
             [
                 parameter_index(network, part_named(network, str(each)))
@@ -65,7 +70,7 @@ class LandscapeTab(Workspace):
         view, zoom = choices.get("view", "parameters"), choices.get("zoom", 1)
         if "parameters" in choices and not len(pair) == len(set(pair)) == 2:
             raise StudioError("A landscape needs two different parameters.")
-        if view not in self.map.chips.buttons or zoom not in ZOOMS:
+        if str(view) not in self.map.chips.buttons or zoom not in ZOOMS:
             raise StudioError(f"The landscape has no view {view!r} at a zoom of {zoom}.")
         self.choice.chosen, self.curves.kept = pair or self.choice.chosen, kept
         self.map.chips.show_value(view)
