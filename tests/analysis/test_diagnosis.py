@@ -137,3 +137,13 @@ def test_diagnosing_leaves_the_run_alone():
         found = keys(watched)
     assert found == ["rate_too_low"]
     assert_same_run(watched.trainer, alone.trainer)
+
+
+def test_a_huge_rate_that_still_fits_the_training_rows_is_not_called_overfitting():
+    model = Model(starting_project("digits").edit({"training.learning_rate": 3}))
+    model.train()
+    [finding] = diagnose(model)
+    assert finding.title == "The learning rate is too high"
+    mended = finding.applied_to(model)
+    mended.train()
+    assert mended.history.validation_loss[-1] < 0.2 < model.history.validation_loss.min()

@@ -41,7 +41,7 @@ def diagnose(model: Model) -> list[Finding]:
         return []  # these settings have not been tried yet
     run = Symptoms(model)
     with np.errstate(all="ignore"):
-        if diverged := _divergence(run):
+        if diverged := _divergence(run) or _overconfident(run):
             return [diverged]
         if run.age == 0:
             return []
@@ -98,6 +98,23 @@ def _divergence(run: Symptoms) -> Finding | None:
     return _finding("divergence_rate", "The learning rate is too high", evidence, fix)
 
 
+def _overconfident(run: Symptoms) -> Finding | None:
+    """Huge steps can still fit the training rows, with weights so large that every mistake costs
+    dearly. That looks like overfitting, but stopping early would keep an untrained network."""
+    rate = run.settings.learning_rate
+    if not (run.model.history.validated and run.age >= 10 and rate >= 10 * run.usual_rate):
+        return None
+    start, losses = run.table[run.since, 2], run.table[run.since + 1 :, 2]
+    if not (losses.min() > start and run.recent(2) > 2 * max(start, run.guessing_loss)):
+        return None
+    evidence = (
+        f"The validation loss rose at once, from {start:.3g} to {run.recent(2):.3g} by now, at a "
+        f"learning rate of {rate:g}."
+    )
+    fix = [remedies.rate_of(run, run.usual_rate)]
+    return _finding("rate_too_high", "The learning rate is too high", evidence, fix)
+
+
 def _identical(run: Symptoms) -> Finding | None:
     network = run.model.network
     first, now = (network.by_layer(run.timeline.at(at).parameters) for at in (0, run.epoch))
@@ -106,9 +123,10 @@ def _identical(run: Symptoms) -> Finding | None:
             continue
         gap = np.abs(matrix - matrix[:, :1]).max()
         if gap <= 1e-3 * np.abs(matrix).max() and (fix := remedies.usual_weights(run)):
+            apart = f"differ by {gap:.2g} at most" if gap else "are still equal"
             evidence = (
                 f"All {matrix.shape[1]} units of layer {number} started equal, so they get equal "
-                f"gradients. After {run.epoch:,} epochs their weights differ by {gap:.2g} at most."
+                f"gradients. After {run.epoch:,} epochs their weights {apart}."
             )
             return _finding("identical_units", "The units are copies of each other", evidence, fix)
     return None
@@ -119,7 +137,8 @@ def _crushed(run: Symptoms) -> Finding | None:
     strong = run.settings.l1 >= 0.01 or run.settings.l2 >= 0.03
     if not (strong and run.mature and run.unlearned(0.9) and run.weight_shrinkage < 0.5):
         return None
-    evidence = f"The penalty has cut the weights to {run.weight_shrinkage:.1%} of their first size."
+    left = f"{run.weight_shrinkage:.1%}" if run.weight_shrinkage >= 0.001 else "under 0.1%"
+    evidence = f"The penalty has cut the weights to {left} of their first size."
     fix = remedies.weaker_penalty(run)
     return _one_class(run, evidence, fix) or _finding(
         "penalty_too_strong", "The penalty is too strong", f"{evidence} {_stuck(run)}", fix
