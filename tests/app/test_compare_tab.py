@@ -181,7 +181,7 @@ def test_a_search_has_a_heat_map_a_sortable_table_and_marks_failures(open_window
     page, view, table = tab.page, tab.page.view, tab.page.view.table
     assert tab.modes.value == "search" and "optimistic" in page.verdict.text()
     assert view.heat.map.scores[1, 0] == comparison.standing(1).score.mean
-    assert "runs failed" in page.notes.text() and table.text_at(5, 5) == "2 of 2"
+    assert "runs failed" in page.notes.text() and table.text_at(5, 6) == "2 of 2"
     driver.click(view.heat.viewport(), view.heat.pixel_at(1, 0))
     assert comparison.plan.variants[view.variant] == {"learning_rate": 0.03, "width": 2}
 
@@ -248,3 +248,16 @@ def test_every_question_and_suggestion_makes_a_plan(data):
             assert len(plan_comparison(model, question.vary).plan.variants) > 1
     for key in VARIABLES:
         assert len(plan_comparison(layered, {key: usual_values(key, layered)}).plan.variants) > 1
+
+
+def test_sizes_are_counted_and_sort_as_numbers(open_window):
+    driver, tab = compare_tab(open_window, quick("spiral"))
+    run(driver, vary={"hidden": ["16", "4x4", "0", "4"]}, seeds=2)
+    table = tab.page.view.table
+    table.horizontalHeader().sectionClicked.emit(0)
+    assert [(table.text_at(row, 0), table.text_at(row, 1)) for row in range(4)] == [
+        ("0", "3"),
+        ("4", "17"),
+        ("4x4", "37"),
+        ("16", "65"),
+    ]

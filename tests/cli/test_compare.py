@@ -74,3 +74,16 @@ def test_refusals(capsys, options, words):
     message = capsys.readouterr().err.strip()
     assert words in message
     assert_one_sentence(message)
+
+
+def test_other_sizes_on_a_table_are_the_networks_that_train_gives(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = (f"{n % 7},{n % 11},{'ab'[n % 7 > n % 11]}" for n in range(80))
+    (tmp_path / "t.csv").write_text("\n".join(["p,q,class", *rows]))
+    line = "t.csv --vary hidden=2,4 --seeds 1 --epochs 5"
+    report = report_of(capsys, line)
+    run(["train", "t.csv", "--hidden", "2", "--epochs", "5", "--json"], None)
+    alone = json.loads(capsys.readouterr().out)["validation"]
+    assert report["variants"][0]["runs"][0]["loss"] == pytest.approx(alone["loss"], rel=1e-4)
+    assert [one["parameters"] for one in report["variants"]] == [9, 17]
+    assert "dropout of 0.3" in " ".join(report_of(capsys, f"{line} --dropout 0.3")["notes"])

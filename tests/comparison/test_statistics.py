@@ -73,3 +73,16 @@ def test_equal_variants_are_rarely_told_apart():
     random = np.random.default_rng(0)
     verdicts = [judged(*random.normal(0.8, 0.05, (4, 5))).verdict() for _ in range(100)]
     assert sum("larger than the noise" in verdict for verdict in verdicts) <= 5
+
+
+def test_few_seeds_are_blamed_when_a_wide_gap_is_not_clear():
+    unsteady = judged([0.99, 0.99, 0.99], [0.98, 0.9, 0.99], [0.6, 0.8, 0.7]).verdict()
+    assert unsteady.endswith("none of the 2 others; 3 seeds can show only very steady leads.")
+    assert judged([0.9] * 3, [0.8] * 3, [0.7] * 3).verdict().endswith("ahead of all 2 others.")
+
+
+def test_a_new_result_changes_a_ranking_that_was_already_read():
+    result = judged([0.9, 0.9], [0.8, 0.8])
+    assert result.verdict().startswith("“width 1” beats")
+    result.keep(RunResult(0, "epoch_limit", "", score=0.1, portions=np.full(20, 0.1)))
+    assert result.ranking()[0].variant == 1 and result.verdict().startswith("“width 2” beats")

@@ -3,6 +3,7 @@
 import json
 import math
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
 from mlpstudio.cli import comparing
@@ -10,8 +11,10 @@ from mlpstudio.cli.parser import Parser
 from mlpstudio.comparison import Comparison, plan_comparison
 from mlpstudio.comparison.standings import METRIC_NAMES, score_text
 from mlpstudio.comparison.tables import known
-from mlpstudio.comparison.variables import VARIABLES
+from mlpstudio.comparison.variables import VARIABLES, variable
 from mlpstudio.errors import SettingError
+from mlpstudio.files.network_file import is_network_file
+from mlpstudio.model import Model
 
 
 def add_options(parser: Parser) -> None:
@@ -36,7 +39,7 @@ def add_options(parser: Parser) -> None:
 def run(options: Namespace) -> int:
     space = _space(options.vary)
     comparison = plan_comparison(
-        comparing.design_from(options),
+        _design(options, space),
         space,
         seeds=options.seeds,
         folds=options.folds,
@@ -46,6 +49,19 @@ def run(options: Namespace) -> int:
     status = comparing.carry_out(comparison, options)
     print(json.dumps(_report(comparison), indent=2) if options.json else _in_words(comparison))
     return status
+
+
+def _design(options: Namespace, space: dict[str, str]) -> Model:
+    """Like `train --hidden`, other sizes do without the dropout that suits a table's start."""
+    model = comparing.design_from(options)
+    hidden = model.project.network.hidden
+    resized = any(variable(name).key in ("hidden", "width") for name in space)
+    if not (resized and options.dropout is None and any(layer.dropout for layer in hidden)):
+        return model
+    if Path(options.data).is_file() and is_network_file(Path(options.data)):
+        return model  # that dropout is the user's own
+    layers = [layer.model_dump() | {"dropout": 0.0} for layer in hidden]
+    return model.restarted(model.project.edit({"network.hidden": layers}))
 
 
 def _space(given: list[str]) -> dict[str, str]:
@@ -65,6 +81,8 @@ def _report(comparison: Comparison) -> dict[str, Any]:
         {"label": one.label, "settings": one.settings, **comparing.summary(comparison, one)}
         for one in comparison.standings()
     ]
+    for variant, count in zip(variants, comparison.parameter_counts):
+        variant["parameters"] = count
     winner = comparison.winner()
     best = winner and winner._asdict() | {"score": known(winner.score)}
     return comparing.overview(comparison) | {"variants": variants, "winner": best}
@@ -73,12 +91,16 @@ def _report(comparison: Comparison) -> dict[str, Any]:
 def _in_words(comparison: Comparison) -> str:
     plan, metric, order = comparison.plan, comparison.metric, comparison.ranking()
     ranks = {one.variant: rank for rank, one in enumerate(order)}
-    table: list[list[object]] = [["variant", METRIC_NAMES[metric], "95%", "runs", "failed"]]
+    sizes = comparison.parameter_counts
+    table: list[list[object]] = [
+        ["variant", METRIC_NAMES[metric], "95%", "runs", "failed", *["parameters"] * bool(sizes)]
+    ]
     for one in sorted(comparison.standings(), key=lambda one: ranks.get(one.variant, math.inf)):
         mean, margin = one.score
         spread = f"±{score_text(margin, metric)}" if math.isfinite(margin) else ""
         score = score_text(mean, metric) if one.variant in ranks else "none"
         table.append([one.label, score, spread, len(one.runs), one.failures])
+        table[-1] += [f"{sizes[one.variant]:,}"] if sizes else []
     repeats = [f"{plan.seeds} seed{'s' * (plan.seeds > 1)}"] + [f"{plan.folds} folds"] * bool(
         plan.folds
     )

@@ -16,6 +16,7 @@ from mlpstudio.comparison.variables import Variant, label
 from mlpstudio.training.examples import Metric
 
 METRIC_NAMES = {"accuracy": "accuracy", "r2": "R²"}
+FEW_SEEDS = 5  # with fewer, Student's t is so large that even a wide gap may not count as clear
 
 
 def score_text(score: float, metric: Metric) -> str:
@@ -91,22 +92,24 @@ def lead(one: Standing, other: Standing, held_out: bool, rivals: int = 1) -> Lea
     """The best of many stands out by luck alone, so its `rivals` share the doubt among them."""
     plan, doubt = one.plan, DOUBT / rivals
     size, run_noise = estimate(one.values("score") - other.values("score"), plan.folds, doubt)
+    if plan.folds or not held_out:
+        return Lead(size, run_noise, 0.0)
     partners = {run.run % plan.repeats: run for run in other.runs if not run.failed}
     gaps = [
         run.portions - partner.portions
         for run in one.runs
         if not run.failed and (partner := partners.get(run.run % plan.repeats))
     ]
-    if plan.folds or not held_out or not gaps:
+    if not gaps:
         return Lead(size, run_noise, 0.0)
-    return Lead(size, run_noise, estimate(np.mean(gaps, axis=0), None, doubt).margin)
+    return Lead(size, run_noise, estimate(sum(gaps[1:], gaps[0]) / len(gaps), None, doubt).margin)
 
 
 def verdict(order: Sequence[Standing], metric: Metric, held_out_rows: int) -> str:
     """One plain sentence on the first two of `order`, and one on the rest."""
     best, second, rivals = order[0], order[1], len(order) - 1
-    leads = [lead(best, other, held_out_rows > 0, rivals) for other in order[1:]]
-    first, repeats = leads[0], "folds" if best.plan.folds else "seeds"
+    first = lead(best, second, held_out_rows > 0, rivals)
+    repeats = "folds" if best.plan.folds else "seeds"
     a, b = f"“{best.label}”", f"“{second.label}”"
 
     def amount(value: float) -> str:
@@ -132,7 +135,10 @@ def verdict(order: Sequence[Standing], metric: Metric, held_out_rows: int) -> st
         )
     else:
         text = f"{ahead}, which is within the noise ({noise}), so it may be luck."
-    if rivals > 1:
-        clear = sum(one.is_clear for one in leads)
-        text += f" It is clearly ahead of {clear or 'none'} of the {rivals} others with a score."
+    if rivals > 1 and best.plan.repeats > 1:
+        clear = sum(lead(best, other, held_out_rows > 0, rivals).is_clear for other in order[1:])
+        share = "all" if clear == rivals else f"{clear or 'none'} of the"
+        text += f" It is clearly ahead of {share} {rivals:,} others"
+        few = clear < rivals and not best.plan.folds and best.plan.seeds < FEW_SEEDS
+        text += f"; {best.plan.seeds} seeds can show only very steady leads." if few else "."
     return text

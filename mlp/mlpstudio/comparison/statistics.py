@@ -39,16 +39,18 @@ def estimate(values: Array, folds: int | None = None, doubt: float = DOUBT) -> E
     Folds share most of their training rows, so their scores vary less than independent ones would.
     Nadeau and Bengio's correction adds (held-out rows / training rows) to the usual 1 / count.
     """
-    table = values.reshape(-1, folds or len(values) or 1)
-    known = np.isfinite(table)
-    counts = known.sum(axis=0)
-    means = np.where(known, table, 0).sum(axis=0)[counts > 0] / counts[counts > 0]
+    # Plain floats: a search asks this thousands of times, of a handful of values each.
+    means = values.tolist()
+    if folds:
+        groups = (list(filter(math.isfinite, means[fold::folds])) for fold in range(folds))
+        means = [sum(group) / len(group) for group in groups if group]
+    means = list(filter(math.isfinite, means))
     if len(means) < 2:
-        return Estimate(float(means[0]) if len(means) else math.nan, math.nan)
+        return Estimate(means[0] if means else math.nan, math.nan)
     share = 1 / len(means) + (1 / (folds - 1) if folds else 0)
-    with np.errstate(over="ignore"):
-        error = math.sqrt(means.var(ddof=1) * share)
-    return Estimate(float(means.mean()), student_t(len(means) - 1, doubt) * error)
+    mean, freedom = sum(means) / len(means), len(means) - 1
+    error = math.hypot(*(one - mean for one in means)) * math.sqrt(share / freedom)
+    return Estimate(mean, student_t(freedom, doubt) * error)
 
 
 class Band(NamedTuple):

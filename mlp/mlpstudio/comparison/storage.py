@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Mapping
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from pydantic import Field
@@ -33,6 +34,10 @@ class _Saved(Spec):
     runs: tuple[_Run, ...]
 
 
+# What `pack` writes the same way each time, while results arrive.
+_HEADS: WeakKeyDictionary[Comparison, dict[str, Any]] = WeakKeyDictionary()
+
+
 def _checksum(dataset: Dataset) -> int:
     x, y = (np.ascontiguousarray(values, "<f8") for values in (dataset.x, dataset.y))
     return zlib.crc32(y.data, zlib.crc32(x.data))
@@ -41,16 +46,16 @@ def _checksum(dataset: Dataset) -> int:
 def pack(comparison: Comparison) -> tuple[dict[str, Any], dict[str, Array]]:
     """A snapshot of the finished runs. The data itself is not part of it."""
     results = [comparison.results[run] for run in sorted(comparison.results)]
-    runs = tuple(
-        _Run(
-            run=one.run,
-            outcome=one.outcome,
-            message=one.message,
-            epochs=one.epochs,
-            points=len(one.curves),
-        )
+    runs = [
+        {
+            "run": one.run,
+            "outcome": one.outcome,
+            "message": one.message,
+            "epochs": one.epochs,
+            "points": len(one.curves),
+        }
         for one in results
-    )
+    ]
     arrays = {
         "split": comparison.rows.split.parts(),
         "folds": comparison.rows.fold_of,
@@ -60,9 +65,11 @@ def pack(comparison: Comparison) -> tuple[dict[str, Any], dict[str, Array]]:
         arrays[name] = np.concatenate([[], *(getattr(one, name).ravel() for one in results)])
     if comparison.start_parameters is not None:
         arrays["start"] = comparison.start_parameters
-    checksum = _checksum(comparison.rows.dataset)
-    saved = _Saved(plan=comparison.plan, data_checksum=checksum, runs=runs)
-    return saved.model_dump(mode="json"), arrays
+    if comparison not in _HEADS:
+        checksum = _checksum(comparison.rows.dataset)
+        head = _Saved(plan=comparison.plan, data_checksum=checksum, runs=())
+        _HEADS[comparison] = head.model_dump(mode="json")
+    return _HEADS[comparison] | {"runs": runs}, arrays
 
 
 def unpack(values: object, arrays: Mapping[str, Array], dataset: Dataset) -> Comparison:

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable
 from concurrent.futures import Executor
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -27,6 +29,7 @@ from mlpstudio.project import Project
 from mlpstudio.training.examples import Metric
 
 MAX_CURVE_POINTS, ALL_CURVE_POINTS = 2001, 1_000_000  # for one run, and for all together
+SIZES = {"hidden", "depth", "width"}  # the settings that change the number of parameters
 
 
 class Winner(NamedTuple):
@@ -49,6 +52,8 @@ class Comparison:
         self.results: dict[int, RunResult] = {}  # by run number
         self._projects = [varied(plan.project, variant) for variant in plan.variants]
         self._standings: dict[int, Standing] = {}
+        self._ranking: list[Standing] | None = None
+        self._verdict = ""
         self._check_variants()
         points = min(MAX_CURVE_POINTS, ALL_CURVE_POINTS // plan.runs)
         self._blank_job = Job(self.rows, (), start, points)
@@ -87,6 +92,7 @@ class Comparison:
     def keep(self, result: RunResult) -> None:
         self.results[result.run] = result
         self._standings.pop(self.plan.place(result.run).variant, None)
+        self._ranking, self._verdict = None, ""
 
     @property
     def finished(self) -> bool:
@@ -98,6 +104,22 @@ class Comparison:
         if seed is None:
             return project
         return project.model_copy(update={"network": project.network.edit({"seed": seed})})
+
+    @cached_property
+    def parameter_counts(self) -> list[int]:
+        """One for each variant, or none unless the layers vary. It has to prepare the rows."""
+        if not SIZES & self.plan.variants[0].keys():
+            return []
+        counts, ends = [], {}
+        for project in self._projects:
+            output = project.network.output_activation
+            if output not in ends:
+                bare = project.edit({"network.hidden": []})
+                ends[output] = Model(bare, self.rows.dataset, self.rows.split).network.shape
+            inputs, outputs = ends[output]
+            shape = inputs, *(layer.units for layer in project.network.hidden), outputs
+            counts.append(sum((before + 1) * after for before, after in pairwise(shape)))
+        return counts
 
     def model(self, run: int) -> Model:
         """An untrained model, on the rows of the run's fold, whose `train()` repeats the run."""
@@ -121,7 +143,9 @@ class Comparison:
 
     def ranking(self) -> list[Standing]:
         """The variants that have a score, best first."""
-        return standings.ranked(self.standings())
+        if self._ranking is None:
+            self._ranking = standings.ranked(self.standings())
+        return list(self._ranking)
 
     def curves(self, variant: int = 0) -> Curves | None:
         return mean_curves(self.standing(variant).runs)
@@ -143,7 +167,9 @@ class Comparison:
         """Whether the difference is larger than the noise, in plain words."""
         order = self.ranking()
         if len(order) > 1:
-            return standings.verdict(order, self.metric, len(self.rows.split.validation))
+            held_out = len(self.rows.split.validation)
+            self._verdict = self._verdict or standings.verdict(order, self.metric, held_out)
+            return self._verdict
         if not order:
             return "No run has a score." if self.finished else "No run has a score yet."
         mean, margin = order[0].score
@@ -192,6 +218,12 @@ class Comparison:
             rates = {one.training.optimizer: one.training.learning_rate for one in self._projects}
             listed = ", ".join(f"{key} {rate:g}" for key, rate in rates.items())
             notes.append(f"Each optimizer has a learning rate that suits it: {listed}.")
+        dropout = max((layer.dropout for layer in plan.project.network.hidden), default=0)
+        if dropout and {"hidden", "width"} & varies.keys() and "dropout" not in varies:
+            notes.append(
+                f"Every size keeps the design's dropout of {dropout:g}, which holds narrow layers "
+                "back more than wide ones."
+            )
         if failed := [run for run, result in self.results.items() if result.failed]:
             notes.append(
                 f"{len(failed)} of {len(self.results)} runs failed, and the means leave them out. "

@@ -1,22 +1,20 @@
 """The variants' scores: every run as a dot, or two settings as a heat map."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import Signal
 
 from mlpstudio.comparison import Comparison
 from mlpstudio.comparison.standings import Standing
 from mlpstudio.comparison.tables import heat_map
 from mlpstudio.comparison.variables import VARIABLES, value_text
+from mlpstudio_app.plots.captions import Caption, Captions
 from mlpstudio_app.plots.items import SYMBOLS, Curve, Dots, Marker, Picture
 from mlpstudio_app.plots.legend import Entry
 from mlpstudio_app.plots.plot import Plot, padded
 from mlpstudio_app.plots.shading import fading
-from mlpstudio_app.theme import font, pen, theme
+from mlpstudio_app.theme import pen, theme
 from mlpstudio_app.widgets.text import counted, metric_title, number, score, shortened
 from mlpstudio_app.workspaces.compare.curves import ink
 
@@ -49,46 +47,6 @@ def standing_facts(standing: Standing, metric: str) -> list[str]:
         interval = f" {margin_text(margin, metric)}" * bool(np.isfinite(margin))
         facts.append(f"mean {metric_title(metric, False)} {score(mean, metric)}{interval}")
     return [*facts, f"{counted(len(standing.runs), 'run')}, {standing.failures or 'none'} failed"]
-
-
-class Caption(NamedTuple):
-    x: float
-    y: float
-    text: str
-    colour: str
-
-
-class Captions(pg.GraphicsObject):  # type: ignore[misc]
-    """Short texts centred on points. One item draws them all, as text items are slow."""
-
-    def __init__(self, in_cells: bool = False) -> None:
-        """`in_cells` leaves out a text that is wider than one unit."""
-        super().__init__()
-        self._in_cells = in_cells
-        self.captions: Sequence[Caption] = ()
-        self.setZValue(5)
-
-    def show_captions(self, captions: Sequence[Caption]) -> None:
-        self.captions = captions
-        self.update()
-
-    def viewRangeChanged(self) -> None:
-        self.prepareGeometryChange()
-
-    def boundingRect(self) -> QRectF:
-        return self.viewRect() or QRectF()
-
-    def paint(self, painter: QPainter, *_: object) -> None:
-        to_pixels = painter.transform()
-        painter.resetTransform()
-        painter.setFont(font(11))
-        metrics = painter.fontMetrics()
-        for x, y, text, colour in self.captions:
-            area = QRectF(0, 0, 300, 40)
-            area.moveCenter(to_pixels.map(QPointF(x, y)))
-            if not self._in_cells or metrics.horizontalAdvance(text) < to_pixels.m11():
-                painter.setPen(QColor(colour))
-                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
 
 
 class DotPlot(Plot):

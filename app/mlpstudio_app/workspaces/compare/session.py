@@ -47,7 +47,7 @@ class Session(QObject):
         """A refusal raises, and leaves what is on show or under way as it was."""
 
         def begin(_: object) -> tuple[Comparison, Runner, Attachment]:
-            comparison = plan()
+            comparison = _warmed(plan())
             attachment = Attachment(*pack(comparison))
             return comparison, comparison.start(self._pool), attachment
 
@@ -134,14 +134,22 @@ class Session(QObject):
         self.changed.emit()
 
 
+def _warmed(comparison: Comparison) -> Comparison:
+    """It remembers these, so the window's thread need not work them out."""
+    _ = comparison.parameter_counts, comparison.verdict()
+    return comparison
+
+
 def _restored(attachment: Attachment, dataset: Dataset) -> Comparison | str:
     """The comparison, or the sentence that says why not."""
     try:
-        return unpack(attachment.values, attachment.arrays, dataset)
+        return _warmed(unpack(attachment.values, attachment.arrays, dataset))
     except StudioError as error:
         problem = str(error)
     try:  # built-in data that has since been changed can be made again
         maker = Plan.checked(attachment.values["plan"]).project.data.maker()
-        return unpack(attachment.values, attachment.arrays, maker.make()) if maker else problem
+        if maker is None:
+            return problem
+        return _warmed(unpack(attachment.values, attachment.arrays, maker.make()))
     except (StudioError, LookupError, TypeError):
         return problem

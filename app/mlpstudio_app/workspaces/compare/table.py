@@ -66,8 +66,7 @@ class ResultsTable(Sheet):
             self._zoom = theme.zoom
             self.show_rows([], [])
         self.show_cells(headers, len(items), cell)
-        for at in range(len(headers) - 1):  # figures arrive after their rows
-            self.resizeColumnToContents(at)
+        self.resizeColumnsToContents()  # figures arrive after their rows
         if self._chosen not in items:
             self.clearSelection()
         elif [index.row() for index in self.selectionModel().selectedRows()] != [

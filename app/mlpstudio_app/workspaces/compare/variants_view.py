@@ -97,7 +97,7 @@ class VariantsView(QWidget):
         self._shown, self._leader = [comparison.standing(at) for at in listed], order[0]
         self._show_scores()
         self.table.show_items(self._columns(), order, self.variant)
-        chosen = short_name(comparison.standing(self.variant))
+        chosen = comparison.standing(self.variant).label
         run = "" if self.run is None else f", {run_name(comparison, self.run)}"
         self._table_card.title.setText(f"Selected: {chosen}{run}")
         self.curves.scored_by = comparison.metric
@@ -124,14 +124,23 @@ class VariantsView(QWidget):
         variants = self.comparison.plan.variants
 
         def setting(key: str) -> Column:
+            if key == "hidden":  # as text, 16 would sort before 4
+                return Column(
+                    VARIABLES[key].title,
+                    lambda at: tuple(map(int, str(variants[at][key]).split("x"))),
+                    lambda sizes: "x".join(map(str, sizes)),
+                )
             return Column(VARIABLES[key].title, lambda at: variants[at][key], value_text)
 
         def failures(counts: tuple[int, int]) -> Cell:
-            return Cell("{} of {}".format(*counts), theme.colours.wrong if counts[0] else "")
+            text = "{} of {}".format(*counts) if counts[1] else "–"
+            return Cell(text, theme.colours.wrong if counts[0] else "")
 
         as_score = partial(score, metric=metric)
+        sizes = self.comparison.parameter_counts
         return [
             *map(setting, variants[0]),
+            *[Column("Parameters", sizes.__getitem__, "{:,}".format)] * bool(sizes),
             Column(metric_title(metric), lambda at: standing(at).score.mean, as_score, True),
             Column(
                 "Interval",
