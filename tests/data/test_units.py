@@ -69,7 +69,7 @@ def test_a_validation_table_must_agree_on_percent_signs(tmp_path):
 
 @pytest.mark.parametrize(
     ("spelling", "good", "bad"),
-    [("{} kg", ["60 kg", 60], ["60 lb", "60%"]), ("{}%", ["60%", 0.6], [60, "60"])],
+    [("{} m", ["60 m", 60], ["60 mm", "60%"]), ("{}%", ["60%", 0.6], [60, "60"])],
 )
 def test_an_exported_python_file_knows_the_unit(tmp_path, spelling, good, bad):
     model = learned(tmp_path, spelling)
