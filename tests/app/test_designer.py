@@ -95,3 +95,27 @@ def test_every_setting_has_a_name_and_a_tooltip(open_window):
     controls = [each for kind in kinds for each in designer.findChildren(kind)]
     assert len(controls) > 50
     assert all(each.toolTip() and each.accessibleName() for each in controls)
+
+
+def test_each_optimizer_brings_a_rate_that_suits_it(open_window):
+    app = open_window(Model("spiral"))
+    app.choose("training.optimizer", "SGD")
+    assert app.document.project.training.learning_rate == 0.1
+    assert warnings(app) == ["Changed from 0.01 to suit SGD."]
+    app.type("training.learning_rate", 0.3)
+    for title, rate in ("AdamW", 0.01), ("Adam", 0.01), ("SGD", 0.3):
+        app.choose("training.optimizer", title)
+        assert app.find("training.learning_rate").value() == rate
+    app.press("Ctrl+Z")
+    assert app.document.project == Model("spiral").project
+
+
+def test_outputs_are_counted_and_many_layers_numbered(open_window):
+    app = open_window(Model("digits"))
+    network = app.window.designer.network
+    assert network.captions["network.output_activation"].text() == "10 outputs"
+    assert not network.stack.cards[0].number.isVisible()
+    while len(network.stack.cards) < 4:
+        app.click(network.stack.add)
+    numbers = [card.number.text() for card in network.stack.cards if card.number.isVisible()]
+    assert numbers == ["1", "2", "3", "4"]

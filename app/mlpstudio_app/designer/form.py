@@ -40,6 +40,7 @@ class Section(QWidget):
         self._rows.setSpacing(4)
         self.setLayout(self._rows)
         self._refreshers: list[Callable[[Model], object]] = []
+        self.captions: dict[str, QLabel] = {}
         self._notes: dict[str, QLabel] = {}
         self._advice: dict[str, str] = {}
         self._folding = False
@@ -72,7 +73,11 @@ class Section(QWidget):
         except StudioError as error:
             problem = f"{error.problem}." if isinstance(error, SettingError) else str(error)
             self.refresh()
-            self._show_notes(self._advice | {path: f"Not changed: {problem}"})
+            self.remark(path, f"Not changed: {problem}")
+
+    def remark(self, path: str, text: str) -> None:
+        """It stays beside the control until the next change."""
+        self._show_notes(self._advice | {path: text})
 
     def add(
         self, content: QWidget | QLayout, path: str = "", when: Condition | None = None
@@ -99,7 +104,7 @@ class Section(QWidget):
         when: Condition | None = None,
         beside: Iterable[QWidget] = (),
     ) -> None:
-        caption = label(name, "muted")
+        caption = self.captions[path] = label(name, "muted")
         caption.setFixedWidth(LABEL_WIDTH)
         describe(control, name.strip(), about)
         caption.setToolTip(control.toolTip())

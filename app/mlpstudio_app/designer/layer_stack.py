@@ -15,6 +15,7 @@ from mlpstudio_app.widgets.controls import Button, Choice, NumberBox
 from mlpstudio_app.widgets.text import describe, label
 
 GAP = 4
+COUNTABLE = 3  # with more layers than this, the cards are numbered
 FIRST_LAYER = LayerDesign(units=4, activation="tanh")
 
 
@@ -48,10 +49,13 @@ class Grip(Button):
 
 
 class LayerCard(QFrame):
-    def __init__(self) -> None:
+    def __init__(self, number: int) -> None:
         super().__init__()
         self.setObjectName("layer")
         self.grip = Grip(self)
+        self.number = label(str(number), "small")
+        self.number.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.number.setMinimumWidth(14)
         self.units = NumberBox(1, MAX_UNITS, whole=True)
         self.units.setFixedWidth(62)
         describe(self.units, "Units", "How many neurons this layer has.")
@@ -67,8 +71,23 @@ class LayerCard(QFrame):
         dropout_row.setContentsMargins(21, 0, 54, 0)
         self._dropout_row = holding(dropout_row)
         top = row(
-            self.grip, self.units, (self.activation, 1), self.duplicate, self.remove, spacing=3
+            self.grip,
+            self.number,
+            self.units,
+            (self.activation, 1),
+            self.duplicate,
+            self.remove,
+            spacing=3,
         )
+        for control in (
+            self.grip,
+            self.units,
+            self.activation,
+            self.duplicate,
+            self.remove,
+            self.dropout,
+        ):
+            control.setAccessibleDescription(f"Hidden layer {number}")
         self.setLayout(column(top, self._dropout_row, spacing=3, margin=3))
 
     def show_design(self, design: LayerDesign, with_dropout: bool) -> None:
@@ -110,9 +129,10 @@ class LayerStack(QWidget):
         self._layers = list(layers)
         for card, design in zip(self.cards, layers):
             card.show_design(design, unfolded or any(layer.dropout for layer in layers))
+            card.number.setVisible(len(layers) > COUNTABLE)
 
     def _add_card(self) -> None:
-        index, card = len(self.cards), LayerCard()
+        index, card = len(self.cards), LayerCard(len(self.cards) + 1)
         card.units.valueChanged.connect(partial(self._change, index, "Change units"))
         card.activation.activated.connect(partial(self._change, index, "Change activation"))
         card.dropout.valueChanged.connect(partial(self._change, index, "Change dropout"))

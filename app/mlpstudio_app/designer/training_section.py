@@ -8,6 +8,7 @@ from mlpstudio_app.designer.form import Section, options_of
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.widgets.controls import NumberBox, Option, one_three_ten
 
+OPTIMIZER, RATE = "training.optimizer", "training.learning_rate"
 SCHEDULES = [
     Option("constant", "Constant", "The rate stays as it is."),
     Option("step", "Step", "The rate is multiplied by the factor after each period."),
@@ -22,6 +23,8 @@ def _scheduled(model: Model) -> bool:
 class TrainingSection(Section):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Training")
+        self._rate = NumberBox(0, 1e9, ladder=one_three_ten(-5, 1))
+        self._rates_left: dict[tuple[str, float], float] = {}
         self.choice(
             "training.loss",
             "Loss",
@@ -31,16 +34,16 @@ class TrainingSection(Section):
             ),
         )
         self.choice(
-            "training.optimizer",
+            OPTIMIZER,
             "Optimizer",
             "The rule that turns gradients into steps.",
             lambda _: options_of(OPTIMIZERS, bool),
         )
         self.number(
-            "training.learning_rate",
+            RATE,
             "Learning rate",
             "The size of each step: too low crawls, too high overshoots.",
-            NumberBox(0, 1e9, ladder=one_three_ten(-5, 1)),
+            self._rate,
         )
         self.number(
             "training.batch_size",
@@ -64,6 +67,23 @@ class TrainingSection(Section):
         self.check(
             "training.shuffle", "Shuffle every epoch", "Take the rows in a new order each time."
         )
+
+    def change(self, path: str, text: str, value: object, gesture: object = None) -> None:
+        if path == OPTIMIZER and self._rate.isEnabled():  # a lesson may have locked the rate
+            self.attempt(path, lambda: self._change_optimizer(text, str(value)))
+        else:
+            super().change(path, text, value, gesture)
+
+    def _change_optimizer(self, text: str, key: str) -> None:
+        """A rate that suits Adam makes SGD crawl, so each takes the one that it last had on this
+        data, or else its usual one."""
+        training, data = self.document.project.training, self.document.model.dataset.schema.name
+        old, new = OPTIMIZERS[training.optimizer], OPTIMIZERS[key]
+        before = self._rates_left[data, old.usual_rate] = training.learning_rate
+        rate = self._rates_left.get((data, new.usual_rate), new.usual_rate)
+        self.document.edit(text, {OPTIMIZER: key, RATE: rate})
+        if rate != before:
+            self.remark(RATE, f"Changed from {before:g} to suit {new.title}.")
 
     def _add_penalties(self) -> None:
         for path, name, about in (
