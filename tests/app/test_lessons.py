@@ -134,8 +134,10 @@ def test_each_try_starts_from_the_steps_own_weights(open_window):
 def test_a_step_by_hand_cannot_be_trained(open_window):
     app = in_lesson(open_window, "neuron", 2)
     app.document.set_parameter(1, 0.5)
-    app.press("Space")
-    assert not app.player.busy
+    for keys in "Space", "Shift+Space", "Ctrl+Right":
+        app.press(keys)
+        assert not app.player.busy
+    assert app.window.transport.status.text() == "Training is locked in this step."
     app.player.set_speed(math.inf)
     app.player.play()  # as a button in some tab would
     app.qtbot.waitUntil(app.panel.note.isVisible)
@@ -143,6 +145,21 @@ def test_a_step_by_hand_cannot_be_trained(open_window):
     app.menu("Leave the lesson")
     app.train()
     assert app.model.trainer.epoch == 100
+
+
+def test_a_lesson_offers_no_fix_and_keeps_a_locked_rate(open_window):
+    app = in_lesson(open_window, "optimizers", 3)
+    app.choose("training.optimizer", "Momentum")
+    app.train()
+    assert app.model.project.training.learning_rate == 0.01 and "Goal met" in app.panel.goal.words
+
+    app = in_lesson(open_window, "activations")
+    line = app.window.transport.diagnosis
+    app.train()
+    app.qtbot.waitUntil(line.title.isVisible)
+    assert not line.fix.isVisible()
+    app.click(app.panel.leave)
+    assert line.fix.isVisible()
 
 
 def test_a_saved_file_carries_on_and_another_file_leaves_the_lesson(open_window, tmp_path):

@@ -13,7 +13,7 @@ from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Popup, column, row
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.messages import attempt
-from mlpstudio_app.widgets.text import ElidedLabel, label, shortened, tip
+from mlpstudio_app.widgets.text import ElidedLabel, label, tip
 
 if TYPE_CHECKING:
     from mlpstudio.analysis.diagnosis import Finding
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 REST_SECONDS = 1.0  # between two looks at a running network
 TIME_SHARE = 0.01  # the most of a run's time that looking may take
 FIX_LETTERS = 46
+SEE_THE_FIX = "See the fix…"
 
 
 class DiagnosisLine(QWidget):
@@ -30,7 +31,7 @@ class DiagnosisLine(QWidget):
         super().__init__()
         self._document, self._background = document, document.background()
         self.findings: list[Finding] = []
-        self._hint = ""
+        self._hint, self._fixes = "", True
         self._run: object = None
         self._judged: object = None
         self._next_look = 0.0
@@ -39,11 +40,10 @@ class DiagnosisLine(QWidget):
         self.fix = Button("Fix", "Make this change; Undo takes it back.", "link")
         self.setLayout(row(self.title, (self.evidence, 1), self.fix))
         self.title.clicked.connect(self._explain)
-        self.fix.clicked.connect(lambda: self._apply(self.findings[0]))
+        self.fix.clicked.connect(self._fix_or_explain)
         document.player.frame_ready.connect(self._follow)
         theme.changed.connect(self._restyle)
         self._restyle()
-        self._show([])
         self._follow()
 
     @property
@@ -58,12 +58,17 @@ class DiagnosisLine(QWidget):
             self._hint = hint
             self._show(self.findings)
 
+    def offer_fixes(self, offered: bool) -> None:
+        self._fixes = offered
+        self._show(self.findings)
+
     def _restyle(self) -> None:
         colours = theme.colours
         self.title.setStyleSheet(
             f"QPushButton {{ color: {colours.warning}; background: {colours.warning_soft}; "
             "font-weight: 600; padding: 2px 7px; }"
         )
+        self._show(self.findings)
 
     def _follow(self) -> None:
         frame, now = self._document.player.frame, time.perf_counter()
@@ -98,26 +103,31 @@ class DiagnosisLine(QWidget):
     def _show(self, findings: list["Finding"]) -> None:
         self.findings = findings
         self.title.setVisible(bool(findings))
-        self.fix.setVisible(bool(findings))
+        self.fix.setVisible(bool(findings) and self._fixes)
         self.evidence.setText(findings[0].evidence if findings else self._hint)
         self.evidence.setToolTip(tip(self.evidence.text()) if self.evidence.text() else "")
         if findings:
             first, more = findings[0], len(findings) - 1
             self.title.setText(first.title + f" (+{more})" * (more > 0))
             words = first.fix.removesuffix(".").removesuffix(", then start again")
-            self.fix.setText(shortened(words, round(FIX_LETTERS / theme.zoom**2)))
+            self.fix.setText(words if len(words) <= FIX_LETTERS / theme.zoom**2 else SEE_THE_FIX)
             self.fix.setToolTip(tip(first.fix, "Undo takes it back."))
+
+    def _fix_or_explain(self) -> None:
+        """A change that is too long to spell out here is read before it is made."""
+        self._explain() if self.fix.text() == SEE_THE_FIX else self._apply(self.findings[0])
 
     def _explain(self) -> None:
         popup, parts = Popup(self), column(margin=12)
         for finding in self.findings:
-            button = Button("Apply this fix", "Undo takes it back.", "primary")
-            button.clicked.connect(popup.close)
-            button.clicked.connect(partial(self._apply, finding))
             parts.addWidget(label(finding.title, "title"))
             parts.addWidget(label(finding.evidence, wrap=True))
-            parts.addWidget(label(finding.fix, "muted", wrap=True))
-            parts.addLayout(row(1, button))
+            if self._fixes:
+                button = Button("Apply this fix", "Undo takes it back.", "primary")
+                button.clicked.connect(popup.close)
+                button.clicked.connect(partial(self._apply, finding))
+                parts.addWidget(label(finding.fix, "muted", wrap=True))
+                parts.addLayout(row(1, button))
         popup.setLayout(parts)
         popup.setFixedWidth(round(420 * theme.zoom))
         popup.setFixedHeight(parts.totalHeightForWidth(popup.width()))

@@ -68,6 +68,8 @@ def _file_menu(menu: QMenu, window: "MainWindow") -> QMenu:
 def _edit_menu(menu: QMenu, window: "MainWindow") -> None:
     stack = window.document.undo_stack
     undo, redo = stack.createUndoAction(menu, "&Undo"), stack.createRedoAction(menu, "&Redo")
+    undo.setObjectName("Undo")  # for the list of shortcuts, since their texts keep changing
+    redo.setObjectName("Redo")
     undo.setShortcut("Ctrl+Z")
     redo.setShortcuts(QKeySequence.listFromString("Ctrl+Shift+Z; Ctrl+Y"))
     menu.addActions([undo, redo])
@@ -108,9 +110,9 @@ def _view_menu(menu: QMenu, window: "MainWindow") -> None:
         QSettings().setValue("theme", name)
         theme.choose(name)
 
-    group = QActionGroup(menu)
+    themes, group = menu.addMenu("T&heme"), QActionGroup(menu)
     for name, text in THEMES.items():
-        [action] = add_commands(menu, Command(text, partial(choose, name)))
+        [action] = add_commands(themes, Command(text, partial(choose, name)))
         group.addAction(action).setCheckable(True)
         action.setChecked(name == QSettings().value("theme", "system"))
 

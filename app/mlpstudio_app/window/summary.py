@@ -22,11 +22,13 @@ class SummaryDialog(QDialog):
             self._summary = summary = model.trainer.summary()
             history, self._names = model.history, Names(model)
             first, last = history.table[[0, -1]].tolist()
-            stop = history.stop.message if history.stop else ""
-        self.headline = label(
+            stop = history.stop.message if history.stop and history.stop.reason != "paused" else ""
+        self.headline = label(wrap=True)
+        self.headline.setText(
             f"After {counted(summary.epochs, 'epoch')} the training loss is "
-            f"{number(100 * summary.loss_ratio, 3)}% of what it was at first. {stop}".strip(),
-            wrap=True,
+            f"{number(100 * summary.loss_ratio, 3)}% of what it was at first. {stop}".strip()
+            if summary.epochs or stop
+            else "The network has not trained for a whole epoch yet."
         )
         metric, rows = history.metric, []
         for part, at in zip(("training", "validation"), range(0, len(first), 2)):

@@ -4,13 +4,15 @@ import math
 from functools import partial
 
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
+from mlpstudio.presets import EXAMPLES
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.state.player import SPEEDS
-from mlpstudio_app.theme import theme
-from mlpstudio_app.widgets.boxes import column, holding, row
+from mlpstudio_app.theme import theme, zoomed
+from mlpstudio_app.widgets.boxes import column, holding, row, zoom_fixed_sizes
 from mlpstudio_app.widgets.controls import Button, Choice, Option
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.text import (
@@ -27,7 +29,13 @@ from mlpstudio_app.window.commands import Command, add_commands, literal
 from mlpstudio_app.window.diagnosis_line import DiagnosisLine
 from mlpstudio_app.window.timeline import TimelineBar
 
-REWOUND = "Every tab, Save and Export use the network as it was at this epoch."
+REWOUND = "Every tab, Save and Export use this epoch."
+LEAST_WIDTH, ROOMY_WIDTH = 660, 800
+IN_BRIEF = {  # the line above has room for the whole sentence
+    "diverged": "Diverged.",
+    "converged": "Stopped: the loss has settled.",
+    "patience": "Stopped: patience ran out.",
+}
 PLAY_TIPS = {
     "play": "Train (Space).",
     "replay": "Replay the recorded run from here to its end (Space).",
@@ -40,7 +48,7 @@ class Figure(QWidget):
         super().__init__()
         self.caption, self.value = ElidedLabel("small"), ElidedLabel("figure")
         self.setLayout(column(1, self.caption, self.value, 1, spacing=0))
-        self.usual_width = width
+        self.setFixedWidth(width)
 
     def show_figure(self, caption: str, value: str) -> None:
         self.caption.setText(caption)
@@ -67,6 +75,7 @@ class Transport(QFrame):
         describe(
             self.speed, "Speed", "At 1× a whole run takes five seconds; top speed never waits."
         )
+        self.speed.setFixedWidth(108)
         self.status = ElidedLabel("muted")
         self.timeline, self.diagnosis = TimelineBar(player), DiagnosisLine(document)
         self.best = Button("Best", "Go to the epoch with the lowest loss (Ctrl+B).", "chip")
@@ -77,14 +86,13 @@ class Transport(QFrame):
         self.summary = Button("Summary", "See the first and present weights side by side.", "link")
         self.epoch, self.loss, self.score = Figure(76), Figure(92), Figure(118)
         # This line is always there, so that a diagnosis moves nothing when it appears.
-        self._line = holding(row((self.diagnosis, 1), self.others, self.summary))
-        self._words = holding(
-            row((self.status, 1), self.train_here, self.best, self.end, spacing=0)
-        )
+        self._links = row((self.diagnosis, 1), self.train_here, self.others, self.summary)
+        self._line = holding(self._links)
+        self._words = holding(row((self.status, 1), self.best, self.end, spacing=0))
         middle = column(1, self._words, self.timeline, 1, spacing=0)
-        buttons = row(self.reset, self.play, self.step, self.step_batch, self.speed)
+        self._buttons = row(self.reset, self.play, self.step, self.step_batch, self.speed)
         figures = row(self.epoch, self.loss, self.score)
-        controls = row(buttons, (middle, 1), figures, spacing=12)
+        controls = row(self._buttons, (middle, 1), figures, spacing=12)
         self.setLayout(column(self._line, controls, spacing=0))
         self.setContentsMargins(14, 3, 6, 3)
         self.menu, self.others_menu = self._timeline_menu(), QMenu(self)
@@ -107,9 +115,19 @@ class Transport(QFrame):
         player.frame_ready.connect(self._show_frame)
         document.companions_changed.connect(self._count_others)
         theme.changed.connect(self._fit_to_zoom)
-        self._picture = ""
+        document.project_changed.connect(self._recognise_example)
+        self._picture, self._example, self._locked = "", "", False
         self._fit_to_zoom()
         self._count_others()
+        self._recognise_example()
+
+    def lock_training(self, locked: bool) -> None:
+        """Grey out whatever here would train, and say why."""
+        self._locked = locked
+        for button in self.play, self.step, self.step_batch, self.train_here:
+            button.setEnabled(not locked)
+        for action in self.menu.actions():
+            action.setEnabled(not locked)
         self._show_frame()
 
     def _timeline_menu(self) -> QMenu:
@@ -126,11 +144,28 @@ class Transport(QFrame):
         return menu
 
     def _fit_to_zoom(self) -> None:
-        self.speed.setFixedWidth(round(108 * theme.zoom))
-        for line in self._line, self._words:
-            line.setFixedHeight(round(23 * theme.zoom))
-        for figure in self.epoch, self.loss, self.score:
-            figure.setFixedWidth(round(figure.usual_width * theme.zoom))
+        zoom_fixed_sizes(self)
+        self.setMinimumWidth(zoomed(LEAST_WIDTH))
+        self._words.setFixedHeight(zoomed(23))
+        self._place_the_speed()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_the_speed()
+
+    def _place_the_speed(self) -> None:
+        """In a narrow bar it moves up a line, which leaves the timeline long enough to drag."""
+        roomy = self.width() >= zoomed(ROOMY_WIDTH)
+        home, other = (self._buttons, self._links) if roomy else (self._links, self._buttons)
+        self._line.setFixedHeight(zoomed(23 if roomy else 27))
+        if home.indexOf(self.speed) < 0:
+            other.removeWidget(self.speed)
+            home.addWidget(self.speed)
+
+    def _recognise_example(self) -> None:
+        project = self._document.project
+        alike = (each for each in EXAMPLES if each.source == project.data.source)
+        self._example = next((each.about for each in alike if each.project() == project), "")
+        self._show_frame()
 
     def _go_to_best(self) -> None:
         player = self._document.player
@@ -185,9 +220,9 @@ class Transport(QFrame):
         self.score.show_figure(f"{part} {metric_title(metric, False)}", score(result.score, metric))
 
         self._show_state()
-        self.status.setText(_status(frame))
+        self.status.setText("Training is locked in this step." if self._locked else _status(frame))
         self.status.setToolTip(tip(frame.stop.message if frame.stop else self.status.text()))
-        self.diagnosis.show_hint(_hint(frame))
+        self.diagnosis.show_hint(_hint(frame, self._example))
         self.train_here.setVisible(frame.rewound)
         self.end.setVisible(frame.rewound)
         at_rest = frame.rewound or not frame.playing
@@ -197,19 +232,23 @@ class Transport(QFrame):
 
 def _status(frame: Frame) -> str:
     if frame.rewound:
-        return "Replaying…" if frame.playing else "Space replays."
+        if frame.playing:
+            return "Replaying…"
+        diverged = frame.stop and frame.stop.reason == "diverged"
+        return "Diverged. " * bool(diverged) + "Space replays."
     if frame.playing:
         return f"Training to epoch {frame.epoch_limit:,}…"
-    if frame.stop and frame.stop.reason == "diverged":
-        return "Diverged."
     if frame.stop:
-        return frame.stop.message
+        return IN_BRIEF.get(frame.stop.reason, frame.stop.message)
     return "Press Space to train on." if frame.epoch else "Press Space to train."
 
 
-def _hint(frame: Frame) -> str:
+def _hint(frame: Frame, example: str) -> str:
     if frame.stop and frame.stop.reason == "patience" and frame.shows_best:
         return f"{frame.stop.message} Every tab, Save and Export use the best epoch."
     if frame.rewound:
         return f"Looking back from epoch {int(frame.end):,}. {REWOUND}"
-    return "Drag the timeline to look back." if frame.end >= 1 and not frame.playing else ""
+    if frame.stop and not frame.playing and frame.stop.reason in IN_BRIEF:
+        return frame.stop.message
+    finished = frame.end >= 1 and not frame.playing
+    return example or "Drag the timeline to look back." * finished

@@ -31,6 +31,15 @@ class DraftStep:
     carries_on: bool = False
     keeps_weights: bool = True
 
+    def retake(self, captured: "DraftStep") -> None:
+        """Take another's data, network and view. The texts, locks and goal stay."""
+        assert captured.setup is not None
+        self.values |= {key: captured.values.get(key, {}) for key in ("tab", "chips", "view")}
+        self.values.pop("solution", None)  # it was for the old set-up
+        new = {key: captured.setup[key] for key in ("data", "settings")}
+        self.setup = (self.setup or captured.setup) | new
+        self.weights, self.carries_on = captured.weights, False
+
     def in_full(self) -> dict[str, Any]:
         if self.carries_on or self.setup is None:
             return self.values
@@ -54,10 +63,12 @@ class Draft:
             steps.append(DraftStep(values, setup, setup and setup.pop("weights"), not setup))
         return cls(lesson.title, lesson.about, steps, dict(lesson.tables))
 
-    def capture(self, model: Model, weights: Array, tab: str, chips: list[str]) -> DraftStep:
-        """A step that sets up this model. It holds every setting, so no default can change it."""
+    def check_room(self) -> None:
         if len(self.steps) >= MAX_STEPS:
             raise StudioError(f"A lesson has at most {MAX_STEPS} steps.")
+
+    def capture(self, model: Model, weights: Array, tab: str, chips: list[str]) -> DraftStep:
+        """A step that sets up this model. It holds every setting, so no default can change it."""
         with blaming("This cannot be a step"):
             check_size(model.project, model.network.inputs, model.network.outputs)
         setup = {

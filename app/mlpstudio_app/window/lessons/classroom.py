@@ -12,7 +12,7 @@ from mlpstudio.lessons.lesson import Lesson
 from mlpstudio.lessons.lesson_file import decode, encode
 from mlpstudio.lessons.progress import Progress
 from mlpstudio_app.state.jobs import run_job
-from mlpstudio_app.theme import theme, zoomed
+from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import column, holding
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.window.lessons.locks import Locks
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from mlpstudio_app.window.main_window import MainWindow
 
 DESIGNER_SHARE = 0.45  # of the height; it gets more only if the text leaves more
-CRAMPED = 1150
 NO_LIMIT = 2**24 - 1
 
 
@@ -48,10 +47,10 @@ class Classroom(QObject):
         self.panel.left.connect(self.leave)
         theme.changed.connect(self._follow_the_theme)
 
-    def start(self, lesson: Lesson, step: int = 0) -> bool:
-        """False if the user would rather keep the open work."""
+    def start(self, lesson: Lesson, step: int = 0, kept: bool = False) -> bool:
+        """False if the user would rather keep the open work, unless that is `kept` elsewhere."""
         only_looking = self.session is not None and not self.session.holds_work
-        if not (only_looking or self._window.files.may_discard()):
+        if not (kept or only_looking or self._window.files.may_discard()):
             return False
         file, model = run_job(
             "Opening the lesson…", lambda _: (encode(lesson), lesson.stage(step).start())
@@ -131,9 +130,6 @@ class Classroom(QObject):
         """Under the panel it costs the tabs no room, and a step may need it, so it is unfolded."""
         designer = self._window.designer
         self._side.setFixedWidth(designer.maximumWidth())
-        # Presenting counts on a folded designer, so on a small screen the transport needs room.
-        cramped = theme.presenting and self._window.screen().size().width() < zoomed(CRAMPED)
-        self._window.transport.speed.setHidden(self.session is not None and cramped)
         muted = f"color: {theme.colours.muted};"  # a locked value must still be easy to read
         self._side.setStyleSheet(f"QComboBox:disabled, QAbstractSpinBox:disabled {{ {muted} }}")
         if self.session and designer.isHidden():

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget
 
 from mlpstudio.lessons.draft import Draft, DraftStep
-from mlpstudio.lessons.lesson import Lesson
+from mlpstudio.lessons.lesson import Lesson, seeded_weights
 from mlpstudio.lessons.lesson_file import read_lesson, write_lesson
+from mlpstudio_app.state.document import Belongings
 from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import column, row
@@ -17,6 +19,7 @@ from mlpstudio_app.widgets.file_dialogs import path_to_open, path_to_write
 from mlpstudio_app.widgets.messages import Answer, attempt, message_box
 from mlpstudio_app.widgets.text import counted, describe, label, shortened
 from mlpstudio_app.window.lessons import LESSON_FILES
+from mlpstudio_app.window.lessons.noting import view_on_show
 from mlpstudio_app.window.lessons.step_form import StepForm
 from mlpstudio_app.window.lessons.views import chosen_chips
 
@@ -41,6 +44,9 @@ class Editor(QDialog):
         self.note = label(look="warning", wrap=True)
         button = self._button
         self.add = button(self.add_step, "Add this as a step", "Add what the main window shows.")
+        self.add.setShortcut("Ctrl+L")
+        about = "Give the chosen step what the main window shows now. Its texts stay."
+        self.retake = button(self._retake, "Use this for the chosen step", about)
         self.up = button(lambda: self._move(-1), "Move up", "Move the step up.", "quiet", "up")
         self.down = button(lambda: self._move(1), "Move down", "Move it down.", "quiet", "down")
         self.remove = button(self._remove, "Remove", "Remove this step.", "quiet", "remove")
@@ -51,7 +57,7 @@ class Editor(QDialog):
         self.preview = button(self._preview, "Preview", "Play the lesson from this step.")
         self.save = button(self._save, "Save…", "Write one file to share.", "primary")
         tools = row(self.up, self.down, self.remove, 1, self.restore)
-        left = column(self.title, (self.steps, 1), tools, self.add)
+        left = column(self.title, (self.steps, 1), tools, self.add, self.retake)
         files = row(self.new, self.load, self.copy, 1, self.preview, self.save)
         self.setLayout(column((row(left, (self.form, 1)), 1), self.note, files, margin=12))
         self.resize(780, 500)
@@ -87,12 +93,23 @@ class Editor(QDialog):
         self.raise_()
         self.activateWindow()
 
-    def add_step(self) -> None:
+    def _capture(self) -> DraftStep:
         frame, tabs = self._window.document.player.frame, self._window.tabs
         state = frame.model, frame.network.parameters
         view = tabs.titles[tabs.currentIndex()], chosen_chips(tabs.current)
         step = run_job("Adding the step…", lambda _: self.draft.capture(*state, *view))
-        self._insert(len(self.draft.steps), step)
+        step.values["view"] = view_on_show(tabs.current)
+        return step
+
+    def _retake(self) -> None:
+        place = self.steps.currentRow()
+        self.draft.steps[place].retake(self._capture())
+        self._list_steps(place)
+        self._note_edit()
+
+    def add_step(self) -> None:
+        self.draft.check_room()
+        self._insert(len(self.draft.steps), self._capture())
         self.come_forward()
         self.form.setCurrentIndex(0)
         self.form.title.setFocus()
@@ -134,7 +151,7 @@ class Editor(QDialog):
         self.form.show_step(self.draft.steps[place] if place >= 0 else None)
         self.up.setEnabled(place > 0)
         self.down.setEnabled(0 <= place < len(self.draft.steps) - 1)
-        for button in self.remove, self.preview, self.save:
+        for button in self.remove, self.retake, self.preview, self.save:
             button.setEnabled(place >= 0)
 
     def _note_edit(self) -> None:
@@ -159,9 +176,20 @@ class Editor(QDialog):
         return run_job("Checking the lesson…", lambda _: self.draft.lesson())
 
     def _preview(self) -> None:
-        if self._window.lessons.classroom.start(self._lesson(), self.steps.currentRow()):
+        lesson, place = self._lesson(), self.steps.currentRow()
+        if self._window.lessons.classroom.start(lesson, place, self._holds_the_open_work(lesson)):
             self.hide()
             self._window.lessons.classroom.panel.remark("Lessons › Write a lesson takes you back.")
+
+    def _holds_the_open_work(self, lesson: Lesson) -> bool:
+        """An untrained design that is one of the steps is not lost by a preview."""
+        document = self._window.document
+        model, frame = document.model, document.player.frame
+        if frame.end or document.belongings != Belongings() or not model.project.data.source:
+            return False
+        return np.array_equal(frame.network.parameters, seeded_weights(model)) and any(
+            lesson.stage(place).project == model.project for place in range(len(lesson.steps))
+        )
 
     def _save(self) -> None:
         lesson = self._lesson()

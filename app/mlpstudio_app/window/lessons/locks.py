@@ -5,8 +5,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
 
 from mlpstudio.analysis.advice import design_notes
 from mlpstudio.lessons.controls import CONTROLS, HIDDEN, LAYERS, named_by, within
@@ -51,7 +51,6 @@ class Locks:
         self._unlocked: frozenset[str] | None = None  # None outside a lesson
         self._highlighted: frozenset[str] = frozenset()
         self._unfolded: dict[Section, bool] = {}
-        self._stopped: list[QAction | QWidget] = []
         for section in window.designer.sections:
             section.on_refresh(partial(self._cut_down, section))
         window.document.project_changed.connect(self._keep_quiet)
@@ -67,6 +66,7 @@ class Locks:
             section.more.setVisible(names <= unlocked)
             section.refresh()
         self._stop_training(by_hand)
+        self._window.transport.diagnosis.offer_fixes(False)  # locked, or else the step's answer
 
     def release(self) -> None:
         self._unlocked, self._highlighted = None, frozenset()
@@ -77,6 +77,7 @@ class Locks:
             section.advise(advice)
         self._unfolded = {}
         self._stop_training(False)
+        self._window.transport.diagnosis.offer_fixes(True)
 
     def _keep_quiet(self) -> None:
         """The designer's advice would give a step's answer away."""
@@ -116,20 +117,9 @@ class Locks:
             section.summary.setText("" if self._unlocked is None else _in_brief(model))
 
     def _stop_training(self, stopped: bool) -> None:
-        for each in self._stopped:
-            each.setEnabled(True)
-        transport = self._window.transport
-        buttons: list[QAbstractButton] = [transport.play, transport.step, transport.step_batch]
-        actions = [
-            each for each in self._window.menus["Train"].actions() if "Reset" not in each.text()
-        ]
-        every: list[QAction | QWidget] = [*buttons, *actions]
-        self._stopped = [each for each in every if stopped and each.isEnabled()]
-        for each in self._stopped:
-            each.setEnabled(False)
-        transport.status.setVisible(not stopped)  # it would say to press Space
-        faint = f"background: {theme.colours.faint}; border-color: {theme.colours.faint};"
-        transport.play.setStyleSheet(f"QPushButton {{ {faint} }}" if stopped else "")
+        self._window.transport.lock_training(stopped)
+        for action in self._window.menus["Train"].actions():
+            action.setEnabled(not stopped or "Reset" in action.text())
 
 
 def _in_brief(model: Model) -> str:

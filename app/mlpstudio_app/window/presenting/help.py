@@ -31,7 +31,7 @@ def _keys_in(menu: QMenu) -> Iterator[tuple[str, str]]:
                 key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts()
             ]
             if keys:
-                yield ", ".join(keys), _plain(action.text())
+                yield ", ".join(keys), action.objectName() or _plain(action.text())
 
 
 def _plain(text: str) -> str:

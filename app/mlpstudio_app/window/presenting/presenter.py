@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QTableView
 
 from mlpstudio.errors import StudioError
 from mlpstudio_app.theme import theme, zoomed
-from mlpstudio_app.widgets.boxes import Card, card_requests, zoom_fixed_sizes
+from mlpstudio_app.widgets.boxes import Card, card_requests
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.window.commands import Command, add_commands
 from mlpstudio_app.window.presenting.help import show_help
@@ -119,11 +119,9 @@ class Presenter(QObject):
         self._restyle(None)
 
     def _restyle(self, zoom: float | None) -> None:
-        zoom_fixed_sizes(self._window.transport)  # notes the plain sizes, the first time
         for table in self._window.findChildren(QTableView):
             _stretch(table, (zoom or 1) / theme.zoom)
         theme.present(zoom)
-        zoom_fixed_sizes(self._window.transport)
         self.fold.setIconSize(QSize(zoomed(18), zoomed(18)))
         self._arrange()
 
