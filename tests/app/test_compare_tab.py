@@ -261,3 +261,17 @@ def test_sizes_are_counted_and_sort_as_numbers(open_window):
         ("4x4", "37"),
         ("16", "65"),
     ]
+
+
+def test_a_pinned_run_names_the_epoch_that_it_shows(open_window):
+    model = quick(**{"stopping.epochs": 400, "stopping.patience": 3})
+    model.train()
+    best = model.history.best_epoch
+    assert model.use_best and best < model.history.epochs
+    driver, tab = compare_tab(open_window, model)
+    tab.set_up({"mode": "pinned"})
+    driver.click(tab.page.pin)
+    driver.qtbot.waitUntil(lambda: bool(tab.page.tiles))
+    for tile in tab.page.now, tab.page.tiles[0][1]:
+        assert tile.key.entries[0].text == f"epoch {best}"
+        assert np.array_equal(tile.frame.network.parameters, model.active_network().parameters)

@@ -86,3 +86,12 @@ def test_a_new_result_changes_a_ranking_that_was_already_read():
     assert result.verdict().startswith("“width 1” beats")
     result.keep(RunResult(0, "epoch_limit", "", score=0.1, portions=np.full(20, 0.1)))
     assert result.ranking()[0].variant == 1 and result.verdict().startswith("“width 2” beats")
+
+
+def test_a_tie_says_what_decided_the_order():
+    result = judged([0.9, 0.9], [0.9, 0.9])
+    result.keep(RunResult(3, "epoch_limit", "", score=0.9, loss=0.01, portions=np.full(20, 0.9)))
+    assert result.verdict() == (
+        "“width 2” does no better than “width 1” on the same seeds; it comes first only for its "
+        "lower loss."
+    )

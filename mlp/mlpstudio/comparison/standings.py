@@ -125,7 +125,9 @@ def verdict(order: Sequence[Standing], metric: Metric, held_out_rows: int) -> st
     elif math.isnan(first.run_noise):
         return f"{a} leads, but it takes at least two {repeats} to tell a difference from noise."
     elif first.size < 1e-12:
-        text = f"{a} does no better than {b} on the same {repeats}."
+        text = f"{a} does no better than {b} on the same {repeats}"
+        by_loss = "loss" not in best.settings and best.loss.mean < second.loss.mean
+        text += "; it comes first only for its lower loss." if by_loss else "."
     elif first.is_clear:
         text = f"{ahead}, which is larger than the noise ({noise})."
     elif first.size > first.run_noise:

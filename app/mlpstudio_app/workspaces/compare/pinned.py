@@ -22,7 +22,7 @@ from mlpstudio_app.widgets.boxes import Card, column, holding, row, scrolling, s
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.sheet import Cell, Sheet
-from mlpstudio_app.widgets.text import label, metric_title, score, shortened
+from mlpstudio_app.widgets.text import label, metric_title, number, score, shortened
 from mlpstudio_app.workspaces.compare.curves import CurvesCard, Line, ink
 from mlpstudio_app.workspaces.compare.staleness import same_rows
 
@@ -42,6 +42,13 @@ def pin(document: Document) -> None:
     name = next(name for at in count(1) if (name := f"Run {at}") not in taken)
     run = SideRun("pinned", name, document.snapshot())
     document.keep_side_runs((*document.belongings.side_runs, run))
+
+
+def _as_pinned(run: SideRun) -> Frame:
+    """A run that stopped early was on show at its best epoch, not its last."""
+    model = run.contents.model()
+    best = model.history.best_epoch
+    return Frame.of(model, False, best if model.use_best and best < model.trainer.epoch else None)
 
 
 class Tile(Card):
@@ -91,7 +98,7 @@ class Tile(Card):
             if metric == "accuracy"
             else f"{metric_title(metric)} {score(result.score, metric)}"
         )
-        epoch = f"epoch {len(frame.curves) - 1:,}"
+        epoch = f"epoch {number(frame.epoch, 6)}"
         self.key.show_entries([Entry(epoch, pen(self.colour, 2)), Entry(text)])
 
     def line(self, part: int) -> Line:
@@ -173,9 +180,7 @@ class PinnedPage(QWidget):
         self._builder.cancel()
         if missing:
             run = missing[0]
-            self._builder.start(
-                lambda _: Frame.of(run.contents.model(), False), lambda frame: self._add(run, frame)
-            )
+            self._builder.start(lambda _: _as_pinned(run), lambda frame: self._add(run, frame))
         self._hint.setVisible(not wanted)
         self._show_differences()
         self._show_curves()

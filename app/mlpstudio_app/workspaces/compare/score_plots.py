@@ -157,6 +157,7 @@ class HeatPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Heat map")
         self._picture: Picture = self.add(Picture(smooth=False))
+        self._gaps: Curve = self.add(Curve())
         self._outline: Curve = self.add(Curve())
         self.captions: Captions = self.add(Captions(in_cells=True))
         self.clicked.connect(self._pick)
@@ -178,6 +179,11 @@ class HeatPlot(Plot):
         self._ends = low, high = max(low, 0) if high > 0 else low, high
         shares = 0.1 + 0.9 * ((cells.scores - low) / (high - low or 1)).clip(0, 1)
         self._picture.show_pixels(fading(shares, colours.card, colours.accent), *ranges)
+        (left, right), (bottom, top) = ranges
+        gaps = [(x, bottom, x, top, np.nan, np.nan) for x in np.arange(left, right)]
+        gaps += [(left, y, right, y, np.nan, np.nan) for y in np.arange(bottom, top)]
+        across_gaps, up_gaps = np.reshape(gaps, (-1, 2)).T  # or equal neighbours would merge
+        self._gaps.show_line(across_gaps, up_gaps, pen(colours.card))
         captions = []
         for (row, column), value in np.ndenumerate(cells.scores):
             if np.isfinite(value):

@@ -62,7 +62,7 @@ class VariantsView(QWidget):
         right = splitter(
             f"{name}.right", True, (self._table_card, share), (self.curves, 100 - share)
         )
-        self.setLayout(column(splitter(name, False, (self.scores, 48), (right, 52))))
+        self.setLayout(column(splitter(name, False, (self.scores, 44), (right, 56))))
         self.view.activated.connect(self._refresh)
         self.table.picked.connect(self._pick)
         self.use.clicked.connect(lambda: attempt(self, self._use))
