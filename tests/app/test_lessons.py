@@ -5,7 +5,7 @@ from typing import get_args
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 
 import mlpstudio
 from mlpstudio import Model
@@ -160,6 +160,23 @@ def test_a_lesson_offers_no_fix_and_keeps_a_locked_rate(open_window):
     assert not line.fix.isVisible()
     app.click(app.panel.leave)
     assert line.fix.isVisible()
+
+
+def test_marking_finds_the_lesson_that_the_files_were_made_in(open_window, tmp_path):
+    app = in_lesson(open_window, "iris-and-digits", 2)
+    app.train()
+    path = save(app, tmp_path / "work.mlp")
+    assert app.window.findChild(QLabel, "confirmation").text() == "Saved work.mlp"
+    app.click(app.panel.leave)
+    app.menu("Mark handed-in work…")
+    dialog = app.window.findChild(MarksDialog)
+    dialog.add([path])
+    assert dialog.lesson.currentText() == "From IRIS to digits"
+    assert dialog.sheet.text_at(0, 1) == "1 of 2"
+    app.choose(dialog.lesson, "Overfitting")
+    dialog.add([path])
+    assert dialog.sheet.text_at(0, 1) == "not marked"
+    assert "From IRIS to digits" in dialog.sheet.text_at(0, 2)
 
 
 def test_a_saved_file_carries_on_and_another_file_leaves_the_lesson(open_window, tmp_path):

@@ -4,13 +4,16 @@ import traceback
 from collections.abc import Callable
 from types import TracebackType
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QLabel, QMessageBox, QWidget
 
 from mlpstudio.errors import StudioError
 from mlpstudio_app.state.jobs import Cancelled
+from mlpstudio_app.theme import zoomed
+from mlpstudio_app.widgets.text import label, shortened
 
 Answer = QMessageBox.StandardButton
+CONFIRMATION_MS = 2500
 
 
 def message_box(parent: QWidget | None, text: str, buttons: Answer = Answer.Ok) -> QMessageBox:
@@ -23,6 +26,21 @@ def message_box(parent: QWidget | None, text: str, buttons: Answer = Answer.Ok) 
 
 def tell(parent: QWidget | None, text: str) -> None:
     message_box(parent, text).open()
+
+
+def confirm(parent: QWidget, text: str) -> None:
+    """Say for a moment that something with no visible effect is done. It needs no answer."""
+    window, direct = parent.window(), Qt.FindChildOption.FindDirectChildrenOnly
+    for earlier in window.findChildren(QLabel, "confirmation", direct):
+        earlier.hide()
+    note = label(shortened(text, 70))
+    note.setObjectName("confirmation")
+    note.setParent(window)
+    note.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+    note.adjustSize()
+    note.move((window.width() - note.width()) // 2, zoomed(70))
+    note.show()
+    QTimer.singleShot(CONFIRMATION_MS, note, note.deleteLater)
 
 
 def attempt(parent: QWidget, action: Callable[[], object]) -> bool:

@@ -21,7 +21,7 @@ from mlpstudio_app.widgets.file_dialogs import (
     path_to_open,
     path_to_write,
 )
-from mlpstudio_app.widgets.messages import Answer, attempt, message_box
+from mlpstudio_app.widgets.messages import Answer, attempt, confirm, message_box
 from mlpstudio_app.window.commands import Command, add_commands, literal
 
 NETWORK_FILES = f"Networks (*{SUFFIX})"
@@ -80,6 +80,7 @@ class Files:
         if path := path_to_write(self._window, "Export", stem, f"{form.title} (*{form.suffix})"):
             contents = self._document.snapshot()
             run_job(f"Writing {path.name}…", lambda _: export(contents.model(), kind, path))
+            confirm(self._window, f"Saved {path.name}")
 
     def save(self) -> bool:
         path = self._document.path
@@ -110,6 +111,7 @@ class Files:
     def _write(self, path: Path) -> bool:
         saved = attempt(self._window, lambda: self._document.save(path))
         if saved:
+            confirm(self._window, f"Saved {path.name}")
             self._remember(path)
         return saved
 

@@ -30,7 +30,7 @@ from mlpstudio_app.window.diagnosis_line import DiagnosisLine
 from mlpstudio_app.window.timeline import TimelineBar
 
 REWOUND = "Every tab, Save and Export use this epoch."
-LEAST_WIDTH, ROOMY_WIDTH = 660, 800
+LEAST_WIDTH, ROOMY_WIDTH = 640, 800
 IN_BRIEF = {  # the line above has room for the whole sentence
     "diverged": "Diverged.",
     "converged": "Stopped: the loss has settled.",

@@ -100,7 +100,8 @@ def check_solutions(lesson: Lesson) -> None:
 class Marked(NamedTuple):
     path: Path
     verdicts: dict[int, Verdict]  # by step
-    problem: str = ""  # why the file could not be read
+    problem: str = ""  # why the file has no marks
+    other_lesson: str = ""  # the title of the lesson that it was made in, if not this one
 
     @property
     def met(self) -> int:
@@ -122,13 +123,16 @@ class Marker:
         try:
             contents = read(path)
             record = contents.attachments.get(ATTACHMENT)
-            kept = Progress.of(record).attempts if record else {}
+            progress = Progress.of(record) if record else Progress(b"")
             latest = attempt_of(contents.model())
         except StudioError as error:
             return Marked(path, {}, str(error))
-        return Marked(
-            path, {index: self._best(index, kept.get(index), latest) for index in self._stages}
-        )
+        kept = progress.attempts
+        verdicts = {index: self._best(index, kept.get(index), latest) for index in self._stages}
+        other = "" if (title := progress.title) == self.lesson.title else title
+        if other and not any(each.met for each in verdicts.values()):  # a 0 would be unjust
+            return Marked(path, {}, f"It was made in the lesson {other!r}.", other)
+        return Marked(path, verdicts, other_lesson=other)
 
     def _best(self, index: int, kept: Attempt | None, latest: Attempt) -> Verdict:
         stage, goal = self._stages[index], self.lesson.goals[index]

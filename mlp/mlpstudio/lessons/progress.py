@@ -1,5 +1,6 @@
 """How far a student has come. It travels in their network file, with a network for each goal."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -36,9 +37,18 @@ class _Values(Spec):
 
 @dataclass(frozen=True)
 class Progress:
-    lesson: bytes  # its file, so that the student can carry on; marking never looks at it
+    lesson: bytes  # its file, so that the student can carry on; no goal is taken from it
     step: int | None = 0  # None once the lesson is left
     attempts: Mapping[int, Attempt] = field(default_factory=dict)  # that met a goal, by step
+
+    @property
+    def title(self) -> str:
+        """Of the lesson, as the student's file has it; empty if that cannot be read."""
+        try:
+            title = json.loads(self.lesson)["title"]
+        except (ValueError, LookupError, TypeError, RecursionError):
+            return ""
+        return title[:80] if isinstance(title, str) else ""
 
     def attachment(self) -> Attachment:
         attempts = tuple(

@@ -14,7 +14,7 @@ from mlpstudio.training.timeline import Timeline
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.jobs import Report
 from mlpstudio_app.theme import theme
-from mlpstudio_app.widgets.messages import tell
+from mlpstudio_app.widgets.messages import confirm, tell
 from mlpstudio_app.window.handouts.sheet import RunSheet, as_it_was, pixels_of
 
 SIZE = 960, 600
@@ -74,7 +74,7 @@ class Animation(QProgressDialog):
                     sheet.rehearse()
                 yield DRAWING_SHARE * len(pictures) / len(epochs)
                 pictures.append(pixels_of(sheet))
-        self._writer.start(lambda report: self._write(pictures, report), self._end)
+        self._writer.start(lambda report: self._write(pictures, report), self._finish)
         while True:
             yield DRAWING_SHARE + (99 - DRAWING_SHARE) * self._written
 
@@ -89,11 +89,14 @@ class Animation(QProgressDialog):
             return str(error)
         return None
 
-    def _end(self, problem: str | None = None) -> None:
+    def _finish(self, problem: str | None) -> None:
+        self._end()
+        if window := self.parentWidget():
+            tell(window, problem) if problem else confirm(window, f"Saved {self._path.name}")
+
+    def _end(self) -> None:
         self._timer.stop()
         self._steps.close()
         self._writer.close()
         self.hide()
         self.deleteLater()
-        if problem:
-            tell(self.parentWidget(), problem)

@@ -11,6 +11,7 @@ from mlpstudio.files.atomic import check_writable, replacing
 from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.widgets.boxes import Card
 from mlpstudio_app.widgets.file_dialogs import path_to_write
+from mlpstudio_app.widgets.messages import confirm
 from mlpstudio_app.window.commands import Command, add_commands
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ class Handouts:
         recorded = self._record(self._window.presenter.card())
         image = run_job("Copying…", lambda _: rasterized(portable(recorded)))
         QApplication.clipboard().setImage(image)
+        confirm(self._window, "Copied the plot")
 
     def save_picture(self) -> None:
         from mlpstudio_app.window.handouts.svg import portable, rasterized
@@ -79,6 +81,7 @@ class Handouts:
                 file.write(data)
 
         run_job(f"Writing {path.name}…", write)
+        confirm(self._window, f"Saved {path.name}")
 
     def save_animation(self) -> None:
         from mlpstudio_app.window.handouts.animation import Animation
@@ -97,3 +100,4 @@ class Handouts:
         if path := path_to_write(self._window, "Save a report", stem, "Web page (*.html)"):
             check_writable(path)
             save_report(self._document, path)
+            confirm(self._window, f"Saved {path.name}")

@@ -16,7 +16,7 @@ from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import column, row
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.file_dialogs import path_to_open, path_to_write
-from mlpstudio_app.widgets.messages import Answer, attempt, message_box
+from mlpstudio_app.widgets.messages import Answer, attempt, confirm, message_box
 from mlpstudio_app.widgets.text import counted, describe, label, shortened
 from mlpstudio_app.window.lessons import LESSON_FILES
 from mlpstudio_app.window.lessons.noting import view_on_show
@@ -196,6 +196,7 @@ class Editor(QDialog):
         if path := path_to_write(self, "Save the lesson", lesson.title, LESSON_FILES):
             run_job(f"Saving {path.name}…", lambda _: write_lesson(lesson, path))
             self.setWindowModified(False)
+            confirm(self, f"Saved {path.name}")
 
     def _new(self) -> None:
         if self._may_discard():

@@ -15,7 +15,7 @@ from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card, column, row
 from mlpstudio_app.widgets.controls import Button, Choice, Option
 from mlpstudio_app.widgets.file_dialogs import path_to_open, path_to_write
-from mlpstudio_app.widgets.messages import attempt
+from mlpstudio_app.widgets.messages import attempt, confirm
 from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import counted, describe, label
 from mlpstudio_app.window.files import NETWORK_FILES
@@ -56,13 +56,16 @@ class MarksDialog(QDialog):
         self.lesson.activated.connect(
             lambda: attempt(self, lambda: self._use(self._lessons[self.lesson.value]))
         )
-        self._use(open_lesson if open_lesson and open_lesson.goals else self._lessons[0])
+        self._use(
+            open_lesson if open_lesson and open_lesson.goals else self._lessons[0], chosen=False
+        )
 
     def _choose_lesson(self) -> None:
         if path := path_to_open(self, "Mark against a lesson", LESSON_FILES):
             self._use(run_job(f"Opening {path.name}…", lambda _: read_lesson(path)))
 
-    def _use(self, lesson: Lesson) -> None:
+    def _use(self, lesson: Lesson, chosen: bool = True) -> None:
+        self._chosen = chosen
         try:
             marker = run_job("Opening the lesson…", lambda _: Marker(lesson))
             self._marks = _marked(marker, [each.path for each in self._marks])
@@ -85,6 +88,11 @@ class MarksDialog(QDialog):
         marks = [*self._marks, *_marked(self._marker, found)]
         self._marks = list({each.path: each for each in marks}.values())
         self._show_marks()
+        # The teacher's own copy of the lesson that all the files name, never a student's.
+        titles = {each.other_lesson for each in self._marks}
+        named = [each for each in self._lessons if {each.title} == titles]
+        if named and not self._chosen:
+            self._use(named[0], chosen=False)
 
     def _show_marks(self) -> None:
         sentences, marks = self._marker.sentences, self._marks
@@ -110,6 +118,7 @@ class MarksDialog(QDialog):
         stem = f"{self._marker.lesson.title} marks"
         if path := path_to_write(self, "Save the marks", stem, "CSV (*.csv)"):
             write_marks(self._marker.table(self._marks), path)
+            confirm(self, f"Saved {path.name}")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -134,7 +143,8 @@ def _marked(marker: Marker, paths: list[Path]) -> list[Marked]:
 def _cells(marked: Marked, goals: int) -> list[Cell | str]:
     colours = theme.colours
     if marked.problem:
-        return ["unreadable", Cell(marked.problem, colours.wrong), *[""] * (goals - 1)]
+        state = "not marked" if marked.other_lesson else "unreadable"
+        return [state, Cell(marked.problem, colours.wrong), *[""] * (goals - 1)]
     verdicts = (
         Cell(f"✓ {each.detail}") if each.met else Cell(f"✗ {each.detail}", colours.wrong)
         for each in marked.verdicts.values()
