@@ -123,7 +123,7 @@ class DataSection(Section):
 
     def _draw_thumbnails(self) -> None:
         for key, button in self._thumbnails.items():
-            button.setIcon(source_thumbnail(key, theme.colours))
+            button.setIcon(source_thumbnail(key, theme.dark))
 
     def _choose(self, key: str) -> None:
         if key != self.document.project.data.source:

@@ -12,7 +12,7 @@ from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.source import SOURCES, DataSettings
 from mlpstudio.nn.activations import ACTIVATIONS
 from mlpstudio_app.plots.shading import diverging, to_image
-from mlpstudio_app.theme import Colours, blank_pixmap, font, smooth_painter, theme
+from mlpstudio_app.theme import DARK, LIGHT, Colours, blank_pixmap, font, smooth_painter, theme
 from mlpstudio_app.widgets.controls import Option
 
 SIDE = 38
@@ -25,7 +25,10 @@ def _usual_dataset(key: str) -> Dataset:
     return SOURCES[key](DataSettings.checked(SOURCES[key].adjustable)).make()
 
 
-def source_thumbnail(key: str, colours: Colours) -> QIcon:
+@cache
+def source_thumbnail(key: str, dark: bool) -> QIcon:
+    """In the everyday colours, so that presenting need not draw them all again."""
+    colours = DARK if dark else LIGHT
     dataset = _usual_dataset(key)
     caption = dataset.schema.name if dataset.schema.credit else ""
     if len(dataset.schema.inputs) > 2 and not caption:
