@@ -275,3 +275,14 @@ def test_a_pinned_run_names_the_epoch_that_it_shows(open_window):
     for tile in tab.page.now, tab.page.tiles[0][1]:
         assert tile.key.entries[0].text == f"epoch {best}"
         assert np.array_equal(tile.frame.network.parameters, model.active_network().parameters)
+
+
+def test_using_a_variant_leaves_the_form_with_the_values_that_were_tried(open_window):
+    driver, tab = compare_tab(open_window)
+    comparison = run(driver, vary={"width": []}, seeds=1)
+    values, view = tab.page.form.rows[0].values, tab.page.view
+    tried = values.text()
+    click_row(driver, view.table, view.table.items.index(0))
+    driver.click(view.use)
+    assert driver.document.project == comparison.project(0) != comparison.plan.project
+    assert values.text() == tried

@@ -62,6 +62,8 @@ class BatchCard(Card):
         for widget, stretch in (self.plot, 1), (self._key, 0), (self.ledger, 1), (self.made, 0):
             self.body.addWidget(widget, stretch)
         self.body.addWidget(self.make)
+        for each in self.ledger, self.made, self.make:  # or they would add to the least height
+            each.hide()
         self.plot.clicked.connect(self._pick)
 
     def draw(self, rows: Array, update: Update, averaging: bool) -> None:

@@ -1,12 +1,12 @@
 """The bar that walks through the stages."""
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from mlpstudio_app.widgets.boxes import row
 from mlpstudio_app.widgets.controls import Button, Chips, Option
-from mlpstudio_app.widgets.text import label
+from mlpstudio_app.widgets.text import ElidedLabel
 from mlpstudio_app.workspaces.backprop.stages import Stage, all_stages
 
 TOUR_MS = 1900  # for each stage
@@ -26,12 +26,13 @@ class Stepper(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.stages, self.stage = all_stages(1), Stage("forward")
-        self.chips, self._count = Chips(PHASES), label(look="muted")
+        self.chips, self._count = Chips(PHASES), ElidedLabel("muted")
+        self._count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.back = Button("Back", "Go to the stage before this one (Alt+B).")
         self.next = Button("Next", "Go to the next stage (Alt+N).", "primary")
         self.tour = Button("Animate", "Go through the stages one after another.")
         self._timer = QTimer(self, interval=TOUR_MS)
-        self.setLayout(row(self.chips, 1, self._count, self.tour, self.back, self.next))
+        self.setLayout(row(self.chips, (self._count, 1), self.tour, self.back, self.next))
         self.chips.chosen.connect(self._choose_phase)
         for button, keys, by in (self.back, "Alt+B", -1), (self.next, "Alt+N", 1):
             button.clicked.connect(lambda *_, by=by: self.go_to(self._neighbour(by)))

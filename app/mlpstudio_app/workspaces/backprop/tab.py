@@ -67,7 +67,7 @@ class BackpropTab(Workspace):
         self._network.body.addWidget(scrolling(self.diagram), 1)
         self._network.header.addWidget(self._key, 3, Qt.AlignmentFlag.AlignVCenter)
         self._network.header.setStretch(0, 2)
-        self._working.header.addWidget(label("Click a neuron, edge or bias, or choose", "small"))
+        self._working.header.addWidget(label("Click the diagram, or choose", "small"))
         self._working.header.addWidget(self.picker)
         self._working.body.addWidget(self.board, 1)
         self._side, self._pages = QStackedWidget(), QStackedWidget()

@@ -153,17 +153,18 @@ class Form(QWidget):
         for each in self.rows:
             each.setVisible(each in self._used)
             each.remove.setVisible(self.searching and len(self._used) > 1)
-        self.consecutive.setEnabled(self.folds.value() > 1)
+        self.consecutive.setVisible(self.folds.value() > 1)
         if self.searching:
             self.add.setEnabled(len(self._used) < MAX_SETTINGS)
             for each_widget in self.trials, self._trials_label:
                 each_widget.setVisible(self.kind.value == "random")
 
-    def follow(self, model: Model) -> None:
-        """Whatever the user has not set suits itself to the design."""
+    def follow(self, model: Model, keep: bool = False) -> None:
+        """Whatever the user has not set suits itself to the design, unless told to `keep` the
+        values that the results on show came from."""
         for each in self.rows:
             each.model = model
-            if not each.given:
+            if not (each.given or (keep and each.values.text())):
                 layerless = not model.project.network.hidden
                 if layerless and each.setting.value in ("activation", "width", "dropout"):
                     each.setting.show_value("depth")

@@ -110,15 +110,15 @@ class Page(QWidget):
         if not self.isVisible():
             return
         model, self._refusal = self._document.model, ""
-        self.form.follow(model)
+        shown = self.session.comparison
+        self.form.follow(model, keep=shown is not None and not staleness(shown, model))
         self._show_warning()
         self.questions = questions(model, self.form.searching) if self.form.rows else []
-        columns = 2 if self.form.searching else 3
         while (at := len(self.question_buttons)) < len(self.questions):
             button = Button("", "")
-            button.setMinimumSize(120, 52)
+            button.setMinimumHeight(44)
             button.clicked.connect(lambda _=False, at=at: self.ask(at))
-            self._question_grid.addWidget(button, *divmod(at, columns))
+            self._question_grid.addWidget(button, *divmod(at, 2))
             self.question_buttons.append(button)
         for at, button in enumerate(self.question_buttons):
             button.setVisible(at < len(self.questions))

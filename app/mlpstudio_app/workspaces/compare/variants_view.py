@@ -1,6 +1,6 @@
 """The results of varying settings: scores, a table, curves, and "Use this one"."""
 
-from functools import partial
+from functools import cached_property, partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -40,18 +40,15 @@ class VariantsView(QWidget):
         self.run: int | None = None
         self._shown: list[Standing] = []
         self._plan: object = None
-        self.dots, self.heat, self._plots = DotPlot(), HeatPlot(), QStackedWidget()
+        self._plots = QStackedWidget()
         self.view, self._key, self.scores = Choice(), Legend(), Card()
-        self.view.setMinimumContentsLength(20)
+        self.view.setMinimumContentsLength(16)
         describe(self.view, "View", "A heat map of two settings, or every run as a dot.")
-        for plot in self.dots, self.heat:
-            self._plots.addWidget(plot)
-            plot.picked.connect(self._pick)
         self.scores.header.addWidget(self.view)
         self.scores.body.addWidget(self._plots, 1)
         self.scores.body.addWidget(self._key)
         self.table, self._table_card = ResultsTable("Variants"), Card()
-        self.table.setMinimumHeight(60)
+        self.table.setMinimumHeight(40)
         self.use = Button(
             "Use this one", "Take these settings and this seed, untrained; Play then trains it."
         )
@@ -62,10 +59,25 @@ class VariantsView(QWidget):
         right = splitter(
             f"{name}.right", True, (self._table_card, share), (self.curves, 100 - share)
         )
-        self.setLayout(column(splitter(name, False, (self.scores, 44), (right, 56))))
+        self.setLayout(column(splitter(name, False, (self.scores, 45), (right, 55))))
         self.view.activated.connect(self._refresh)
         self.table.picked.connect(self._pick)
         self.use.clicked.connect(lambda: attempt(self, self._use))
+
+    # Plots are slow to build, and most comparisons show only one of these two.
+    @cached_property
+    def dots(self) -> DotPlot:
+        self._add(plot := DotPlot())
+        return plot
+
+    @cached_property
+    def heat(self) -> HeatPlot:
+        self._add(plot := HeatPlot())
+        return plot
+
+    def _add(self, plot: DotPlot | HeatPlot) -> None:
+        self._plots.addWidget(plot)
+        plot.picked.connect(self._pick)
 
     def show_comparison(self, comparison: Comparison) -> None:
         self.comparison, plan = comparison, comparison.plan
