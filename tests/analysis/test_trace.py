@@ -158,3 +158,9 @@ def test_the_digits_on_show_give_the_result_even_when_the_network_is_sure(data):
                 # Below this, single precision itself has fewer than three digits of 1 − a.
                 wanted = pytest.approx(formula.result.value, rel=0.05, abs=3e-7)
                 assert worked_out(formula, formula.digits) == wanted, str(formula)
+
+
+def test_momentum_adds_nothing_to_its_first_step_not_even_rounding():
+    network = Network(2, [Layer(4, "tanh"), Layer(1, "identity")], seed=0, dtype="float32")
+    step = NextStep(Trainer(network, [[1, 2]], [0.5], loss="squared_error", optimizer="momentum"))
+    assert {update_of(step, at).from_optimizer for at in range(network.parameters.size)} == {0}

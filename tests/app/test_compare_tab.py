@@ -13,6 +13,7 @@ from mlpstudio.comparison import plan_comparison
 from mlpstudio.comparison.variables import VARIABLES
 from mlpstudio.errors import StudioError
 from mlpstudio.files.contents import Attachment, SideRun
+from mlpstudio_app.workspaces.compare.curves import CurvesPlot, Line
 from mlpstudio_app.workspaces.compare.questions import questions, usual_values
 
 ENDLESS = {"vary": {"epochs": [2, 1_000_000]}, "seeds": 1, "start": True}
@@ -286,3 +287,11 @@ def test_using_a_variant_leaves_the_form_with_the_values_that_were_tried(open_wi
     driver.click(view.use)
     assert driver.document.project == comparison.project(0) != comparison.plan.project
     assert values.text() == tried
+
+
+def test_curves_stay_in_view_when_every_run_blows_up(qtbot):
+    qtbot.addWidget(plot := CurvesPlot())
+    plot.show_lines(
+        [Line("wild", "#000000", np.arange(4), np.array([0.7, 14, 12, 13]))], None, False
+    )
+    assert plot.bounds[1][1] > 14

@@ -45,6 +45,7 @@ def update_of(step: NextStep, index: int) -> Update:
 
     new = float(step.new[index])
     plain = old.value - step.rate * gradient.value
+    only_rounding = abs(new - plain) <= abs(np.spacing(step.new[index]))
     return Update(
         old=old.value,
         row_gradients=rows,
@@ -53,7 +54,7 @@ def update_of(step: NextStep, index: int) -> Update:
         from_l2=from_l2.value,
         gradient=gradient.value,
         rate=step.rate,
-        from_optimizer=0.0 if settings.optimizer == "sgd" else new - plain,
+        from_optimizer=0.0 if settings.optimizer == "sgd" or only_rounding else new - plain,
         new=new,
         formulas=tuple(formulas),
     )

@@ -59,6 +59,7 @@ class BatchCard(Card):
         )
         self.made = label(look="small", wrap=True)
         self.ledger.horizontalHeader().hide()
+        self.ledger.horizontalHeader().setStretchLastSection(False)
         for widget, stretch in (self.plot, 1), (self._key, 0), (self.ledger, 1), (self.made, 0):
             self.body.addWidget(widget, stretch)
         self.body.addWidget(self.make)
@@ -96,7 +97,7 @@ class BatchCard(Card):
     def _draw_ledger(self, update: Update) -> None:
         digits = digits_apart(update.old, update.new)
         moves = {
-            "− rate × mean gradient": -update.rate * update.mean_gradient,
+            "− rate × gradient": -update.rate * update.mean_gradient,
             "− rate × penalty": -update.rate * (update.from_l1 + update.from_l2),
             "the optimizer adds": update.from_optimizer,
         }
@@ -112,7 +113,10 @@ class BatchCard(Card):
                 [Cell("new value", bold=True), Cell(figure(update.new, digits), bold=True)],
             ],
         )
-        self.ledger.resizeColumnsToContents()  # the figures change length from step to step
+        header = self.ledger.horizontalHeader()  # where room is short, the words give way
+        header.setSectionResizeMode(0, header.ResizeMode.Stretch)
+        header.setSectionResizeMode(1, header.ResizeMode.Fixed)
+        self.ledger.resizeColumnToContents(1)
 
     def _pick(self, x: float, y: float) -> None:
         if (at := self.plot.place_at(x)) is not None:

@@ -89,7 +89,9 @@ class CurvesPlot(Plot):
         elif self._log:
             low, high = np.floor(low * 2 - 0.01) / 2, np.ceil(high * 4 + 0.01) / 4
         else:
-            high = min(high, 3 * max((float(each[0]) for each in heights), default=1))
+            start = max((float(each[0]) for each in heights), default=1)
+            calmest = min((float(np.median(each)) for each in heights), default=0)
+            high = min(high, max(3 * start, 2 * calmest))  # if all blow up, one still shows
             step = 10 ** np.floor(np.log10(max(high, SMALLEST_LOSS))) / 2
             low, high = 0, np.ceil(high / step + 0.01) * step
         margin = 0.035 * (high - low)
