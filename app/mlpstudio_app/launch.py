@@ -19,6 +19,7 @@ from mlpstudio_app.window.main_window import MainWindow
 def start() -> tuple[QApplication, MainWindow]:
     # The collector runs on whichever thread wakes it, and Qt objects must die on the window's.
     gc.disable()
+    sys.setswitchinterval(0.001)  # at the usual 5 ms, a busy job holds up every call from Qt
     single_thread()  # drawing needs the other core more than a matrix product does
     app = QApplication(sys.argv[:1])
     app.setOrganizationName("MLP Studio")

@@ -82,6 +82,7 @@ class Theme(QObject):
         super().__init__()
         self.colours = LIGHT
         self.zoom = 1.0  # of type, lines and markers
+        self.density = 1.0  # the screen's pixels to one of Qt's
         self.dark = self.presenting = False
         self._applied: tuple[Colours, float] | None = None
 
@@ -106,6 +107,7 @@ class Theme(QObject):
             return
         if self._applied is None:
             app.setStyle("Fusion")
+            self.density = app.primaryScreen().devicePixelRatio()
         self._applied = self.colours, self.zoom
         app.setStyleSheet("")  # under a style sheet, widgets would keep their old font
         app.setFont(font())
@@ -172,8 +174,8 @@ def font(pixels: int = 13, bold: bool = False) -> QFont:
 
 def pen(colour: str | QColor, width: float = 1, dashed: bool = False) -> QPen:
     """Its width is in pixels, whatever the units of the plot."""
-    result = QPen(QColor(colour), width * theme.zoom, c=Qt.PenCapStyle.RoundCap)
-    result.setCosmetic(True)
+    result = QPen(QColor(colour), width * theme.zoom * theme.density, c=Qt.PenCapStyle.RoundCap)
+    result.setCosmetic(True)  # which counts the screen's own pixels
     if dashed:
         result.setDashPattern([3, 4])
     return result

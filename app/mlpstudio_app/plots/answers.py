@@ -66,7 +66,10 @@ class AnswersPlot(Plot):
         """`fine` allows the time for a sharper picture."""
         self.network = network
         if self.sample.model.dataset.classifies:
-            self.rings.show_only(self.sample.mistakes(network))
+            wrong = self.sample.mistakes(network)
+            self.rings.show_only(wrong)
+            # A few must stand out, but hundreds would hide the points.
+            self.rings.setOpacity(float(np.interp(wrong.sum(), [20, 150], [1, 0.35])))
         self.refresh_hover()
 
     def row_at(self, x: float, y: float) -> int | None:

@@ -4,8 +4,17 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
-from PySide6.QtCore import QLineF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QIcon, QLinearGradient, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QIcon,
+    QLinearGradient,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mlpstudio.data.dataset import Schema
@@ -40,18 +49,23 @@ class Legend(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.entries: list[Entry] = []
-        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        policy.setHeightForWidth(True)
-        self.setSizePolicy(policy)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_entries(self, entries: Iterable[Entry]) -> None:
         entries = list(entries)
         if entries != self.entries:
-            height, self.entries = self.heightForWidth(self.width()), entries
+            self.entries = entries
             self.setToolTip(tip(*(entry.text for entry in entries)))
-            if height != self.heightForWidth(self.width()) or not self.isVisible():
-                self.updateGeometry()
+            self._fit_height()
             self.update()
+
+    def _fit_height(self) -> None:
+        """A splitter does not pass on a height that depends on the width."""
+        places = self._flow(max(self.width(), 200))
+        self.setFixedHeight(round(max((place.bottom() for _, _, place in places), default=0)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_height()
 
     def _flow(self, width: int) -> Iterator[tuple[Entry, QRectF, QRectF]]:
         """Each entry with the places of its sign and its text."""
@@ -66,12 +80,6 @@ class Legend(QWidget):
             places = QRectF(left, top, room - 4, height), QRectF(left + room, top, length, height)
             yield Entry(text, sign), *places
             left += room + length + GAP
-
-    def heightForWidth(self, width: int) -> int:
-        return round(max((place.bottom() for _, _, place in self._flow(width)), default=0))
-
-    def sizeHint(self) -> QSize:
-        return QSize(200, self.heightForWidth(self.width()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -19,6 +19,7 @@ from mlpstudio_app.widgets.text import metric_title, number, score, shortened
 
 SMALLEST_LOSS = 1e-12  # where the log scale ends, so that a loss of 0 still shows
 LABELLED_MARKS = 3
+LONG_RUN = 20_000
 
 
 class LossPlot(Plot):
@@ -40,6 +41,7 @@ class LossPlot(Plot):
         self._labels = [self.add(pg.TextItem()) for _ in range(LABELLED_MARKS)]
         self._background: object = None
         self._drawn: object = None
+        self._kept: dict[int, tuple[object, int, Array]] = {}
         self._others: list[tuple[str, Array]] = []
         self._faint_lines: dict[bool, list[tuple[Array, Array]]] = {}
         self.across.describe("epoch", whole=True)
@@ -80,21 +82,32 @@ class LossPlot(Plot):
         lines = self._faint_lines.get(self.shows_score, [])
         return [(epochs, self.heights(values)) for epochs, values in lines]
 
+    def _thinned(self, frame: Frame, column: int) -> Array:
+        """The epochs to draw. A very long run is thinned anew only when it has grown by 1%."""
+        values = frame.curves[:, column]
+        history, length, epochs = self._kept.get(column, (None, 0, np.zeros(0, int)))
+        if history is frame.model.history and LONG_RUN < length <= len(values) < 1.01 * length:
+            return np.append(epochs, len(values) - 1)
+        epochs = extremes(values, CURVE_POINTS)
+        self._kept[column] = frame.model.history, len(values), epochs
+        return epochs
+
     def _draw_curves(self, frame: Frame) -> None:
         metric = frame.model.history.metric
         percent = self.shows_score and metric == "accuracy"
         title = metric_title(metric, False) if self.shows_score else "loss"
         self.up.describe(title, percent=percent, log=self._logarithmic)
         lines = []
-        for values in frame.curves.T[self.shows_score :: 2]:
-            epochs = extremes(values, CURVE_POINTS)
+        for column in range(self.shows_score, frame.curves.shape[1], 2):
+            values, epochs = frame.curves[:, column], self._thinned(frame, column)
             lines.append((epochs, self.heights(values[epochs])))
         # A run is often left for going wrong, so only its better end may stretch the axis.
         better = np.fmax if self.shows_score else np.fmin
         reached = [better.reduce(heights, keepdims=True) for _, heights in self._faint()]
         low, high = self._span(np.concatenate([heights for _, heights in lines] + reached))
         last = max(len(table) - 1 for table in (frame.curves, *(each for _, each in self._others)))
-        self.show_range((0, 1.015 * max(frame.epoch_limit, last, 1)), (low, high))
+        end = max(frame.epoch_limit, last, 1)
+        self.show_range((-0.015 * end, 1.015 * end), (low, high))
         inks = theme.colours.training, theme.colours.accent
         for curve, (epochs, heights), ink in zip((self.train, self.validation), lines, inks):
             curve.show_line(epochs, heights.clip(2 * low - high, 2 * high - low), pen(ink, 2))

@@ -101,7 +101,7 @@ class Plot(pg.PlotWidget):
         self.bounds: tuple[Range, Range] | None = None
         self._pointer: QPoint | None = None
         self.setAccessibleName(name)
-        self.setMinimumSize(160, 110)
+        self.setMinimumSize(160, 90)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self.box.disableAutoRange()

@@ -58,7 +58,7 @@ def number(value: float, digits: int = 4) -> str:
 def score(value: float, metric: str) -> str:
     if metric == "accuracy":
         return f"{value:.1%}"
-    return f"{value:.3f}" if abs(value) < 100 else number(value, 2)
+    return f"{value:z.3f}" if abs(value) < 100 else number(value, 2)
 
 
 def metric_title(metric: str, capital: bool = True) -> str:

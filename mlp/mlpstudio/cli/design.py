@@ -72,8 +72,8 @@ def add_design_options(parser: Parser) -> None:
 
 
 def model_from(options: Namespace, afresh: bool = False) -> Model:
-    """With `afresh`, a network file gives only its data and design."""
-    """The model, whose notes on its data have been shown on standard error."""
+    """The model, whose notes on its data have been shown on standard error. With `afresh`, a
+    network file gives only its data and design."""
     if options.epochs is not None:
         Stopping.checked({"epochs": options.epochs})
     name = options.data.lower().replace("-", "_")

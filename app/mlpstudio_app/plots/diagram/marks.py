@@ -63,7 +63,8 @@ def paint_names(painter: QPainter, column: Column, names: Sequence[str], edge: f
         left = column.left + column.width + 7
         width, align = edge - left, Align.AlignLeft
     for tile, name in zip(column.tiles if column.across == 1 else (), names):
-        lines = 2 if column.pitch > 32 * theme.zoom and " " in name else 1
+        name = name.replace("_", "_\u200b")  # a line may break there
+        lines = 2 if column.pitch > 32 * theme.zoom and {" ", "_"} & set(name) else 1
         room = round(width * (1.6 if lines == 2 else 1))
         text = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, room)
         place = QRectF(left, tile.center().y() - column.pitch / 2, width, column.pitch)

@@ -13,6 +13,8 @@ from PySide6.QtCore import QBuffer, QByteArray, QPoint, QPointF, QRectF, QSize, 
 from PySide6.QtGui import QFont, QFontInfo, QImage, QImageWriter, QPainter, QPolygonF, QTransform
 from PySide6.QtSvg import QSvgRenderer
 
+from mlpstudio_app.theme import theme
+
 SVG = "{http://www.w3.org/2000/svg}"
 LINK = "{http://www.w3.org/1999/xlink}href"
 POINT = re.compile(r"([-+\d.e]+),([-+\d.e]+)")
@@ -71,6 +73,8 @@ def _tidied(group: Element, shape: Element) -> Element:
     if shape.get("image-rendering") == "optimizeSpeed":
         _keep_cells_square(shape)
     if shape.attrib.pop("vector-effect", "") == "non-scaling-stroke":
+        width = float(shape.get("stroke-width", 1)) / theme.density
+        shape.set("stroke-width", f"{width:g}")
         matrix = QTransform(*map(float, shape.get("transform", "")[7:-1].split(",")))
 
         def moved(point: re.Match[str]) -> str:
@@ -82,7 +86,7 @@ def _tidied(group: Element, shape: Element) -> Element:
             del shape.attrib["transform"]
         else:
             scale = math.sqrt(abs(matrix.determinant())) or 1
-            shape.set("stroke-width", f"{float(shape.get('stroke-width', 1)) / scale:g}")
+            shape.set("stroke-width", f"{width / scale:g}")
     return shape
 
 

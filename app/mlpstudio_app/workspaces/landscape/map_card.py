@@ -87,4 +87,4 @@ def _reading(view: View) -> str:
     held = f"The other {counted(others, 'parameter')} {'is' if others == 1 else 'are'} held as now."
     if not frame.end:
         return f"{held} Press Space to train and see the path."
-    return f"{held} They moved during the run, so the path need not follow this slope."
+    return f"{held} The path was taken with other values, so it need not follow this slope."

@@ -16,6 +16,7 @@ from mlpstudio_app.workspaces.landscape.contours import contour_segments
 from mlpstudio_app.workspaces.landscape.survey import View
 
 ARROW, BARB = 58, 12  # pixels
+DOTTED_EPOCHS = 100
 
 
 class MapPlot(Plot):
@@ -27,6 +28,7 @@ class MapPlot(Plot):
         self.picture: Picture = self.add(Picture())
         self.contours = self.add(pg.PlotCurveItem())
         self.ahead, self.path, self.arrow = (self.add(Curve()) for _ in range(3))
+        self.steps: Dots = self.add(Dots())
         self.ends: Dots = self.add(Dots())
         self.losses = Scale(1, 1)
         self.view: View | None = None
@@ -66,6 +68,10 @@ class MapPlot(Plot):
             kept = np.linspace(0, len(points) - 1, min(len(points), CURVE_POINTS)).astype(int)
             curve.show_line(*self._within_reach(points[kept]).T, stroke)
         self.ahead.setVisible(view.rewound)
+        # A dot for each epoch shows how long the steps are, while no epoch has been thinned away.
+        unbroken = (epochs == np.arange(len(epochs))) & (epochs < min(view.epoch, DOTTED_EPOCHS))
+        x, y = self._within_reach(landscape.path[unbroken]).T
+        self.steps.place(x, y, [Marker.of(theme.colours.text)], None, 6)
         x, y = self._within_reach(np.vstack([landscape.path[0], present])).T
         self.ends.place(x, y, [start, now], np.arange(2), 13)
 
