@@ -48,7 +48,7 @@ def workload(name):
             "digits 64-128-64-10": ("digits", layers("relu", 128, 64)),
         }[name]
         project = starting_project(source).edit(changes)
-    return Model(project.edit({"stopping.epochs": 10_000, "stopping.patience": None}), dataset)
+    return Model(project.edit({"stopping.epochs": 1_000_000, "stopping.patience": None}), dataset)
 
 
 def measure(name, size):

@@ -66,3 +66,25 @@ def test_very_many_categories_take_bounded_memory_and_get_a_note():
     tracemalloc.stop()
     assert peak < 60e6  # an input for each would take 384 MB
     assert '"code" has 6,000 categories' in model.notes[0]
+
+
+def test_fill_values_and_scaling_equal_numpys_for_any_mix_of_columns():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(41, 7))
+    x[:, [2, 3]] = random.integers(0, 2, (41, 2))
+    x[random.random(x.shape) < 0.2] = np.nan
+    x[:, [3, 6]] = np.nan
+    inputs = [
+        Input(name=f"c{at}", kind="category", categories=("a", "b"))
+        if at in (2, 3)
+        else Input(name=f"n{at}")
+        for at in range(7)
+    ]
+    dataset = Dataset(Schema(name="mix", inputs=inputs, targets=("y",)), x, np.ones((41, 1)))
+    preparation = Preparation.fit(dataset, np.arange(41), DataSettings())
+    numbers = [0, 1, 4, 5]
+    assert np.array(preparation.fill)[numbers].tolist() == np.nanmedian(x[:, numbers], 0).tolist()
+    features = preparation.features(x)
+    assert features.shape == (41, 8)
+    assert features[:, [0, 1, 5, 6]].std(axis=0) == pytest.approx(1)
+    assert features[:, 7].tolist() == [0] * 41

@@ -220,6 +220,9 @@ class Document(QObject):
 
     def save(self, path: Path) -> None:
         """Whatever is trained or attached while the file is written still counts as unsaved."""
+        if (cursor := self.player.cursor) is not None and not self.model.use_best:
+            self.player.pause()  # on large data, going back takes too long for this thread
+            self._rewound = self.turns.run("Going back…", partial(rewind, self.model, cursor))
         contents, changes = self.everything(), self._changes
         self.turns.run(f"Saving {path.name}…", partial(write, contents, path))
         self._mark_saved(path, changes)

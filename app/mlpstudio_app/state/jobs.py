@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QProgressDialog
 
 Outcome = TypeVar("Outcome")
 Report = Callable[[float], None]
-UNNOTICED_SECONDS = 0.08
+UNNOTICED_SECONDS = 0.03
 
 
 class Cancelled(Exception):

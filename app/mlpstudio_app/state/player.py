@@ -44,6 +44,7 @@ class Player(QObject):
         self._running = False  # training is wanted
         self._parked = 0  # how many callers have the model to themselves
         self._last_frame_time = 0.0
+        self._late = 0.0  # seconds that this frame has waited for the worker
         self._worker = Worker()
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -172,7 +173,8 @@ class Player(QObject):
             self.pause()
             raise
         if not idle:  # one long batch or measurement must not hold up the window
-            self._timer.start(10)
+            self._late += time.perf_counter() - started
+            self._timer.start(0)
             return
         if self.playing and not self._running:
             self._replay(started)
@@ -224,4 +226,5 @@ class Player(QObject):
             self._worker.start(train)
         # However slow drawing is, training keeps at least a third of the time.
         cost = time.perf_counter() - frame_started
-        self._timer.start(round(1000 * max(FRAME_SECONDS - cost, cost / 2)))
+        self._timer.start(round(1000 * max(FRAME_SECONDS - cost - self._late, cost / 2)))
+        self._late = 0

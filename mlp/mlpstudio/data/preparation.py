@@ -4,6 +4,7 @@ The steps, in order: fill missing values, one-hot encode categories, append extr
 """
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -73,18 +74,19 @@ class Preparation(Spec):
         fill: list[float] = []
         counts: dict[int, Array] = {}
         parts: list[Scaling | None] = []
-        for index, column in enumerate(dataset.schema.inputs):
-            values = dataset.x[rows, index]
+        for block in _blocks(dataset.schema, len(rows)):
+            values = np.asfortranarray(dataset.x[rows, block])
             missing = np.isnan(values)
-            present = np.zeros(1) if missing.all() else values[~missing]
-            if column.kind == "category":
-                counts[index] = np.bincount(present.astype(int))
-                fill.append(float(counts[index].argmax()))
+            if dataset.schema.inputs[block.start].kind == "category":
+                present = np.zeros(1) if missing.all() else values[~missing]
+                counts[block.start] = np.bincount(present.astype(int))
+                fill.append(float(counts[block.start].argmax()))
                 parts.append(None)
             else:
-                fill.append(float(np.median(present)))
-                values[missing] = fill[-1]
-                parts.append(Scaling.fit(values[:, None], settings.scale))
+                medians = _medians(values, len(rows) - missing.sum(axis=0))
+                fill += medians.tolist()
+                parts.append(Scaling.fit(np.where(missing, medians, values), settings.scale))
+            parts += [None] * (values.shape[1] - 1)  # so that each column has a place
         kept = _affordable_levels(counts, len(rows))
         for index, codes in kept.items():
             parts[index] = Scaling(center=(0,) * len(codes), spread=(1,) * len(codes))
@@ -179,3 +181,19 @@ def _affordable_levels(counts: dict[int, Array], rows: int) -> dict[int, tuple[i
         levels[index] = tuple(sorted(kept.tolist()))
         room -= len(kept)
     return levels
+
+
+def _blocks(schema: Schema, rows: int) -> Iterator[slice]:
+    """Each category column alone, and the others in runs that are small enough for the cache."""
+    start = 0
+    for named, run in groupby(column.kind == "category" for column in schema.inputs):
+        stop, width = start + len(list(run)), 1 if named else max(2**17 // rows, 1)
+        yield from (slice(at, min(at + width, stop)) for at in range(start, stop, width))
+        start = stop
+
+
+def _medians(values: Array, present: Array) -> Array:
+    """Of each column's `present` values, which sort before the missing ones. 0 if it has none."""
+    middle = np.array([(present - 1) // 2, present // 2])
+    medians: Array = np.take_along_axis(np.sort(values, axis=0), middle, axis=0).mean(axis=0)
+    return np.nan_to_num(medians)

@@ -144,8 +144,10 @@ class Recorder:
         self._bytes = sum(moment.nbytes for moment in with_their_best(kept))
 
     def _wait_after(self, moment: Moment) -> None:
-        self._due = moment.epoch * (1 + min(max(moment.nbytes / 1e6, GROWTH), MOST_GROWTH))
-        self._low, self._high = moment.loss * (1 - LOSS_MOVE), moment.loss * (1 + LOSS_MOVE)
+        growth = min(max(moment.nbytes / 1e6, GROWTH), MOST_GROWTH)
+        move = max(LOSS_MOVE, 3 * growth)
+        self._due = moment.epoch * (1 + growth)
+        self._low, self._high = moment.loss * (1 - move), moment.loss * (1 + move)
 
 
 def _thinned(kept: list[Moment]) -> list[Moment]:
