@@ -4,14 +4,17 @@ Run it on a display, or under `xvfb-run -s "-screen 0 1920x1080x24"`.
 """
 
 import argparse
-import tempfile
+import sys
 import time
 from itertools import pairwise
+from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from mlpstudio import Model
-from mlpstudio_app.launch import start
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from isolation import isolated_window
 
 RELU = {"vary": {"activation": ["relu", "tanh"]}, "seeds": 10}
 RATES = {"vary": {"learning_rate": [], "width": []}, "seeds": 3}
@@ -75,15 +78,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=WORKLOADS)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        _, window = start()
-        window.resize(1280, 720)
+    with isolated_window() as window:
         for name in [options.only] if options.only else WORKLOADS:
             figures = measure(window, *WORKLOADS[name])
             print(f"{name:22}", "   ".join(f"{key} {value:.3g}" for key, value in figures.items()))
-        window.document.close()
 
 
 if __name__ == "__main__":

@@ -5,15 +5,18 @@ Run it on a display, or under `xvfb-run -s "-screen 0 1920x1080x24"`.
 
 import argparse
 import math
-import tempfile
+import sys
 import time
+from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 from window import workload
 
 from mlpstudio.analysis.diagnosis import diagnose
-from mlpstudio_app.launch import start
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from isolation import isolated_window
 
 TARGET = 28
 MOVES, SECONDS, ROUNDS = 60, 1.5, 3
@@ -83,21 +86,21 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", default="1280x720")
     options = parser.parse_args()
-    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-    folder = tempfile.TemporaryDirectory()
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder.name)
-    app, window = start()
-    window.resize(*map(int, options.size.split("x")))
+    with isolated_window(*map(int, options.size.split("x"))) as window:
+        report(QCoreApplication.instance(), window)
+
+
+def report(app, window):
     wait(0.5)
 
-    print("one tab built: ", training(window))
+    print("others never shown:", training(window))
     for title in window.tabs.titles:
         window.tabs.turn_to(title)
         wait(0.2)
     for _ in views(window):
         wait(0.2)
     wait(3)  # the Compare tab starts its processes when it is first shown
-    print("all tabs built:", training(window))
+    print("all shown before:  ", training(window))
 
     print(f"frames/s while dragging (target {TARGET}), and the cost of one diagnosis")
     for name, epochs in WORKLOADS.items():
@@ -113,7 +116,6 @@ def main():
         diagnose(model)
         cost = 1000 * (time.thread_time() - started)
         print(f"{name:22}", "   ".join(rates), f"  diagnosis {cost:.1f} ms")
-    window.document.close()
 
 
 if __name__ == "__main__":
