@@ -100,11 +100,11 @@ class Driver:
     def answering(self, *answers):
         """Answer each dialog that opens: a path for a file dialog, a button for a question, or a
         function that is given the dialog."""
-        waiting, failures = list(answers), []
+        waiting, failures, beneath = list(answers), [], QApplication.activeModalWidget()
 
         def look():
             dialog = QApplication.activeModalWidget()
-            if not waiting or dialog is None or dialog.inherits("QProgressDialog"):
+            if not waiting or dialog in (None, beneath) or dialog.inherits("QProgressDialog"):
                 return
             try:
                 _answer(dialog, waiting.pop(0))
