@@ -1,11 +1,14 @@
+import sys
+
 import numpy as np
 from numpy.testing import assert_array_equal
 from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QMessageBox
 
 from mlpstudio import Model, load, save, starting_project
 from mlpstudio.presets import EXAMPLES
 from mlpstudio_app.theme import DARK, theme
-from mlpstudio_app.widgets.messages import Answer
+from mlpstudio_app.widgets.messages import Answer, report_unexpected
 
 
 def test_first_launch_learns_at_one_press_of_space(open_window):
@@ -146,6 +149,23 @@ def test_divergence_is_explained_without_a_dialog(open_window):
     app.train()
     app.qtbot.waitUntil(lambda: "learning rate of 10" in app.window.transport.diagnosis.text())
     assert np.isfinite(app.player.frame.network.parameters).all()
+
+
+def test_a_fault_during_a_run_is_reported_and_the_work_can_be_saved(
+    open_window, qtbot, monkeypatch, tmp_path
+):
+    app = open_window(Model("moons"))
+    app.train()
+    monkeypatch.setattr(sys, "excepthook", report_unexpected)
+    monkeypatch.setattr(app.model, "train", lambda *_, **__: 1 / 0)
+    app.press("Space")
+    qtbot.waitUntil(lambda: bool(app.window.findChildren(QMessageBox)))
+    assert "ZeroDivisionError" in app.window.findChild(QMessageBox).detailedText()
+    assert "can be saved" in app.message()
+    assert not app.player.playing
+    with app.answering(tmp_path / "rescued"):
+        app.press("Ctrl+S")
+    assert load(tmp_path / "rescued.mlp").history.epochs == 150
 
 
 def test_every_example_opens_and_steps(open_window):
