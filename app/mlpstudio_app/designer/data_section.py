@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
 from mlpstudio.data.source import MAX_GENERATED_CLASSES, MAX_GENERATED_ROWS, SOURCES, Extra
 from mlpstudio.model import Model
+from mlpstudio.plurals import counted
 from mlpstudio_app.designer.form import Condition, Section
 from mlpstudio_app.designer.pictures import SIDE, source_thumbnail
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import row
 from mlpstudio_app.widgets.controls import Button, NumberBox
-from mlpstudio_app.widgets.text import counted, label, tip
+from mlpstudio_app.widgets.text import label, tip
 
 COLUMNS = 6
 EXTRAS = {

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from mlpstudio.model import Model
+from mlpstudio.plurals import counted
 from mlpstudio_app.designer.form import Section
 from mlpstudio_app.designer.layer_stack import LayerStack
 from mlpstudio_app.designer.pictures import activation_options
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.controls import NumberBox, Option, one_three_ten
-from mlpstudio_app.widgets.text import counted
 
 INITIALIZERS = [
     Option("auto", "Fit the activation", "He for the ReLU family, and Xavier for the rest."),

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QLayout, QPlainTextEdit, QStackedWidget, 
 from mlpstudio.data.from_table import plan_notes
 from mlpstudio.data.raw_rows import read_like
 from mlpstudio.model import Model
+from mlpstudio.plurals import counted
 from mlpstudio.tables.table import Kind, Progress, ReadOptions, Role
 from mlpstudio_app.importing.columns import ColumnList
 from mlpstudio_app.importing.draft import Draft
@@ -23,7 +24,7 @@ from mlpstudio_app.widgets.controls import Button, Chips, Choice, Option
 from mlpstudio_app.widgets.file_dialogs import TABLE_FILES, path_to_open
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.sheet import Sheet
-from mlpstudio_app.widgets.text import ElidedLabel, counted, describe, label, shortened
+from mlpstudio_app.widgets.text import ElidedLabel, describe, label, shortened
 
 SHOWN_ROWS = 100
 

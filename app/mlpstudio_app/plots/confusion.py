@@ -16,10 +16,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mlpstudio.arrays import Array
+from mlpstudio.plurals import counted
 from mlpstudio_app.plots.shading import fading, to_image
 from mlpstudio_app.theme import font, pen, theme
 from mlpstudio_app.widgets.hover import HoverCard
-from mlpstudio_app.widgets.text import counted
 
 Align, Key = Qt.AlignmentFlag, Qt.Key
 MOVES = {Key.Key_Up: (-1, 0), Key.Key_Down: (1, 0), Key.Key_Left: (0, -1), Key.Key_Right: (0, 1)}

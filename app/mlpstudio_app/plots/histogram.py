@@ -7,10 +7,11 @@ from PySide6.QtGui import QColor, QPen
 
 from mlpstudio.analysis.columns import Histogram
 from mlpstudio.data.dataset import Input
+from mlpstudio.plurals import counted
 from mlpstudio_app.plots.legend import MAX_CLASSES
 from mlpstudio_app.plots.plot import Plot, padded
 from mlpstudio_app.theme import theme
-from mlpstudio_app.widgets.text import counted, raw_value
+from mlpstudio_app.widgets.text import raw_value
 
 
 class HistogramPlot(Plot):

@@ -65,11 +65,6 @@ def metric_title(metric: str, capital: bool = True) -> str:
     return "R²" if metric == "r2" else "Accuracy" if capital else "accuracy"
 
 
-def counted(count: int, noun: str) -> str:
-    plural = noun + ("es" if noun.endswith("s") else "s")
-    return f"{count:,} {noun if count == 1 else plural}"
-
-
 def shortened(text: str, length: int) -> str:
     """One line of at most `length` characters."""
     text = text.replace("\n", " ")

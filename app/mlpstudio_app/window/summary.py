@@ -3,12 +3,13 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
+from mlpstudio.plurals import counted
 from mlpstudio_app.plots.diagram.naming import Names, part_of
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card, column
 from mlpstudio_app.widgets.sheet import Cell, Sheet
-from mlpstudio_app.widgets.text import counted, label, metric_title, number, score
+from mlpstudio_app.widgets.text import label, metric_title, number, score
 
 
 class SummaryDialog(QDialog):

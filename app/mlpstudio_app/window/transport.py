@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
+from mlpstudio.plurals import counted
 from mlpstudio.presets import EXAMPLES
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
@@ -17,7 +18,6 @@ from mlpstudio_app.widgets.controls import Button, Choice, Option
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.text import (
     ElidedLabel,
-    counted,
     describe,
     metric_title,
     number,

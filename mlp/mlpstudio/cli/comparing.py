@@ -1,7 +1,5 @@
 """What the cv and compare commands share."""
 
-import signal
-import threading
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,12 +7,12 @@ from typing import Any
 
 from mlpstudio.cli.design import add_design_options, model_from
 from mlpstudio.cli.parser import Parser
-from mlpstudio.cli.progress import progress_bar
+from mlpstudio.cli.progress import catching_interrupt, progress_bar
 from mlpstudio.comparison import Comparison, WorkerPool
 from mlpstudio.comparison.standings import Standing
 from mlpstudio.comparison.tables import known, run_record, run_rows
 from mlpstudio.errors import SettingError
-from mlpstudio.files.atomic import check_writable, replacing
+from mlpstudio.files.atomic import check_writable, replacing, same_file
 from mlpstudio.files.exports.spreadsheet_text import as_text_cell, write_csv
 from mlpstudio.model import Model
 
@@ -30,12 +28,9 @@ def add_shared_options(parser: Parser) -> None:
 def design_from(options: Namespace) -> Model:
     if options.output:
         _check_output(options)
-    if options.epochs is None:
-        return model_from(options, afresh=True)
-    for rule in "patience", "min_change":
-        if getattr(options, f"stopping.{rule}") is not None:
-            raise SettingError(rule, "--epochs asks for an exact number, so leave one out")
     model = model_from(options, afresh=True)
+    if options.epochs is None:
+        return model
     return model.under(model.project.edit({"stopping": {"epochs": options.epochs}}))
 
 
@@ -45,23 +40,21 @@ def _check_output(options: Namespace) -> None:
     if path.suffix.lower() != ".csv":
         raise SettingError("output", "the results are CSV, so the name should end in .csv")
     for source in Path(options.data), options.validation:
-        if source and source.exists() and path.exists() and path.samefile(source):
+        if source and same_file(path, source):
             raise SettingError("output", f"it would overwrite the data in {path}")
 
 
 def carry_out(comparison: Comparison, options: Namespace) -> int:
     """Run it, save it and return the exit status. Ctrl+C keeps the runs that have finished."""
     pool = None if options.workers is None else WorkerPool(options.workers)
-    interrupted = threading.Event()
-    usual_handler = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
     try:
-        runner = comparison.start(pool)
-        with progress_bar(f"{comparison.plan.runs} runs", 1, lambda: runner.progress):
-            while not (runner.done or interrupted.is_set()):
-                runner.poll(0.05)
-        runner.cancel()
+        with catching_interrupt() as interrupted:
+            runner = comparison.start(pool)
+            with progress_bar(f"{comparison.plan.runs} runs", 1, lambda: runner.progress):
+                while not (runner.done or interrupted.is_set()):
+                    runner.poll(0.05)
+            runner.cancel()
     finally:
-        signal.signal(signal.SIGINT, usual_handler)
         if pool is not None:
             pool.close()
     if options.output and comparison.results:

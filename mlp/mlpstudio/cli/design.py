@@ -75,6 +75,9 @@ def model_from(options: Namespace, afresh: bool = False) -> Model:
     """The model, whose notes on its data have been shown on standard error. With `afresh`, a
     network file gives only its data and design."""
     if options.epochs is not None:
+        for rule in "patience", "min_change":
+            if getattr(options, f"stopping.{rule}") is not None:
+                raise SettingError(rule, "--epochs asks for an exact number, so leave one out")
         Stopping.checked({"epochs": options.epochs})
     name = options.data.lower().replace("-", "_")
     path = None if name in SOURCES else existing_file(options.data)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mlpstudio.cli.parser import Parser
 from mlpstudio.errors import SettingError
-from mlpstudio.files.atomic import check_writable
+from mlpstudio.files.atomic import check_writable, same_file
 from mlpstudio.files.exports import FORMATS, export
 from mlpstudio.files.network_file import load
 
@@ -29,7 +29,7 @@ def run(options: Namespace) -> int:
 
 def _check_output(path: Path, network: Path, suffix: str) -> None:
     check_writable(path)
-    if path.exists() and path.samefile(network):
+    if same_file(path, network):
         raise SettingError("output", f"it would overwrite {network}, the network being exported")
     if path.exists() and path.suffix.lower() != suffix:
         raise SettingError("output", f"it would overwrite {path}, which is not a {suffix} file")

@@ -10,6 +10,7 @@ from mlpstudio.cli.progress import progress_bar
 from mlpstudio.cli.reading import add_reading_options, table_from, tell
 from mlpstudio.data.raw_rows import read_like
 from mlpstudio.errors import SettingError
+from mlpstudio.files.atomic import same_file
 from mlpstudio.files.network_file import load
 from mlpstudio.files.predictions import AnsweredTable, check_destination, save_predictions
 
@@ -25,7 +26,7 @@ def run(options: Namespace) -> int:
     output: Path | None = options.output
     if output:
         check_destination(output)
-        if output.exists() and options.table.exists() and output.samefile(options.table):
+        if same_file(output, options.table):
             raise SettingError("output", "it would overwrite the table that is being read")
     model = load(options.network)
     table = table_from(options.table, options, partial(read_like, model.dataset.schema))

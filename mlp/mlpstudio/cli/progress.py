@@ -1,6 +1,8 @@
-"""A progress bar on a terminal, and nothing anywhere else."""
+"""For long commands: a progress bar on a terminal, and a gentle Ctrl+C."""
 
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -25,3 +27,14 @@ def progress_bar(title: str, total: float, done: Callable[[], float]) -> Iterato
 
     with Live(get_renderable=current, console=console, transient=True, refresh_per_second=8):
         yield
+
+
+@contextmanager
+def catching_interrupt() -> Iterator[threading.Event]:
+    """Ctrl+C sets the event instead of raising, so that the work can stop in good order."""
+    interrupted = threading.Event()
+    usual_handler = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, usual_handler)

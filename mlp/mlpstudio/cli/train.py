@@ -2,9 +2,7 @@
 
 import json
 import math
-import signal
 import sys
-import threading
 from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
@@ -14,7 +12,7 @@ from mlpstudio.analysis.advice import design_notes
 from mlpstudio.analysis.diagnosis import diagnose
 from mlpstudio.cli.design import add_design_options, model_from
 from mlpstudio.cli.parser import Parser
-from mlpstudio.cli.progress import progress_bar
+from mlpstudio.cli.progress import catching_interrupt, progress_bar
 from mlpstudio.errors import SettingError
 from mlpstudio.files.atomic import check_writable
 from mlpstudio.files.network_file import SUFFIX, save
@@ -31,10 +29,6 @@ def add_options(parser: Parser) -> None:
 def run(options: Namespace) -> int:
     if options.output:
         _check_output(options.output)
-    if options.epochs is not None:
-        for rule in "patience", "min_change":
-            if getattr(options, f"stopping.{rule}") is not None:
-                raise SettingError(rule, "--epochs asks for an exact number, so leave one out")
     model = model_from(options)
     interrupted = _train(model, options.epochs)
     if options.output:
@@ -56,15 +50,13 @@ def _check_output(path: Path) -> None:
 
 def _train(model: Model, epochs: int | None) -> bool:
     """Ctrl+C pauses between batches, so the work so far is still reported and saved."""
-    interrupted = threading.Event()
-    usual_handler = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
     start = model.history.epochs
     total = model.epoch_limit - start if epochs is None else epochs
-    try:
-        with progress_bar("Training", total, lambda: model.trainer.epoch - start):
-            model.train(epochs, until=interrupted.is_set)
-    finally:
-        signal.signal(signal.SIGINT, usual_handler)
+    with (
+        catching_interrupt() as interrupted,
+        progress_bar("Training", total, lambda: model.trainer.epoch - start),
+    ):
+        model.train(epochs, until=interrupted.is_set)
     return interrupted.is_set()
 
 

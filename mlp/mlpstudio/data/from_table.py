@@ -11,6 +11,7 @@ from mlpstudio.data.dataset import Dataset, Input, Label, Origin, Schema
 from mlpstudio.data.novelty import check_percentages
 from mlpstudio.data.raw_rows import code_table, listed, read_like
 from mlpstudio.errors import StudioError
+from mlpstudio.plurals import counted
 from mlpstudio.tables.measures import unit_in_name
 from mlpstudio.tables.plan import Plan, find_columns, propose
 from mlpstudio.tables.table import Column, Table
@@ -140,7 +141,7 @@ def _with_target(name: str, targets: list[Array], notes: list[str]) -> Array:
     if gaps.all():
         raise StudioError(f"The target is missing in every row of {name}.")
     if count := np.count_nonzero(gaps):
-        rows = "1 row" if count == 1 else f"{count:,} rows"
+        rows = counted(int(count), "row")
         notes.append(f"Left out {rows} of {name} where the target is missing.")
     return np.flatnonzero(~gaps)
 

@@ -23,6 +23,11 @@ def check_writable(path: Path) -> None:
         raise StudioError(f"Cannot write {path}: it is read-only.")
 
 
+def same_file(one: Path, other: Path) -> bool:
+    """Whether both exist and are one file, by whatever names or links."""
+    return one.exists() and other.exists() and one.samefile(other)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     target = path.resolve()  # write through a link instead of replacing it

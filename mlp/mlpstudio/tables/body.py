@@ -10,6 +10,7 @@ import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
+from mlpstudio.plurals import counted
 from mlpstudio.tables import limits, orange
 from mlpstudio.tables.bulk import Cells, find_cells
 from mlpstudio.tables.grid import Grid, Row, is_blank, split_rows
@@ -17,7 +18,7 @@ from mlpstudio.tables.layout import Sample, filled, uncomment
 from mlpstudio.tables.names import ROW_NAME, column_names, with_groups, with_parts
 from mlpstudio.tables.table import ReadOptions, name_key
 from mlpstudio.tables.values import kind_of
-from mlpstudio.tables.wording import counted, quoted, quoted_rows
+from mlpstudio.tables.wording import quoted, quoted_rows
 
 _SAMPLE_ROWS = 200
 _MOST_UNIT_ROWS = 3

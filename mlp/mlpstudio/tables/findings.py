@@ -6,6 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 from mlpstudio.arrays import Array
+from mlpstudio.plurals import counted
 from mlpstudio.tables import limits
 from mlpstudio.tables.columns import ColumnReader
 from mlpstudio.tables.labels import spellings
@@ -13,7 +14,7 @@ from mlpstudio.tables.measures import is_time, unit_of
 from mlpstudio.tables.scans import DateScan, LabelScan, NumberScan, Scan
 from mlpstudio.tables.table import Column, Kind, Role
 from mlpstudio.tables.values import as_compact_date, as_serial_date, is_always_missing, is_missing
-from mlpstudio.tables.wording import counted, quoted
+from mlpstudio.tables.wording import quoted
 
 _PLAIN_MARKS = ("", "?", "na", "n/a", "nan", "null")
 _RARE = 0.05

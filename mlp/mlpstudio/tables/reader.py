@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from mlpstudio.errors import StudioError
+from mlpstudio.plurals import counted
 from mlpstudio.tables import limits
 from mlpstudio.tables.body import Body
 from mlpstudio.tables.columns import ColumnReader
@@ -19,7 +20,7 @@ from mlpstudio.tables.source import open_file, open_text
 from mlpstudio.tables.table import Kind, Progress, ReadOptions, Table, name_key
 from mlpstudio.tables.totals import Totals
 from mlpstudio.tables.values import OTHER_MARK, as_date, as_number, is_missing
-from mlpstudio.tables.wording import counted, quoted, quoted_rows
+from mlpstudio.tables.wording import quoted, quoted_rows
 
 _T = TypeVar("_T")
 _OPENING_SHARE = 0.2

@@ -4,10 +4,6 @@ from collections.abc import Iterable
 from itertools import islice
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def quoted(texts: Iterable[str], most: int = 3) -> str:
     """The first few texts, each on one short line."""
     lines = [" ".join(text[:200].split()) for text in islice(texts, most + 1)]

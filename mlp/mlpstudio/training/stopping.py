@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from mlpstudio.plurals import counted
 from mlpstudio.spec import Spec
 from mlpstudio.training.examples import Examples
 from mlpstudio.training.history import History, Stop
@@ -44,15 +45,11 @@ class Stopping(Spec):
 
 
 def epoch_limit(epochs: int) -> Stop:
-    return Stop(reason="epoch_limit", message=f"Reached the limit of {_epochs(epochs)}.")
+    return Stop(reason="epoch_limit", message=f"Reached the limit of {counted(epochs, 'epoch')}.")
 
 
 def paused(epochs: int) -> Stop:
-    return Stop(reason="paused", message=f"Paused after {_epochs(epochs)}.")
-
-
-def _epochs(count: int) -> str:
-    return "1 epoch" if count == 1 else f"{count:,} epochs"
+    return Stop(reason="paused", message=f"Paused after {counted(epochs, 'epoch')}.")
 
 
 def has_run_away(history: History, ignorant_loss: float) -> bool:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 from mlpstudio.lessons.lesson import Lesson
 from mlpstudio.lessons.lesson_file import bundled_lessons, read_lesson
 from mlpstudio.lessons.marking import Marked, Marker, handed_in, short_names, write_marks
+from mlpstudio.plurals import counted
 from mlpstudio_app.state.jobs import Report, run_job
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card, column, row
@@ -17,7 +18,7 @@ from mlpstudio_app.widgets.controls import Button, Choice, Option
 from mlpstudio_app.widgets.file_dialogs import path_to_open, path_to_write
 from mlpstudio_app.widgets.messages import attempt, confirm
 from mlpstudio_app.widgets.sheet import Cell, Sheet
-from mlpstudio_app.widgets.text import counted, describe, label
+from mlpstudio_app.widgets.text import describe, label
 from mlpstudio_app.window.files import NETWORK_FILES
 from mlpstudio_app.window.lessons import LESSON_FILES
 

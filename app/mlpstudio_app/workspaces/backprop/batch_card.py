@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from mlpstudio.analysis.trace import NextStep
 from mlpstudio.analysis.update_formulas import Update
 from mlpstudio.arrays import Array
+from mlpstudio.plurals import counted
 from mlpstudio_app.plots.items import Curve
 from mlpstudio_app.plots.legend import Entry, Legend
 from mlpstudio_app.plots.plot import Plot, padded
@@ -14,7 +15,7 @@ from mlpstudio_app.theme import pen, theme
 from mlpstudio_app.widgets.boxes import Card
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.sheet import Cell, Sheet
-from mlpstudio_app.widgets.text import counted, label
+from mlpstudio_app.widgets.text import label
 from mlpstudio_app.workspaces.backprop.inks import digits_apart, figure, gradient_ink
 
 MAX_BARS = 200

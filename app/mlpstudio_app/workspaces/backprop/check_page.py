@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from mlpstudio.analysis.gradient_check import MAX_ROWS, ArrayCheck, check_gradients
 from mlpstudio.analysis.sample import spread_out
+from mlpstudio.plurals import counted
 from mlpstudio_app.plots.diagram.naming import Names, part_of
 from mlpstudio_app.plots.items import Curve, Dots, Marker, dot_size
 from mlpstudio_app.plots.legend import Entry, Legend
@@ -16,7 +17,7 @@ from mlpstudio_app.theme import pen, theme
 from mlpstudio_app.widgets.boxes import Card, column, splitter
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.sheet import Cell, Sheet
-from mlpstudio_app.widgets.text import counted, label, number
+from mlpstudio_app.widgets.text import label, number
 from mlpstudio_app.workspaces.backprop.inks import figure, gradient_ink, signal_ink
 
 METHOD = (

@@ -12,11 +12,12 @@ from mlpstudio.comparison.tables import run_rows
 from mlpstudio.errors import StudioError
 from mlpstudio.files.atomic import replacing
 from mlpstudio.files.exports.spreadsheet_text import as_text_cell, write_csv
+from mlpstudio.plurals import counted
 from mlpstudio_app.widgets.boxes import column, holding, row
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.file_dialogs import path_to_write
 from mlpstudio_app.widgets.messages import attempt
-from mlpstudio_app.widgets.text import counted, label, tip
+from mlpstudio_app.widgets.text import label, tip
 from mlpstudio_app.workspaces.compare.folds_view import FoldsView
 from mlpstudio_app.workspaces.compare.form import Form
 from mlpstudio_app.workspaces.compare.questions import Question, listed, questions

@@ -9,13 +9,14 @@ from mlpstudio.comparison import Comparison
 from mlpstudio.comparison.standings import Standing
 from mlpstudio.comparison.tables import heat_map
 from mlpstudio.comparison.variables import VARIABLES, value_text
+from mlpstudio.plurals import counted
 from mlpstudio_app.plots.captions import Caption, Captions
 from mlpstudio_app.plots.items import SYMBOLS, Curve, Dots, Marker, Picture
 from mlpstudio_app.plots.legend import Entry
 from mlpstudio_app.plots.plot import Plot, padded
 from mlpstudio_app.plots.shading import fading
 from mlpstudio_app.theme import pen, theme
-from mlpstudio_app.widgets.text import counted, metric_title, number, score, shortened
+from mlpstudio_app.widgets.text import metric_title, number, score, shortened
 from mlpstudio_app.workspaces.compare.curves import ink
 
 MAX_DOTS = 2000

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget
 from mlpstudio.analysis.columns import class_balance
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.model import Model
+from mlpstudio.plurals import counted
 from mlpstudio_app.plots.bars import Bar, Bars
 from mlpstudio_app.plots.gallery import MAX_PICTURES, Gallery
 from mlpstudio_app.plots.rows import RowSheet
@@ -17,7 +18,7 @@ from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card, column, scrolling, splitter
 from mlpstudio_app.widgets.controls import Button, Chips, Option
 from mlpstudio_app.widgets.messages import attempt
-from mlpstudio_app.widgets.text import class_titles, counted, label
+from mlpstudio_app.widgets.text import class_titles, label
 from mlpstudio_app.workspace import Workspace
 from mlpstudio_app.workspaces.data.column_card import ColumnCard
 from mlpstudio_app.workspaces.data.scatter_card import ScatterCard

@@ -4,6 +4,7 @@ import numpy as np
 
 from mlpstudio.analysis.metrics import ClassScores, Roc
 from mlpstudio.data.dataset import Dataset
+from mlpstudio.plurals import counted
 from mlpstudio_app.plots.confusion import ConfusionMatrix
 from mlpstudio_app.plots.items import Curve
 from mlpstudio_app.plots.legend import Entry, Legend
@@ -11,7 +12,7 @@ from mlpstudio_app.plots.plot import Plot
 from mlpstudio_app.theme import pen, theme
 from mlpstudio_app.widgets.controls import Button, Choice, Option
 from mlpstudio_app.widgets.sheet import Cell, Sheet
-from mlpstudio_app.widgets.text import class_titles, counted, describe
+from mlpstudio_app.widgets.text import class_titles, describe
 from mlpstudio_app.workspaces.evaluate.page import Measure, Page, Rivals, card, styled
 
 PERCENT = "{:.1%}".format

@@ -11,12 +11,13 @@ from mlpstudio.analysis.importance import Importance, permutation_importance
 from mlpstudio.analysis.metrics import Scores, evaluate
 from mlpstudio.arrays import Array
 from mlpstudio.model import Model
+from mlpstudio.plurals import counted
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.widgets.boxes import column, row
 from mlpstudio_app.widgets.controls import Button, Chips, Option
 from mlpstudio_app.widgets.messages import attempt
-from mlpstudio_app.widgets.text import ElidedLabel, counted, label
+from mlpstudio_app.widgets.text import ElidedLabel, label
 from mlpstudio_app.workspace import Workspace
 from mlpstudio_app.workspaces.evaluate.classes import ClassesPage
 from mlpstudio_app.workspaces.evaluate.numbers import NumbersPage

@@ -2,11 +2,12 @@
 
 from PySide6.QtWidgets import QProgressBar
 
+from mlpstudio.plurals import counted
 from mlpstudio_app.plots.diagram.naming import Names, part_of
 from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.widgets.boxes import Card, row
 from mlpstudio_app.widgets.controls import Button, Chips, Option, Slider
-from mlpstudio_app.widgets.text import counted, describe, label
+from mlpstudio_app.widgets.text import describe, label
 from mlpstudio_app.workspaces.landscape.colour_key import ColourKey
 from mlpstudio_app.workspaces.landscape.map_plot import MapPlot
 from mlpstudio_app.workspaces.landscape.survey import View

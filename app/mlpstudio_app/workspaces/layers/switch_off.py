@@ -8,6 +8,7 @@ from mlpstudio.analysis.surface import Slice
 from mlpstudio.analysis.switch_off import switched_off
 from mlpstudio.model import Model, Results
 from mlpstudio.nn.network import Network
+from mlpstudio.plurals import counted
 from mlpstudio_app.plots.answer_views import AnswerViews, View, view_title, views_for
 from mlpstudio_app.plots.diagram.layout import Column, Part
 from mlpstudio_app.plots.diagram.view import Diagram
@@ -18,14 +19,7 @@ from mlpstudio_app.theme import pen, theme, translucent
 from mlpstudio_app.widgets.boxes import Card, column, row, scrolling, splitter
 from mlpstudio_app.widgets.controls import Button, Choice, Option
 from mlpstudio_app.widgets.sheet import Cell, Sheet
-from mlpstudio_app.widgets.text import (
-    ElidedLabel,
-    counted,
-    describe,
-    metric_title,
-    number,
-    score,
-)
+from mlpstudio_app.widgets.text import ElidedLabel, describe, metric_title, number, score
 from mlpstudio_app.workspace import Workspace
 
 LIVE_SCORE = 1e7  # up to this many multiplications, the score is measured in every frame

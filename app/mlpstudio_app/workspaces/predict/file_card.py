@@ -8,9 +8,11 @@ from PySide6.QtCore import Qt
 
 from mlpstudio.data.raw_rows import read_like
 from mlpstudio.errors import StudioError
+from mlpstudio.files.atomic import same_file
 from mlpstudio.files.predictions import save_predictions
 from mlpstudio.model import Model, Predictions
 from mlpstudio.nn.network import Network
+from mlpstudio.plurals import counted
 from mlpstudio.tables.table import ReadOptions, Table
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
@@ -20,7 +22,7 @@ from mlpstudio_app.widgets.controls import Button, Choice, Option
 from mlpstudio_app.widgets.file_dialogs import TABLE_FILES, path_to_open, path_to_write
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.sheet import Cell, Sheet
-from mlpstudio_app.widgets.text import counted, describe, label, number, tip
+from mlpstudio_app.widgets.text import describe, label, number, tip
 
 SHOWN_ROWS = 200
 HINT = "Open a table with the same input columns, in any order, to get an answer for every row."
@@ -129,12 +131,8 @@ class FileCard(Card):
         path = path_to_write(self, "Save the answers", f"{self._path.stem} predictions", *kinds)
         if table is None or path is None:
             return
-        if _same_file(path, self._path):
+        if same_file(path, self._path):
             raise StudioError(f"That would overwrite {path.name} itself. Choose another name.")
         frame = self._document.player.frame
         job = partial(save_predictions, frame.model, table, path, network=frame.network)
         run_job(f"Writing {path.name}…", job, cancellable=True)
-
-
-def _same_file(one: Path, other: Path) -> bool:
-    return one.exists() and other.exists() and one.samefile(other)
