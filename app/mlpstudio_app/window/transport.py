@@ -245,7 +245,7 @@ def _status(frame: Frame) -> str:
 
 def _hint(frame: Frame, example: str) -> str:
     if frame.stop and frame.stop.reason == "patience" and frame.shows_best:
-        return f"{frame.stop.message} Every tab, Save and Export use the best epoch."
+        return f"{frame.stop.message} That epoch is in use."
     if frame.rewound:
         return f"Looking back from epoch {int(frame.end):,}. {REWOUND}"
     if frame.stop and not frame.playing and frame.stop.reason in IN_BRIEF:
