@@ -1,5 +1,6 @@
 """The array type and the random streams that the whole core shares."""
 
+import math
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -24,3 +25,8 @@ def as_numbers(values: ArrayLike, name: str) -> Array:
         return array if array.dtype.kind in "fiu" else array.astype(float)
     except (TypeError, ValueError) as error:
         raise StudioError(f"{name} must be numbers, in rows of equal length.") from error
+
+
+def known(value: float) -> float | None:
+    """None for NaN or infinity, which neither JSON nor a spreadsheet has."""
+    return value if math.isfinite(value) else None

@@ -6,11 +6,11 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+from mlpstudio.arrays import known
 from mlpstudio.cli import comparing
 from mlpstudio.cli.parser import Parser
 from mlpstudio.comparison import Comparison, plan_comparison
 from mlpstudio.comparison.standings import METRIC_NAMES, score_text
-from mlpstudio.comparison.tables import known
 from mlpstudio.comparison.variables import VARIABLES, variable
 from mlpstudio.errors import SettingError
 from mlpstudio.files.network_file import is_network_file

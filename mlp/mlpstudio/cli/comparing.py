@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from mlpstudio.arrays import known
 from mlpstudio.cli.design import add_design_options, model_from
 from mlpstudio.cli.parser import Parser
 from mlpstudio.cli.progress import catching_interrupt, progress_bar
 from mlpstudio.comparison import Comparison, WorkerPool
 from mlpstudio.comparison.standings import Standing
-from mlpstudio.comparison.tables import known, run_record, run_rows
+from mlpstudio.comparison.tables import run_record, run_rows
 from mlpstudio.errors import SettingError
 from mlpstudio.files.atomic import check_writable, replacing, same_file
 from mlpstudio.files.exports.spreadsheet_text import as_text_cell, write_csv

@@ -5,11 +5,11 @@ from argparse import Namespace
 from typing import Any
 
 from mlpstudio.analysis.metrics import ClassScores
+from mlpstudio.arrays import known
 from mlpstudio.cli import comparing
 from mlpstudio.cli.parser import Parser
 from mlpstudio.comparison import Comparison, plan_comparison
 from mlpstudio.comparison.standings import METRIC_NAMES, score_text
-from mlpstudio.comparison.tables import known
 
 MAX_PRINTED_CLASSES = 12
 

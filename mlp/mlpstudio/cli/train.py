@@ -1,7 +1,6 @@
 """mlp-studio train"""
 
 import json
-import math
 import sys
 from argparse import Namespace
 from dataclasses import asdict
@@ -10,6 +9,7 @@ from typing import Any
 
 from mlpstudio.analysis.advice import design_notes
 from mlpstudio.analysis.diagnosis import diagnose
+from mlpstudio.arrays import known
 from mlpstudio.cli.design import add_design_options, model_from
 from mlpstudio.cli.parser import Parser
 from mlpstudio.cli.progress import catching_interrupt, progress_bar
@@ -63,7 +63,7 @@ def _train(model: Model, epochs: int | None) -> bool:
 def _report(model: Model) -> dict[str, Any]:
     history, summary = model.history, model.trainer.summary()
     scores = {
-        name: result and {"loss": _number(result.loss), history.metric: _number(result.score)}
+        name: result and {"loss": known(result.loss), history.metric: known(result.score)}
         for name, result in (model.results()._asdict() | {"test": model.test_result()}).items()
     }
     return {
@@ -75,18 +75,14 @@ def _report(model: Model) -> dict[str, Any]:
         "message": history.stop and history.stop.message,
         "best_epoch": history.best_epoch,
         "weights": "best" if model.use_best else "last",
-        "first_loss": _number(summary.first_loss),
-        "loss_ratio": _number(summary.loss_ratio),
+        "first_loss": known(summary.first_loss),
+        "loss_ratio": known(summary.loss_ratio),
         **scores,
         "targets": model.dataset.schema.targets,
         "classes": model.dataset.schema.classes,
         "findings": [asdict(finding) for finding in diagnose(model)],
         "notes": [*model.notes, *design_notes(model).values()],
     }
-
-
-def _number(value: float) -> float | None:
-    return value if math.isfinite(value) else None  # JSON has no NaN
 
 
 def _in_words(report: dict[str, Any], model: Model) -> str:

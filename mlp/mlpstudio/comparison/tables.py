@@ -1,11 +1,10 @@
 """A comparison's results as rows and as a heat map."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from mlpstudio.arrays import Array
+from mlpstudio.arrays import Array, known
 from mlpstudio.comparison.runs import RunResult
 from mlpstudio.comparison.study import Comparison
 from mlpstudio.comparison.variables import Value, value_text
@@ -13,11 +12,6 @@ from mlpstudio.errors import SettingError
 
 Record = dict[str, Value | None]
 MAX_CELLS, BINS = 12, 6  # an axis with more different numbers than that is cut into bins
-
-
-def known(value: float) -> float | None:
-    """None for NaN, which neither JSON nor a spreadsheet has."""
-    return value if math.isfinite(value) else None
 
 
 def run_record(comparison: Comparison, result: RunResult) -> Record:

@@ -144,3 +144,8 @@ def _as_table(values: Array) -> Array:
 
 def _numbered(letter: str, count: int) -> list[str]:
     return [letter] if count == 1 else [f"{letter}{number + 1}" for number in range(count)]
+
+
+def same_rows(one: Dataset, other: Dataset) -> bool:
+    pairs = (one.y, other.y), (one.x, other.x)
+    return all(a is b or np.array_equal(a, b, equal_nan=True) for a, b in pairs)

@@ -6,15 +6,9 @@ from typing import Any
 import numpy as np
 
 from mlpstudio.arrays import Array
+from mlpstudio.data.dataset import same_rows
 from mlpstudio.errors import StudioError
-from mlpstudio.lessons.lesson import (
-    MAX_STEPS,
-    Lesson,
-    blaming,
-    check_size,
-    same_rows,
-    seeded_weights,
-)
+from mlpstudio.lessons.lesson import MAX_STEPS, Lesson, blaming, check_size, seeded_weights
 from mlpstudio.lessons.marking import attempt_of, judge
 from mlpstudio.lessons.step import EVERYTHING
 from mlpstudio.lessons.table import LessonTable

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from mlpstudio.arrays import Array
-from mlpstudio.data.dataset import Dataset
+from mlpstudio.data.dataset import same_rows
 from mlpstudio.data.source import SOURCES
 from mlpstudio.errors import SettingError, StudioError
 from mlpstudio.lessons.controls import CONTROLS, WEIGHTS, changed_controls, named_by
@@ -202,11 +202,6 @@ class Stage:
 
 def seeded_weights(model: Model) -> Array:
     return model.project.network.build(model.network.inputs, model.network.outputs).parameters
-
-
-def same_rows(one: Dataset, other: Dataset) -> bool:
-    pairs = (one.x, other.x), (one.y, other.y)
-    return all(a is b or np.array_equal(a, b, equal_nan=True) for a, b in pairs)
 
 
 def check_size(project: Project, inputs: int, outputs: int) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 from mlpstudio.analysis.sample import Sample, affordable_rows
 from mlpstudio.analysis.surface import Slice
 from mlpstudio.comparison.differences import Difference, differences
+from mlpstudio.data.dataset import same_rows
 from mlpstudio.errors import StudioError
 from mlpstudio.files.contents import SideRun
 from mlpstudio_app.plots.boundary import BoundaryPlot
@@ -24,7 +25,6 @@ from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import label, metric_title, number, score, shortened
 from mlpstudio_app.workspaces.compare.curves import CurvesCard, Line, ink
-from mlpstudio_app.workspaces.compare.staleness import same_rows
 
 MAX_PINS, FEW_ROWS, TILE_ROWS = 8, 40, 400
 View = BoundaryPlot | CurvePlot | AgreementPlot

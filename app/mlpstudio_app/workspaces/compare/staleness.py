@@ -1,16 +1,9 @@
 """Whether results still speak of the design and data that are open."""
 
-import numpy as np
-
 from mlpstudio.comparison import Comparison
 from mlpstudio.comparison.differences import differences
-from mlpstudio.data.dataset import Dataset
+from mlpstudio.data.dataset import same_rows
 from mlpstudio.model import Model
-
-
-def same_rows(one: Dataset, other: Dataset) -> bool:
-    pairs = (one.y, other.y), (one.x, other.x)
-    return all(a is b or np.array_equal(a, b, equal_nan=True) for a, b in pairs)
 
 
 def staleness(comparison: Comparison, model: Model) -> str:
