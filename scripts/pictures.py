@@ -20,13 +20,13 @@ from mlpstudio.files.gif import write_gif
 from mlpstudio.presets import EXAMPLES
 from mlpstudio.tables.reader import read_text
 from mlpstudio.tables.table import ReadOptions
+from mlpstudio_app.handouts.sheet import pixels_of
 from mlpstudio_app.importing.draft import Draft
 from mlpstudio_app.importing.preview import Preview
 from mlpstudio_app.launch import start
 from mlpstudio_app.state.background import Background
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.controls import Button
-from mlpstudio_app.window.handouts.sheet import pixels_of
 from mlpstudio_app.window.main_window import MainWindow
 
 SIZE = 1280, 720

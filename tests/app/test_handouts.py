@@ -13,11 +13,11 @@ from PySide6.QtWidgets import QApplication, QPushButton
 from driving import leans_to
 from mlpstudio import Dataset, Model, load, starting_project
 from mlpstudio.cli.main import run
+from mlpstudio_app.handouts.animation import Animation
+from mlpstudio_app.handouts.pictures import record
+from mlpstudio_app.handouts.svg import SVG, portable, rasterized
 from mlpstudio_app.theme import DARK, LIGHT, theme
 from mlpstudio_app.widgets.boxes import Card
-from mlpstudio_app.window.handouts.animation import Animation
-from mlpstudio_app.window.handouts.pictures import record
-from mlpstudio_app.window.handouts.svg import SVG, portable, rasterized
 
 NASTY = "<=50K", "<script>alert(1)</script>"
 

@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from mlpstudio import Model
-from mlpstudio_app.window.lessons.noting import view_on_show
+from mlpstudio_app.lessons.noting import view_on_show
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,9 @@ from mlpstudio import Model
 from mlpstudio.lessons.lesson_file import bundled_lessons, encode, read_lesson
 from mlpstudio.lessons.marking import Marker
 from mlpstudio.lessons.step import Tab
-from mlpstudio_app.window.lessons.locks import Ring
-from mlpstudio_app.window.lessons.marks import MarksDialog
-from mlpstudio_app.window.lessons.step_form import UNLOCKED
+from mlpstudio_app.lessons.locks import Ring
+from mlpstudio_app.lessons.marks import MarksDialog
+from mlpstudio_app.lessons.step_form import UNLOCKED
 from mlpstudio_app.window.tabs import TABS
 from support import fruit_file
 

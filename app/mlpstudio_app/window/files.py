@@ -15,6 +15,7 @@ from mlpstudio.tables.reader import read_table, read_text
 from mlpstudio_app.importing.preview import Reader, preview_table
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.jobs import run_job
+from mlpstudio_app.widgets.commands import Command, add_commands, literal
 from mlpstudio_app.widgets.file_dialogs import (
     TABLE_ENDINGS,
     TABLE_FILES,
@@ -22,7 +23,6 @@ from mlpstudio_app.widgets.file_dialogs import (
     path_to_write,
 )
 from mlpstudio_app.widgets.messages import Answer, attempt, confirm, message_box
-from mlpstudio_app.window.commands import Command, add_commands, literal
 
 NETWORK_FILES = f"Networks (*{SUFFIX})"
 MAX_RECENT = 8

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QMainWindow
 
 from mlpstudio.model import Model
 from mlpstudio_app.designer.panel import Designer
+from mlpstudio_app.handouts.commands import Handouts
+from mlpstudio_app.lessons.commands import Lessons
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import column, holding, row
 from mlpstudio_app.window.files import Files
-from mlpstudio_app.window.handouts.commands import Handouts
-from mlpstudio_app.window.lessons.commands import Lessons
 from mlpstudio_app.window.menus import build_menus
 from mlpstudio_app.window.presenting.presenter import Presenter
 from mlpstudio_app.window.recovery import Recovery

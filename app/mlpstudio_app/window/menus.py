@@ -14,8 +14,8 @@ from mlpstudio.presets import EXAMPLES, Example
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.player import SPEEDS, Player
 from mlpstudio_app.theme import theme
+from mlpstudio_app.widgets.commands import Command, add_commands
 from mlpstudio_app.widgets.messages import tell
-from mlpstudio_app.window.commands import Command, add_commands
 
 if TYPE_CHECKING:
     from mlpstudio_app.window.main_window import MainWindow

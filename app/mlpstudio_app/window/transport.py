@@ -14,6 +14,7 @@ from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.state.player import SPEEDS
 from mlpstudio_app.theme import theme, zoomed
 from mlpstudio_app.widgets.boxes import column, holding, row, zoom_fixed_sizes
+from mlpstudio_app.widgets.commands import Command, add_commands, literal
 from mlpstudio_app.widgets.controls import Button, Choice, Option
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.text import (
@@ -25,7 +26,6 @@ from mlpstudio_app.widgets.text import (
     shortened,
     tip,
 )
-from mlpstudio_app.window.commands import Command, add_commands, literal
 from mlpstudio_app.window.diagnosis_line import DiagnosisLine
 from mlpstudio_app.window.timeline import TimelineBar
 

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QMenu, QTableView
 from mlpstudio.errors import StudioError
 from mlpstudio_app.theme import theme, zoomed
 from mlpstudio_app.widgets.boxes import Card, card_requests
+from mlpstudio_app.widgets.commands import Command, add_commands
 from mlpstudio_app.widgets.controls import Button
-from mlpstudio_app.window.commands import Command, add_commands
 from mlpstudio_app.window.presenting.help import show_help
 from mlpstudio_app.window.presenting.stage import Stage
 

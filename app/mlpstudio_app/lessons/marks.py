@@ -11,6 +11,7 @@ from mlpstudio.lessons.lesson import Lesson
 from mlpstudio.lessons.lesson_file import bundled_lessons, read_lesson
 from mlpstudio.lessons.marking import Marked, Marker, handed_in, short_names, write_marks
 from mlpstudio.plurals import counted
+from mlpstudio_app.lessons import LESSON_FILES
 from mlpstudio_app.state.jobs import Report, run_job
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card, column, row
@@ -20,7 +21,6 @@ from mlpstudio_app.widgets.messages import attempt, confirm
 from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import describe, label
 from mlpstudio_app.window.files import NETWORK_FILES
-from mlpstudio_app.window.lessons import LESSON_FILES
 
 LISTED_GOALS = 8
 

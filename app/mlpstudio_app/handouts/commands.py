@@ -10,12 +10,12 @@ from mlpstudio.errors import StudioError
 from mlpstudio.files.atomic import check_writable, replacing
 from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.widgets.boxes import Card
+from mlpstudio_app.widgets.commands import Command, add_commands
 from mlpstudio_app.widgets.file_dialogs import path_to_write
 from mlpstudio_app.widgets.messages import confirm
-from mlpstudio_app.window.commands import Command, add_commands
 
 if TYPE_CHECKING:
-    from mlpstudio_app.window.handouts.svg import Recording
+    from mlpstudio_app.handouts.svg import Recording
     from mlpstudio_app.window.main_window import MainWindow
 
 PICTURE_FILES = "PNG picture (*.png)", "SVG drawing (*.svg)"
@@ -46,13 +46,13 @@ class Handouts:
         window.presenter.card_actions += [copy, save]
 
     def _record(self, card: Card) -> "Recording":
-        from mlpstudio_app.window.handouts.pictures import ready_for_paper, record
+        from mlpstudio_app.handouts.pictures import ready_for_paper, record
 
         with ready_for_paper(card, self._window.tabs.current, self._document):
             return record(card)
 
     def copy(self) -> None:
-        from mlpstudio_app.window.handouts.svg import portable, rasterized
+        from mlpstudio_app.handouts.svg import portable, rasterized
 
         recorded = self._record(self._window.presenter.card())
         image = run_job("Copying…", lambda _: rasterized(portable(recorded)))
@@ -60,7 +60,7 @@ class Handouts:
         confirm(self._window, "Copied the plot")
 
     def save_picture(self) -> None:
-        from mlpstudio_app.window.handouts.svg import portable, rasterized
+        from mlpstudio_app.handouts.svg import portable, rasterized
 
         card = self._window.presenter.card()
         recorded = self._record(card)  # now, since a run goes on behind the dialog
@@ -84,7 +84,7 @@ class Handouts:
         confirm(self._window, f"Saved {path.name}")
 
     def save_animation(self) -> None:
-        from mlpstudio_app.window.handouts.animation import Animation
+        from mlpstudio_app.handouts.animation import Animation
 
         if self._document.player.frame.end < 1:
             raise StudioError("There is no run to animate yet. Press Space to train first.")
@@ -94,7 +94,7 @@ class Handouts:
             Animation(self._window, self._document, path)
 
     def save_report(self) -> None:
-        from mlpstudio_app.window.handouts.report import save_report
+        from mlpstudio_app.handouts.report import save_report
 
         stem = f"{self._document.name} report"
         if path := path_to_write(self._window, "Save a report", stem, "Web page (*.html)"):

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from mlpstudio.analysis.noise_floor import noise_floor
 from mlpstudio.analysis.sample import Sample, affordable_rows
 from mlpstudio.arrays import Array
+from mlpstudio_app.handouts.pictures import CONTROLS
 from mlpstudio_app.plots.diagram.view import Diagram
 from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.plots.loss import LossPlot
@@ -21,7 +22,6 @@ from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card
 from mlpstudio_app.widgets.text import label, metric_title, score
-from mlpstudio_app.window.handouts.pictures import CONTROLS
 from mlpstudio_app.workspaces.train.answers_card import AnswersCard
 
 

@@ -11,6 +11,10 @@ from mlpstudio.lessons.draft import Draft, DraftStep
 from mlpstudio.lessons.lesson import Lesson, seeded_weights
 from mlpstudio.lessons.lesson_file import read_lesson, write_lesson
 from mlpstudio.plurals import counted
+from mlpstudio_app.lessons import LESSON_FILES
+from mlpstudio_app.lessons.noting import view_on_show
+from mlpstudio_app.lessons.step_form import StepForm
+from mlpstudio_app.lessons.views import chosen_chips
 from mlpstudio_app.state.document import Belongings
 from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.theme import theme
@@ -19,10 +23,6 @@ from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.file_dialogs import path_to_open, path_to_write
 from mlpstudio_app.widgets.messages import Answer, attempt, confirm, message_box
 from mlpstudio_app.widgets.text import describe, label, shortened
-from mlpstudio_app.window.lessons import LESSON_FILES
-from mlpstudio_app.window.lessons.noting import view_on_show
-from mlpstudio_app.window.lessons.step_form import StepForm
-from mlpstudio_app.window.lessons.views import chosen_chips
 
 if TYPE_CHECKING:
     from mlpstudio_app.window.main_window import MainWindow

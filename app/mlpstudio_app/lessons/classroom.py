@@ -11,14 +11,14 @@ from mlpstudio.lessons.controls import named_by
 from mlpstudio.lessons.lesson import Lesson
 from mlpstudio.lessons.lesson_file import decode, encode
 from mlpstudio.lessons.progress import Progress
+from mlpstudio_app.lessons.locks import Locks
+from mlpstudio_app.lessons.panel import LessonPanel
+from mlpstudio_app.lessons.session import Session
+from mlpstudio_app.lessons.views import show_view
 from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import column, holding
 from mlpstudio_app.widgets.messages import attempt
-from mlpstudio_app.window.lessons.locks import Locks
-from mlpstudio_app.window.lessons.panel import LessonPanel
-from mlpstudio_app.window.lessons.session import Session
-from mlpstudio_app.window.lessons.views import show_view
 
 if TYPE_CHECKING:
     from mlpstudio_app.window.main_window import MainWindow

@@ -11,11 +11,11 @@ from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
 from mlpstudio.files.gif import write_gif
 from mlpstudio.training.timeline import Timeline
+from mlpstudio_app.handouts.sheet import RunSheet, as_it_was, pixels_of
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.jobs import Report
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.messages import confirm, tell
-from mlpstudio_app.window.handouts.sheet import RunSheet, as_it_was, pixels_of
 
 SIZE = 960, 600
 MOST_FRAMES, SECONDS = 60, 6.0

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt, QTimer
 
 from mlpstudio.lessons import ATTACHMENT, SUFFIX
+from mlpstudio_app.lessons import LESSON_FILES
 from mlpstudio_app.state.jobs import run_job
+from mlpstudio_app.widgets.commands import Command, add_commands, literal
 from mlpstudio_app.widgets.file_dialogs import path_to_open
 from mlpstudio_app.widgets.messages import attempt
-from mlpstudio_app.window.commands import Command, add_commands, literal
-from mlpstudio_app.window.lessons import LESSON_FILES
 
 if TYPE_CHECKING:
     from mlpstudio.lessons.lesson import Lesson
-    from mlpstudio_app.window.lessons.classroom import Classroom
-    from mlpstudio_app.window.lessons.editor import Editor
+    from mlpstudio_app.lessons.classroom import Classroom
+    from mlpstudio_app.lessons.editor import Editor
     from mlpstudio_app.window.main_window import MainWindow
 
 
@@ -53,7 +53,7 @@ class Lessons(QObject):
 
     @cached_property
     def classroom(self) -> "Classroom":
-        from mlpstudio_app.window.lessons.classroom import Classroom
+        from mlpstudio_app.lessons.classroom import Classroom
 
         classroom = Classroom(self._window)
         classroom.changed.connect(self._enable)
@@ -61,7 +61,7 @@ class Lessons(QObject):
 
     @cached_property
     def editor(self) -> "Editor":
-        from mlpstudio_app.window.lessons.editor import Editor
+        from mlpstudio_app.lessons.editor import Editor
 
         return Editor(self._window)
 
@@ -92,7 +92,7 @@ class Lessons(QObject):
         return self._start(run_job(f"Opening {path.name}…", lambda _: read_lesson(path)))
 
     def _mark(self) -> None:
-        from mlpstudio_app.window.lessons.marks import MarksDialog
+        from mlpstudio_app.lessons.marks import MarksDialog
 
         MarksDialog(self._window, self.open_lesson).open()
 

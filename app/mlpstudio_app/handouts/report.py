@@ -9,13 +9,13 @@ from PySide6.QtCore import QCoreApplication, QEventLoop, QSize
 
 from mlpstudio.cli.reproduce import reproduction
 from mlpstudio.files.report import Figure, Subject, write_report
+from mlpstudio_app.handouts.pictures import record
+from mlpstudio_app.handouts.sheet import RunSheet
+from mlpstudio_app.handouts.svg import Recording, portable
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.state.jobs import Report, run_job
 from mlpstudio_app.theme import theme
-from mlpstudio_app.window.handouts.pictures import record
-from mlpstudio_app.window.handouts.sheet import RunSheet
-from mlpstudio_app.window.handouts.svg import Recording, portable
 
 FIGURE_SIZES = {"network": (860, 420), "answers": (640, 540), "loss": (430, 300)}
 

@@ -6,11 +6,11 @@ import re
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QWidget
 
+from mlpstudio_app.lessons.session import Session
 from mlpstudio_app.theme import font, theme
 from mlpstudio_app.widgets.boxes import column, holding, row, scrolling
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.text import ElidedLabel, label, tip
-from mlpstudio_app.window.lessons.session import Session
 
 
 class Prose(QLabel):
