@@ -1,13 +1,30 @@
-"""A file of each released format opens whole. These fixtures are never rewritten."""
+"""A file of each released format opens whole. These fixtures are never rewritten.
 
+The first release saved all that is in fixtures/format-1, and gave the figures in answers.json.
+"""
+
+import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from mlpstudio import load, rewind
+from mlpstudio import load, rewind, save
+from mlpstudio.comparison.storage import unpack
 from mlpstudio.files.network_file import read
+from mlpstudio.lessons import ATTACHMENT
+from mlpstudio.lessons.lesson_file import decode, read_lesson
+from mlpstudio.lessons.marking import Marker, check_solutions
+from mlpstudio.lessons.progress import Progress
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1.mlp"
+SAVED = FORMAT_1.with_suffix("")
+ANSWERS = json.loads((SAVED / "answers.json").read_text(encoding="utf-8"))
+SINGLE = 1e-4  # what rounding to single precision can grow to in a few epochs
+LESSONS = [
+    ("own.lesson", "own-hand-in.mlp", ANSWERS["own"]),
+    ("xor.lesson", "xor-hand-in.mlp", ANSWERS["xor-lesson"]),
+]
 
 
 def test_format_1_answers_and_continues_as_it_did_when_saved():
@@ -27,3 +44,56 @@ def test_format_1_keeps_its_timeline_and_companions():
     assert earlier.tolist() == pinned.contents.model().network.parameters.tolist()
     note = contents.attachments["note"]
     assert (note.values, note.arrays["b"].tolist()) == ({"a": 1}, [0, 1, 2])
+
+
+@pytest.fixture(params=["as released", "saved again"])
+def saved(request, tmp_path):
+    def path_of(name):
+        if request.param == "as released":
+            return SAVED / name
+        save(load(SAVED / name), tmp_path / name)
+        return tmp_path / name
+
+    return path_of
+
+
+@pytest.mark.parametrize("name", ["houses", "xor"])
+def test_a_network_answers_continues_and_restarts_as_it_did(saved, name):
+    model, then = load(saved(f"{name}.mlp")), ANSWERS[name]
+    answer = model.probabilities if model.dataset.classifies else model.predict
+    assert answer(then["rows"]) == pytest.approx(np.array(then["answers"]), rel=1e-9)
+    assert model.history.epochs == then["epochs"]
+    assert model.results().train.loss == pytest.approx(then["train_loss"], rel=SINGLE)
+    assert model.train(3).train_loss[-1] == pytest.approx(then["loss_3_epochs_on"], rel=SINGLE)
+    again = model.restarted().train(3).train_loss[-1]
+    assert again == pytest.approx(then["loss_of_a_new_run"], rel=SINGLE)
+
+
+@pytest.mark.parametrize(("name", "hand_in", "then"), LESSONS, ids=["own", "xor"])
+def test_a_lesson_sets_up_the_networks_that_it_did(name, hand_in, then):
+    carried = Progress.of(read(SAVED / hand_in).attachments[ATTACHMENT]).lesson
+    for lesson in read_lesson(SAVED / name), decode(carried, hand_in):
+        starts = [lesson.stage(index).start() for index in range(len(lesson.steps))]
+        losses = [model.results().train.loss for model in starts]
+        assert losses == pytest.approx(then["starting_losses"], rel=SINGLE)
+    check_solutions(lesson)
+
+
+@pytest.mark.parametrize(("name", "hand_in", "then"), LESSONS, ids=["own", "xor"])
+def test_a_hand_in_gets_the_marks_that_it_did(saved, name, hand_in, then):
+    marked = Marker(read_lesson(SAVED / name)).mark(saved(hand_in))
+    assert {str(step): list(each) for step, each in marked.verdicts.items()} == then["verdicts"]
+
+
+def test_stored_comparisons_keep_their_results_and_can_be_finished(saved):
+    contents, then = read(saved("compared.mlp")), ANSWERS["compared"]
+    varied, folds = (
+        unpack(one.values, one.arrays, contents.model().dataset)
+        for one in (contents.attachments[name] for name in ("compare_vary", "compare_folds"))
+    )
+    assert [one.label for one in varied.standings()] == then["labels"]
+    assert [one.score.mean for one in varied.standings()] == pytest.approx(then["means"])
+    assert varied.winner().variant == then["winner"]
+    assert sorted(folds.results) == [0, 1]
+    scores = [one.score for one in folds.run().standing().runs]
+    assert scores == pytest.approx(then["fold_scores"], abs=1e-3)
