@@ -24,7 +24,7 @@ from mlpstudio_app.handouts.sheet import pixels_of
 from mlpstudio_app.importing.draft import Draft
 from mlpstudio_app.importing.preview import Preview
 from mlpstudio_app.launch import start
-from mlpstudio_app.state.background import Background
+from mlpstudio_app.state.jobs import Background
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.window.main_window import MainWindow

@@ -9,7 +9,6 @@ from PySide6.QtCore import QPoint, QTimer
 from mlpstudio import Dataset, Model, load, save, starting_project
 from mlpstudio.files.contents import Attachment, SideRun
 from mlpstudio_app.state import branches
-from mlpstudio_app.state import document as document_module
 from mlpstudio_app.window.summary import SummaryDialog
 
 PROJECT = starting_project("moons").edit({"stopping.epochs": 40, "stopping.patience": None})
@@ -230,7 +229,7 @@ def test_an_edit_made_during_a_long_job_waits_for_it(app):
 
 
 def test_a_change_made_while_saving_is_still_unsaved(app, tmp_path, monkeypatch):
-    monkeypatch.setattr(document_module, "write", lambda *_: time.sleep(0.15))
+    monkeypatch.setattr("mlpstudio_app.state.work.write", lambda *_: time.sleep(0.15))
     QTimer.singleShot(0, lambda: app.document.attach("late", Attachment(1)))
     app.document.save(tmp_path / "run.mlp")
     assert app.document.modified

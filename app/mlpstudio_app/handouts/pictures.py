@@ -24,8 +24,8 @@ from PySide6.QtWidgets import (
 from mlpstudio.errors import StudioError
 from mlpstudio_app.handouts.svg import Recording
 from mlpstudio_app.handouts.tables import drawn_height, paint_table
-from mlpstudio_app.state.background import Background
 from mlpstudio_app.state.document import Document
+from mlpstudio_app.state.jobs import Background
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card
 from mlpstudio_app.widgets.hover import HoverCard

@@ -15,8 +15,8 @@ from mlpstudio_app.lessons import LESSON_FILES
 from mlpstudio_app.lessons.noting import view_on_show
 from mlpstudio_app.lessons.step_form import StepForm
 from mlpstudio_app.lessons.views import chosen_chips
-from mlpstudio_app.state.document import Belongings
 from mlpstudio_app.state.jobs import run_job
+from mlpstudio_app.state.work import Belongings
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import column, row
 from mlpstudio_app.widgets.controls import Button

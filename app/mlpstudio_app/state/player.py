@@ -12,7 +12,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
 
 from mlpstudio.model import Model
 from mlpstudio_app.state.frame import Frame
-from mlpstudio_app.state.worker import Until, Worker
+from mlpstudio_app.state.jobs import Background, Report
 
 FRAME_SECONDS = 1 / 31
 RUN_SECONDS = 5.0  # how long a run to the epoch limit lasts at speed 1
@@ -45,7 +45,7 @@ class Player(QObject):
         self._parked = 0  # how many callers have the model to themselves
         self._last_frame_time = 0.0
         self._late = 0.0  # seconds that this frame has waited for the worker
-        self._worker = Worker()
+        self._worker = Background(self, "training")
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
 
@@ -213,7 +213,8 @@ class Player(QObject):
         self._last_frame_time = frame_started
         goal, epochs = self._goal, None if self._to_the_limit else 1
 
-        def train(interrupted: Until) -> None:
+        def train(report: Report) -> None:
+            interrupted = report.cancelled.is_set
             if goal == math.inf:
                 model.train(epochs, until=interrupted)
             else:

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QWidget
 from mlpstudio.errors import StudioError
 from mlpstudio.files.network_file import SUFFIX, write
 from mlpstudio_app.state.document import Document
+from mlpstudio_app.state.jobs import in_turn
 from mlpstudio_app.widgets.messages import Answer, attempt, message_box
 
 SECONDS = 5
@@ -41,7 +42,7 @@ class Recovery(QObject):
         self._lock, self.writer = _lock_for(self.path), document.background()
         self._outdated = False
         self._timer = QTimer(self, interval=1000 * SECONDS)
-        self._timer.timeout.connect(lambda: document.turns.take(self.keep))
+        self._timer.timeout.connect(self.keep)
         self._timer.start()
         for changed in (
             document.player.trained,
@@ -61,6 +62,7 @@ class Recovery(QObject):
             # Behind any copy that is being written, and a large file is slow to delete.
             self.writer.start(lambda _: self._remove_copy(), lambda _: None)
 
+    @in_turn
     def keep(self) -> None:
         document = self._document
         if self.writer.busy:

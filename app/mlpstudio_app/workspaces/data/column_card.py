@@ -14,7 +14,7 @@ from mlpstudio_app.plots.plot import Plot, padded
 from mlpstudio_app.plots.rows import all_columns, cell_text, column_values
 from mlpstudio_app.plots.scatter import ScatterPlot
 from mlpstudio_app.plots.target_colours import TargetColours
-from mlpstudio_app.state.background import Background
+from mlpstudio_app.state.jobs import Background
 from mlpstudio_app.theme import pen, theme
 from mlpstudio_app.widgets.boxes import Card
 from mlpstudio_app.widgets.controls import Chips, Choice, Option

@@ -15,9 +15,8 @@ from mlpstudio.analysis.landscape import (
     over_run,
 )
 from mlpstudio.errors import SettingError
-from mlpstudio_app.state.background import Background
 from mlpstudio_app.state.frame import Frame
-from mlpstudio_app.state.jobs import Report
+from mlpstudio_app.state.jobs import Background, Report
 
 LIVE_SIDE = 20  # points each way while the run moves
 

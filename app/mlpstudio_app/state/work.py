@@ -1,0 +1,151 @@
+"""The open work: a model, what belongs to it, and whether all of that is saved."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from mlpstudio.analysis.rewind import rewind
+from mlpstudio.files.contents import Attachment, Contents, SideRun
+from mlpstudio.files.network_file import write
+from mlpstudio.model import Model
+from mlpstudio.project import Project
+from mlpstudio_app.state import branches
+from mlpstudio_app.state.jobs import Background, run_job
+from mlpstudio_app.state.player import Player
+from mlpstudio_app.state.undo import Steps
+
+
+@dataclass(frozen=True)
+class Belongings:
+    """What goes with a piece of work. New work starts with none, so that it can neither be saved
+    over the old file nor carry the old data into a new one."""
+
+    path: Path | None = None
+    side_runs: tuple[SideRun, ...] = ()
+    attachments: Mapping[str, Attachment] = field(default_factory=dict)
+
+
+class Work(QObject):
+    project_changed = Signal()
+    file_changed = Signal()  # its path, or whether there is unsaved work
+    companions_changed = Signal()  # side runs or attachments
+    closed = Signal()
+
+    def __init__(self, model: Model, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.belongings = Belongings()
+        self.player = Player(model, self)
+        self.undo_stack = Steps(self)
+        self._changes = self._saved_changes = 0  # those that no undo step records
+        self._rewound: Model | None = None
+        self.player.trained.connect(self._note_change)
+        self.undo_stack.cleanChanged.connect(self.file_changed)
+
+    @property
+    def model(self) -> Model:
+        return self.player.model
+
+    @property
+    def project(self) -> Project:
+        return self.model.project
+
+    @property
+    def path(self) -> Path | None:
+        return self.belongings.path
+
+    @property
+    def name(self) -> str:
+        data = self.model.dataset.schema.name
+        return self.path.stem if self.path else data.rpartition(".")[0] or data
+
+    @property
+    def modified(self) -> bool:
+        return self._changes != self._saved_changes or not self.undo_stack.isClean()
+
+    @property
+    def abandoned(self) -> tuple[SideRun, ...]:
+        return branches.abandoned(self.belongings.side_runs)
+
+    def keep_side_runs(self, runs: tuple[SideRun, ...]) -> None:
+        self._set_companions(replace(self.belongings, side_runs=runs))
+
+    def attach(self, name: str, attachment: Attachment | None) -> None:
+        """Keep something in the network file under a name. None removes it."""
+        wanted = {**self.belongings.attachments, name: attachment}
+        kept = {key: each for key, each in wanted.items() if each is not None}
+        self._set_companions(replace(self.belongings, attachments=kept))
+
+    def _set_companions(self, belongings: Belongings) -> None:
+        self.belongings = belongings
+        self._note_change()
+        self.companions_changed.emit()
+
+    def background(self) -> Background:
+        runner = Background(self)
+        self.closed.connect(runner.close)
+        return runner
+
+    @contextmanager
+    def model_at_cursor(self) -> Iterator[Model]:
+        """A model that stands exactly at the cursor, with the settings that a step from there
+        would use. Only read it: at the end of the run it is the live model, parked."""
+        with self.player.parked() as model:
+            cursor, earlier = self.player.cursor, self._rewound
+            if cursor is None:
+                self._rewound = None
+                yield model
+                return
+            if earlier is None or earlier.trainer.epoch != cursor:
+                earlier = self._rewound = rewind(model, cursor)
+            yield earlier.under(model.project)
+
+    def snapshot(self) -> Contents:
+        """A run whose predictions are those of the network on show."""
+        with self.player.parked() as model:
+            if model.use_best:
+                return Contents.of(model)
+            with self.model_at_cursor() as shown:
+                return Contents.of(shown)
+
+    def everything(self) -> Contents:
+        """What a saved file holds."""
+        kept, shown = self.belongings, self.snapshot()
+        companions: dict[str, Any] = {"side_runs": kept.side_runs, "attachments": kept.attachments}
+        if self.player.cursor is None or shown.manifest.use_best:
+            return replace(shown, **companions)
+        return branches.saved_at_cursor(shown, replace(self._whole_run(), **companions))
+
+    def save(self, path: Path) -> None:
+        """Whatever is trained or attached while the file is written still counts as unsaved."""
+        if (cursor := self.player.cursor) is not None and not self.model.use_best:
+            self.player.pause()  # on large data, going back takes too long for this thread
+            self._rewound = run_job("Going back…", lambda _: rewind(self.model, cursor))
+        contents, changes = self.everything(), self._changes
+        run_job(f"Saving {path.name}…", lambda _: write(contents, path))
+        self._mark_saved(path, changes)
+
+    def forget_path(self) -> None:
+        """From now on this is work that has never been saved."""
+        self._set_companions(replace(self.belongings, path=None))
+
+    def close(self) -> None:
+        self.player.close()
+        self.closed.emit()
+
+    def _whole_run(self) -> Contents:
+        with self.player.parked() as model:
+            return Contents.of(model)
+
+    def _note_change(self) -> None:
+        self._changes += 1
+        if self._changes == self._saved_changes + 1:
+            self.file_changed.emit()
+
+    def _mark_saved(self, path: Path, changes: int) -> None:
+        self.belongings, self._saved_changes = replace(self.belongings, path=path), changes
+        self.undo_stack.setClean()
+        self.file_changed.emit()
