@@ -192,7 +192,7 @@ def test_a_foreign_file_is_named_as_such(path, foreign):
 
 def test_a_missing_file_and_a_newer_one(path):
     assert_refused(path.with_name("gone.mlp"), "Cannot open")
-    rewrite(path, {"manifest.json": json.dumps({"format": "mlp-studio-network", "version": 2})})
+    rewrite(path, {"manifest.json": json.dumps({"format": "mlp-studio-network", "version": 3})})
     assert_refused(path, "saved by a newer MLP Studio")
 
 

@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mlpstudio import load, rewind, save
+from mlpstudio import Project, load, rewind, save
 from mlpstudio.comparison.storage import unpack
 from mlpstudio.files.network_file import read
 from mlpstudio.lessons import ATTACHMENT
+from mlpstudio.lessons.lesson import Lesson
 from mlpstudio.lessons.lesson_file import decode, read_lesson
 from mlpstudio.lessons.marking import Marker, check_solutions
 from mlpstudio.lessons.progress import Progress
@@ -83,6 +84,22 @@ def test_a_lesson_sets_up_the_networks_that_it_did(name, hand_in, then):
 def test_a_hand_in_gets_the_marks_that_it_did(saved, name, hand_in, then):
     marked = Marker(read_lesson(SAVED / name)).mark(saved(hand_in))
     assert {str(step): list(each) for step, each in marked.verdicts.items()} == then["verdicts"]
+
+
+def test_a_set_up_of_format_1_means_the_starting_project_that_it_did():
+    projects = json.loads((SAVED / "starting-projects.json").read_text(encoding="utf-8"))
+    steps = [{"title": name, "setup": {"data": name}} for name in projects]
+    lesson = Lesson.parsed({"version": 1, "title": "All", "steps": steps})
+    for index, then in enumerate(projects.values()):
+        assert lesson.stage(index).project == Project.checked(then)
+
+
+def test_saving_writes_format_2(tmp_path):
+    save(load(FORMAT_1), tmp_path / "again.mlp")
+    with np.load(tmp_path / "again.mlp") as archive:
+        manifest = json.loads(archive["manifest.json"])
+    [side] = manifest["companions"]["side_runs"]
+    assert manifest["version"] == side["manifest"]["version"] == 2
 
 
 def test_stored_comparisons_keep_their_results_and_can_be_finished(saved):

@@ -75,7 +75,7 @@ def test_other_files_are_refused_with_the_cause(monkeypatch):
     assert "line 2, column 3" in refusal(b'{"title": "x",\n  oops}')
     assert "not a lesson" in refusal(b"[" * 100_000)
     assert "UTF-8" in refusal('{"title": "Régression"}'.encode("cp1252"))
-    assert "newer" in refusal(values_of("xor") | {"version": 2})
+    assert "newer" in refusal(values_of("xor") | {"version": 3})
     assert "steps" in refusal(values_of("xor") | {"steps": [{}] * 51})
     values = values_of("backprop")
     values["tables"]["three rows"]["x"][1].pop()

@@ -22,7 +22,7 @@ from mlpstudio.training.settings import TrainingSettings
 from mlpstudio.training.timeline import Timeline
 
 FORMAT = "mlp-studio-network"
-VERSION = 1
+VERSION = 2
 
 
 class Run(Spec):

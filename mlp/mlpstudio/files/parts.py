@@ -11,6 +11,7 @@ from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
 from mlpstudio.files import timeline_parts
 from mlpstudio.files.contents import Attachment, Contents, Manifest, SideRun
+from mlpstudio.files.migration import upgrade_run
 from mlpstudio.spec import Spec
 from mlpstudio.training.settings import TrainingSettings
 
@@ -88,8 +89,10 @@ def _pack_run(contents: Contents) -> tuple[dict[str, Any], dict[str, Array]]:
 
 def _unpack_run(document: Mapping[str, Any], arrays: Mapping[str, Array], folder: str) -> Contents:
     document = dict(document)
-    settings = [TrainingSettings.checked(one) for one in document.pop("timeline_settings")]
     own = {name.removeprefix(folder): arrays[name] for name in arrays if name.startswith(folder)}
+    if document["version"] == 1:
+        upgrade_run(document, own)
+    settings = [TrainingSettings.checked(one) for one in document.pop("timeline_settings")]
     plain = {name: array for name, array in own.items() if "/" not in name}
     return Contents(Manifest.checked(document), plain, timeline_parts.unpack(settings, own))
 

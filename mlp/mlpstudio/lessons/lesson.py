@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import deepcopy
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -13,6 +14,7 @@ from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import same_rows
 from mlpstudio.data.source import SOURCES
 from mlpstudio.errors import SettingError, StudioError
+from mlpstudio.files.migration import implied_settings
 from mlpstudio.lessons.controls import CONTROLS, WEIGHTS, changed_controls, named_by
 from mlpstudio.lessons.goal import Goal
 from mlpstudio.lessons.step import (
@@ -32,7 +34,7 @@ from mlpstudio.project import Project
 from mlpstudio.spec import Spec
 
 FORMAT = "mlp-studio-lesson"
-VERSION = 1
+VERSION = 2
 MAX_STEPS = 50
 MAX_TABLES = 10
 MAX_ROWS = 100_000  # of generated data
@@ -65,7 +67,7 @@ def blaming(place: str, field: str = "") -> Iterator[None]:
 
 class Lesson(Spec):
     format: Literal["mlp-studio-lesson"] = "mlp-studio-lesson"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     title: Title
     about: Text = ""
     steps: tuple[Step, ...] = Field(min_length=1, max_length=MAX_STEPS)
@@ -86,7 +88,17 @@ class Lesson(Spec):
             lesson = cls.checked(values)
         if lesson.steps[0].setup is None:
             raise LessonError("Step 1, setup: the first step needs one.")
-        return lesson
+        return lesson._upgraded() if lesson.version == 1 else lesson
+
+    def _upgraded(self) -> "Lesson":
+        steps = []
+        for step in self.steps:
+            if setup := step.setup:
+                table = self.tables.get(setup.data)
+                settings = implied_settings(table.dataset if table else setup.data) | setup.settings
+                setup = setup.model_copy(update={"settings": settings})
+            steps.append(step.model_copy(update={"setup": setup}))
+        return self.model_copy(update={"version": VERSION, "steps": tuple(steps)})
 
     def check(self) -> None:
         """Refuse a lesson in which some step cannot be set up, or some goal cannot be judged."""
@@ -147,7 +159,7 @@ class Stage:
         self._dataset = table.dataset if table else None
         usual = starting_project(table.dataset if table else setup.data)
         with blaming(self._place, "setup.settings"):
-            self.project = usual.edit(setup.settings)
+            self.project = usual.edit(deepcopy(setup.settings))  # later edits write into earlier
             if self.project.data.source != usual.data.source:
                 raise SettingError("source", "setup.data chooses the data")
 

@@ -41,7 +41,7 @@ def decode(content: bytes, name: str) -> Lesson:
     if isinstance(version := values.get("version"), int) and version > VERSION:
         raise StudioError(f"{name} was saved by a newer MLP Studio, so update the program.")
     try:
-        lesson = Lesson.parsed(values)
+        lesson = Lesson.parsed({"version": 1} | values)
         lesson.check()
     except LessonError as error:
         raise StudioError(
