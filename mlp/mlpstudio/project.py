@@ -5,12 +5,13 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from mlpstudio.data.source import DataSettings
-from mlpstudio.nn.activations import ActivationKey
+from mlpstudio.nn.activations import ACTIVATIONS, ActivationKey
 from mlpstudio.nn.initializers import Initializer
 from mlpstudio.nn.layer import Layer, LayerDesign
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.nn.network import MAX_LAYERS, Network, Precision
-from mlpstudio.spec import Seed, Spec
+from mlpstudio.setting import declared, setting
+from mlpstudio.spec import MAX_SEED, Spec
 from mlpstudio.training.settings import TrainingSettings
 from mlpstudio.training.stopping import Stopping
 
@@ -19,11 +20,34 @@ class NetworkDesign(Spec):
     """The data decides how many inputs and outputs there are."""
 
     hidden: tuple[LayerDesign, ...] = Field(max_length=MAX_LAYERS - 1)
-    output_activation: ActivationKey
-    initializer: Initializer = Initializer()
-    bias_initializer: Initializer = Initializer(kind="zeros")
-    seed: Seed = 0  # for the starting weights, shuffling and dropout
-    dtype: Precision = "float32"
+    output_activation: ActivationKey = setting(
+        ...,
+        "Output",
+        "The last layer's activation; the data decides how many units it has.",
+        choices=ACTIVATIONS,
+        compare=("identity", "sigmoid", "tanh"),
+    )
+    initializer: Initializer = setting(Initializer(), "Starting weights", "How the weights start.")
+    bias_initializer: Initializer = setting(
+        Initializer(kind="zeros"), "Starting biases", "How the biases start."
+    )
+    seed: int = setting(
+        0,
+        "Seed",
+        "Another seed gives other starting weights, shuffling and dropout.",
+        ge=0,
+        le=MAX_SEED,
+        compare=False,
+    )
+    dtype: Precision = setting(
+        "float32",
+        "Precision",
+        "The size of each number.",
+        choices={
+            "float32": ("32-bit", "About seven digits, and the faster."),
+            "float64": ("64-bit", "About sixteen digits, for checking against worked examples."),
+        },
+    )
 
     def build(self, inputs: int, outputs: int) -> Network:
         output = LayerDesign.checked({"units": outputs, "activation": self.output_activation})
@@ -58,3 +82,6 @@ class Project(Spec):
             earlier.network,
             earlier.training.loss,
         )
+
+
+SETTINGS = {each.path: each for each in declared(Project)}

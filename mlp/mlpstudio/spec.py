@@ -7,7 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from mlpstudio.errors import SettingError
 
-Seed = Annotated[int, Field(ge=0, le=2**63 - 1)]
+MAX_SEED = 2**63 - 1
+Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
 
 
 class Spec(BaseModel):
@@ -19,7 +20,7 @@ class Spec(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            raise _as_setting_error(error) from None
+            raise as_setting_error(error) from None
 
     def edit(self, changes: Mapping[str, Any]) -> Self:
         """A validated copy with changes such as `{"training.learning_rate": 0.1}`."""
@@ -43,7 +44,7 @@ class Spec(BaseModel):
         return value
 
 
-def _as_setting_error(error: ValidationError) -> SettingError:
+def as_setting_error(error: ValidationError) -> SettingError:
     first = error.errors()[0]
     cause = first.get("ctx", {}).get("error")
     if isinstance(cause, SettingError):

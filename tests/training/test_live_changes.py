@@ -13,7 +13,7 @@ from support import assert_same_run, line, noisy_rows, regression_trainer
     ("before", "change", "text"),
     [
         ({}, {"learning_rate": 0.05}, "learning rate 0.05"),
-        ({}, {"l1": 0.1, "l2": 0.2}, "l1 0.1, l2 0.2"),
+        ({}, {"l1": 0.1, "l2": 0.2}, "L1 penalty 0.1, L2 penalty 0.2"),
         ({}, {"batch_size": 8}, "batch size 8"),
         ({"batch_size": 8}, {"batch_size": None}, "batch size all rows"),
         ({"optimizer": "adam"}, {"optimizer": "momentum"}, "optimizer momentum"),

@@ -14,7 +14,6 @@ from mlpstudio.nn.network import MAX_LAYERS
 from mlpstudio.presets import USUAL_START, revise
 from mlpstudio.project import Project
 from mlpstudio.training.optimizers import OPTIMIZERS
-from mlpstudio.training.settings import Schedule
 
 Value = int | float | str
 Variant = dict[str, Value]  # such as {"activation": "relu", "learning_rate": 0.01}
@@ -105,7 +104,7 @@ _ALL = [
     ),
     Variable("l1", "L1 penalty", _number, "training.l1", _PENALTIES, (1e-6, 0.1), True),
     Variable("l2", "L2 penalty", _number, "training.l2", _PENALTIES, (1e-6, 0.1), True),
-    Variable("schedule", "Schedule", _word, "training.schedule", get_args(Schedule)),
+    Variable("schedule", "Schedule", _word, "training.schedule", ("constant", "step", "cosine")),
     Variable("epochs", "Epochs", _whole, "stopping.epochs", (30, 100, 300), (10, 1000), True),
 ]
 VARIABLES = {one.key: one for one in _ALL}

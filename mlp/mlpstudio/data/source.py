@@ -2,12 +2,13 @@
 
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator
 
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.registry import Registered, Registry
-from mlpstudio.spec import Seed, Spec
+from mlpstudio.setting import setting
+from mlpstudio.spec import MAX_SEED, Spec
 
 Extra = Literal["squares", "product", "sines"]
 MAX_GENERATED_ROWS = 1_000_000
@@ -41,19 +42,93 @@ SOURCES = Registry[Source]("data")
 
 
 class DataSettings(Spec):
-    source: Annotated[str, AfterValidator(SOURCES.known)] | None = None  # None: the user's own
-    rows: int = Field(default=400, ge=2 * MAX_GENERATED_CLASSES, le=MAX_GENERATED_ROWS)
-    noise: float = Field(default=0.0, ge=0, le=100)  # a standard deviation, in the data's units
-    classes: int = Field(default=2, ge=2, le=MAX_GENERATED_CLASSES)
-    seed: Seed = 0
-    validation_share: float = Field(default=0.25, ge=0, le=0.9)
-    test_share: float = Field(default=0.0, ge=0, le=0.5)
-    scale: bool = True
-    extras: tuple[Extra, ...] = ()
+    """A comparison's variants share their rows, so only the preparation can vary."""
+
+    source: Annotated[str, AfterValidator(SOURCES.known)] | None = setting(
+        None, "Data set", "The rows to learn from.", choices=SOURCES, none="your own", compare=False
+    )
+    rows: int = setting(
+        400,
+        "Rows",
+        "How many rows to generate.",
+        ge=2 * MAX_GENERATED_CLASSES,
+        le=MAX_GENERATED_ROWS,
+        step=50,
+        compare=False,
+        only_if=lambda data: "rows" in data.adjustable,
+    )
+    noise: float = setting(
+        0.0,
+        "Noise",
+        "How far chance moves each generated point or target, as a standard deviation.",
+        ge=0,
+        le=100,
+        span=(0, 2),
+        step=0.05,
+        compare=False,
+        only_if=lambda data: "noise" in data.adjustable,
+    )
+    classes: int = setting(
+        2,
+        "Classes",
+        "How many blobs, rings or spiral arms there are.",
+        ge=2,
+        le=MAX_GENERATED_CLASSES,
+        compare=False,
+        only_if=lambda data: "classes" in data.adjustable,
+    )
+    seed: int = setting(
+        0,
+        "Data seed",
+        "Another seed gives other generated points and another split.",
+        ge=0,
+        le=MAX_SEED,
+        keyword="data_seed",
+        compare=False,
+    )
+    validation_share: float = setting(
+        0.25,
+        "Validation share",
+        "The share of rows held out of training, to judge the network on.",
+        ge=0,
+        le=0.9,
+        step=0.05,
+        percent=True,
+        compare=False,
+    )
+    test_share: float = setting(
+        0.0,
+        "Test share",
+        "The share of rows that no training decision sees, for a last honest score.",
+        ge=0,
+        le=0.5,
+        step=0.05,
+        percent=True,
+        compare=False,
+    )
+    scale: bool = setting(
+        True,
+        "Scaling",
+        "Bring inputs and numeric targets to mean 0 and spread 1, judged from training rows.",
+    )
+    extras: tuple[Extra, ...] = setting(
+        (),
+        "Added inputs",
+        "Further inputs, worked out from two number inputs.",
+        choices={
+            "squares": ("squares", "Also feed the network the square of each input."),
+            "product": ("product", "Also feed the network the product of the two inputs."),
+            "sines": ("sines", "Also feed the network the sine of each input."),
+        },
+    )
+
+    @property
+    def adjustable(self) -> dict[str, float]:
+        return SOURCES[self.source].adjustable if self.source else {}
 
     def recipe(self) -> tuple[object, ...]:
         """Equal recipes give equal rows."""
-        if self.source is None or not SOURCES[self.source].adjustable:
+        if not self.adjustable:
             return (self.source,)
         return self.source, self.rows, self.noise, self.classes, self.seed
 

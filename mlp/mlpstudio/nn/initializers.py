@@ -1,26 +1,56 @@
 """How weights and biases start."""
 
-from typing import Annotated, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from mlpstudio.arrays import Array
 from mlpstudio.errors import SettingError
+from mlpstudio.setting import setting
 from mlpstudio.spec import Spec
 
 Kind = Literal["auto", "he", "xavier", "uniform", "normal", "constant", "zeros"]
-Bound = Annotated[float, Field(ge=-1e6, le=1e6)]
+
+
+def _detail(kind: Kind, default: float, title: str, help: str, **details: Any) -> Any:
+    """A number that only one kind of initializer heeds."""
+    usual = {"ge": -1e6, "le": 1e6, "step": 0.1, "compare": False}
+    return setting(
+        default, title, help, only_if=lambda start: start.kind == kind, **usual | details
+    )
 
 
 class Initializer(Spec):
     """`"auto"` is He for the ReLU family and Xavier for the rest. A kind alone may be a string."""
 
-    kind: Kind = "auto"
-    low: Bound = -1.0  # uniform
-    high: Bound = 1.0  # uniform
-    deviation: float = Field(default=0.1, ge=0, le=1e6)  # normal
-    value: Bound = 0.1  # constant
+    kind: Kind = setting(
+        "auto",
+        "Initializer",
+        "How the values start.",
+        compare=("he", "xavier", "uniform", "normal"),
+        choices={
+            "auto": ("Fit the activation", "He for the ReLU family, and Xavier for the rest."),
+            "he": ("He", "Normal, with deviation √(2 / inputs)."),
+            "xavier": ("Xavier", "Uniform within ±√(6 / (inputs + units))."),
+            "uniform": ("Uniform", "Evenly spread between two bounds."),
+            "normal": ("Normal", "A bell curve around 0, with the deviation you give."),
+            "constant": ("Constant", "The same value everywhere."),
+            "zeros": ("Zeros", "All 0."),
+        },
+    )
+    low: float = _detail("uniform", -1.0, "From", "The lowest of uniform starting values.")
+    high: float = _detail("uniform", 1.0, "To", "The highest of uniform starting values.")
+    deviation: float = _detail(
+        "normal",
+        0.1,
+        "Deviation",
+        "The standard deviation of normal starting values.",
+        ge=0,
+        span=(0.01, 1),
+        log=True,
+    )
+    value: float = _detail("constant", 0.1, "Value", "The constant starting value.")
 
     @model_validator(mode="before")
     @classmethod

@@ -3,27 +3,87 @@
 import math
 from typing import Literal
 
-from pydantic import Field
-
-from mlpstudio.nn.losses import LossKey
+from mlpstudio.nn.losses import LOSSES, LossKey
+from mlpstudio.setting import declared, setting
 from mlpstudio.spec import Spec
-from mlpstudio.training.optimizers import OptimizerKey
+from mlpstudio.training.optimizers import OPTIMIZERS, OptimizerKey
 
-Schedule = Literal["constant", "step", "cosine"]
+_PENALTY = {
+    "ge": 0,
+    "none": "none",
+    "span": (1e-6, 0.1),
+    "log": True,
+    "compare": (0.0, 1e-4, 1e-3, 1e-2),
+}
 
 
 class TrainingSettings(Spec):
-    loss: LossKey
-    optimizer: OptimizerKey
-    learning_rate: float = Field(ge=0)
-    batch_size: int | None = Field(default=None, ge=1)  # None: all rows in every step
-    shuffle: bool = True
-    l1: float = Field(default=0.0, ge=0)
-    l2: float = Field(default=0.0, ge=0)
-    schedule: Schedule = "constant"
+    loss: LossKey = setting(
+        ...,
+        "Loss",
+        "How the network's error is measured; cross-entropies are for classes only.",
+        choices=LOSSES,
+    )
+    optimizer: OptimizerKey = setting(
+        ..., "Optimizer", "The rule that turns gradients into steps.", choices=OPTIMIZERS
+    )
+    learning_rate: float = setting(
+        ...,
+        "Learning rate",
+        "The size of each step: too low crawls, too high overshoots.",
+        ge=0,
+        span=(1e-4, 1),
+        log=True,
+        compare=(0.001, 0.01, 0.1),
+    )
+    batch_size: int | None = setting(
+        None,
+        "Batch size",
+        "How many rows each step learns from.",
+        ge=1,
+        none="all rows",
+        typed_none="full",
+        span=(4, 256),
+        log=True,
+        compare=(8, 32, 128),
+    )
+    shuffle: bool = setting(True, "Shuffling", "Take the rows in a new order in every epoch.")
+    l1: float = setting(
+        0.0, "L1 penalty", "Charges for each weight's size, pushing many to zero.", **_PENALTY
+    )
+    l2: float = setting(
+        0.0, "L2 penalty", "Charges for each weight's square, keeping all small.", **_PENALTY
+    )
+    schedule: Literal["constant", "step", "cosine"] = setting(
+        "constant",
+        "Schedule",
+        "How the learning rate falls as the epochs pass.",
+        choices={
+            "constant": ("Constant", "The rate stays as it is."),
+            "step": ("Step", "The rate is multiplied by the factor after each period."),
+            "cosine": ("Cosine", "The rate glides down to factor × rate over one period."),
+        },
+    )
     # A schedule has its own length, so that continuing a run cannot change its earlier rates.
-    schedule_epochs: int = Field(default=100, ge=1)
-    schedule_factor: float = Field(default=0.1, ge=0, le=1)
+    schedule_epochs: int = setting(
+        100,
+        "Schedule period",
+        "The epochs between steps, or the length of the cosine.",
+        ge=1,
+        step=10,
+        compare=(30, 100, 300),
+        only_if=lambda training: training.schedule != "constant",
+    )
+    schedule_factor: float = setting(
+        0.1,
+        "Schedule factor",
+        "The share of the rate that is left after one period.",
+        ge=0,
+        le=1,
+        step=0.1,
+        compare=(0.01, 0.1, 0.5),
+        only_if=lambda training: training.schedule != "constant",
+    )
 
     def rate_at(self, epoch: int) -> float:
         """The learning rate after `epoch` finished epochs."""
@@ -37,7 +97,7 @@ class TrainingSettings(Spec):
     def changes_from(self, old: "TrainingSettings") -> str:
         """Such as "learning rate 0.1, optimizer adam"."""
         return ", ".join(
-            f"{name.replace('_', ' ')} {'all rows' if value is None else value}"
-            for name, value in self
-            if value != getattr(old, name)
+            f"{each.name} {each.text(self.at(each.path))}"
+            for each in declared(TrainingSettings)
+            if self.at(each.path) != old.at(each.path)
         )

@@ -3,9 +3,9 @@
 from typing import Literal
 
 import numpy as np
-from pydantic import Field
 
 from mlpstudio.plurals import counted
+from mlpstudio.setting import setting
 from mlpstudio.spec import Spec
 from mlpstudio.training.examples import Examples
 from mlpstudio.training.history import History, Stop
@@ -19,9 +19,35 @@ ADRIFT, ADRIFT_EPOCHS = 100, 10  # for this many epochs in a row
 
 
 class Stopping(Spec):
-    epochs: int = Field(default=200, ge=0, le=MAX_EPOCHS)
-    min_change: float | None = Field(default=None, gt=0)
-    patience: int | None = Field(default=None, ge=1)
+    epochs: int = setting(
+        200,
+        "Epochs",
+        "How many passes through the training rows a run makes.",
+        ge=0,
+        le=MAX_EPOCHS,
+        span=(10, 1000),
+        log=True,
+        compare=(30, 100, 300),
+    )
+    min_change: float | None = setting(
+        None,
+        "Minimum change",
+        "Stop when the training loss changes by less than this in one epoch.",
+        gt=0,
+        none="off",
+        span=(1e-6, 0.1),
+        log=True,
+        compare=(None, 1e-5, 1e-3),
+    )
+    patience: int | None = setting(
+        None,
+        "Patience",
+        "Stop when the validation loss has not improved for this many epochs.",
+        ge=1,
+        none="off",
+        step=5,
+        compare=(None, 5, 20),
+    )
 
     def early_stop(self, history: History, waiting_since: int) -> Stop | None:
         """Apply the change and patience rules to the epoch just recorded."""
