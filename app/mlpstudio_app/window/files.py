@@ -76,7 +76,7 @@ class Files:
     def export(self, kind: str) -> None:
         form = FORMATS[kind]
         stem = self._document.name + (f" {kind}" if form.suffix == ".csv" else " network")
-        stem = re.sub(r"\W+", "_", stem) if kind == "python" else stem  # so that it can be imported
+        stem = re.sub(r"\W+", "_", stem) if form.suffix == ".py" else stem  # for importing
         if path := path_to_write(self._window, "Export", stem, f"{form.title} (*{form.suffix})"):
             contents = self._document.snapshot()
             run_job(f"Writing {path.name}…", lambda _: export(contents.model(), kind, path))

@@ -66,5 +66,5 @@ def test_python_refuses_columns_that_a_dict_cannot_tell_apart(tmp_path):
 
 
 def test_an_unknown_kind_lists_the_choices(tmp_path):
-    with pytest.raises(StudioError, match="onnx, python, xlsx, weights, history"):
+    with pytest.raises(StudioError, match="onnx, python, torch, xlsx, weights, history"):
         export(case_named("corner").model, "pdf", tmp_path / "out")

@@ -1,4 +1,4 @@
-"""Taking a trained model away: as ONNX, Python, a workbook or CSV."""
+"""Taking a trained model away: as ONNX, Python, PyTorch, a workbook or CSV."""
 
 from importlib import import_module
 from os import PathLike
@@ -25,6 +25,9 @@ FORMATS = {
     ),
     "python": Format(
         "Python file", ".py", "One readable file that needs no package.", "python_file"
+    ),
+    "torch": Format(
+        "PyTorch script", ".py", "Builds, loads and trains the same network.", "torch_file"
     ),
     "xlsx": Format(
         "Workbook", ".xlsx", "Live formulas that compute the answer for a typed row.", "workbook"

@@ -5,15 +5,16 @@ It computes in double precision, as `Model.predict` does: single precision canno
 """
 
 import json
-from itertools import count, groupby
-from typing import Any, BinaryIO
+from itertools import groupby
+from typing import BinaryIO
 
 import numpy as np
-from numpy.typing import ArrayLike
-from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
+from onnx import TensorProto, helper
 
 from mlpstudio import __version__
-from mlpstudio.files.exports.formulas import RULES, translate
+from mlpstudio.files.exports.formulas import RULES
+from mlpstudio.files.exports.onnx_graph import Graph
+from mlpstudio.files.exports.onnx_network import forward
 from mlpstudio.files.exports.recipe import MISSING_MARKS, SMALLEST_SHARE, Column, Recipe
 from mlpstudio.model import Model
 
@@ -25,52 +26,9 @@ UNSEEN = -1
 _MARKS = [case(mark) for mark in MISSING_MARKS for case in (str, str.lower, str.upper, str.title)]
 
 
-class _Graph:
-    """Collects nodes. Values go by made-up names, so the user's names cannot collide with them."""
-
-    def __init__(self) -> None:
-        self.nodes: list[NodeProto] = []
-        self.constants: list[TensorProto] = []
-        self.inputs: list[ValueInfoProto] = []
-        self.outputs: list[ValueInfoProto] = []
-        self._serial = count(1)
-
-    def input(self, name: str, kind: int, columns: int) -> str:
-        self.inputs.append(helper.make_tensor_value_info(name, kind, ["rows", columns]))
-        return name
-
-    def output(self, name: str, value: str, kind: int, *columns: int) -> None:
-        self.nodes.append(helper.make_node("Identity", [value], [name]))
-        self.outputs.append(helper.make_tensor_value_info(name, kind, ["rows", *columns]))
-
-    def constant(self, values: ArrayLike, dtype: Any = np.float64, title: str = "constant") -> str:
-        name = f"{title}_{next(self._serial)}"
-        self.constants.append(numpy_helper.from_array(np.asarray(values, dtype), name))
-        return name
-
-    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        name = f"{operator.lower()}_{next(self._serial)}"
-        self.nodes.append(helper.make_node(operator, inputs, [name], **attributes))
-        return name
-
-    def doubles(self, value: str) -> str:
-        return self.node("Cast", value, to=TensorProto.DOUBLE)
-
-    def columns(self, table: str, indices: list[int]) -> str:
-        return self.node("Gather", table, self.constant(indices, np.int64), axis=1)
-
-    def side_by_side(self, *tables: str) -> str:
-        return self.node("Concat", *tables, axis=1) if len(tables) > 1 else tables[0]
-
-    def formula(self, formula: str, **variables: str) -> str:
-        return translate(
-            formula, variables, self.constant, lambda name, terms: self.node(name.title(), *terms)
-        )
-
-
 def write(model: Model, file: BinaryIO) -> None:
-    recipe, graph = Recipe(model), _Graph()
-    _answer(graph, recipe, _forward(graph, recipe, _prepare(graph, recipe)))
+    recipe, graph = Recipe(model), Graph()
+    _answer(graph, recipe, forward(graph, recipe.network, _prepare(graph, recipe)))
     proto = helper.make_model(
         helper.make_graph(graph.nodes, "mlp", graph.inputs, graph.outputs, graph.constants),
         opset_imports=[
@@ -101,7 +59,7 @@ def _metadata(recipe: Recipe) -> dict[str, object]:
     }
 
 
-def _read(graph: _Graph, columns: list[Column]) -> tuple[str, dict[int, int]]:
+def _read(graph: Graph, columns: list[Column]) -> tuple[str, dict[int, int]]:
     """One table of numbers with nothing missing, and where each raw column lies in it."""
     numbers = [i for i, column in enumerate(columns) if column.kind != "category"]
     categories = [i for i, column in enumerate(columns) if column.kind == "category"]
@@ -127,7 +85,7 @@ def _read(graph: _Graph, columns: list[Column]) -> tuple[str, dict[int, int]]:
     return graph.side_by_side(*blocks), {i: place for place, i in enumerate(numbers + categories)}
 
 
-def _prepare(graph: _Graph, recipe: Recipe) -> str:
+def _prepare(graph: Graph, recipe: Recipe) -> str:
     table, places = _read(graph, recipe.columns)
     blocks = []
     for rule, neighbours in groupby(recipe.features, lambda feature: feature.rule):
@@ -151,20 +109,7 @@ def _prepare(graph: _Graph, recipe: Recipe) -> str:
     )
 
 
-def _forward(graph: _Graph, recipe: Recipe, signal: str) -> str:
-    dtype = recipe.network.dtype  # stored as trained, which halves the file
-    for layer in recipe.network.layers:
-        weights = graph.doubles(graph.constant(layer.weights, dtype, "weights"))
-        biases = graph.doubles(graph.constant(layer.biases, dtype, "biases"))
-        sums = graph.node("Gemm", signal, weights, biases)
-        if layer.activation.key == "softmax":
-            signal = graph.node("Softmax", sums, axis=1)
-        else:
-            signal = graph.formula(layer.activation.formula, z=sums)
-    return signal
-
-
-def _answer(graph: _Graph, recipe: Recipe, outputs: str) -> None:
+def _answer(graph: Graph, recipe: Recipe, outputs: str) -> None:
     if scaling := recipe.target_scaling:
         spread = graph.constant(scaling.spread, title="spread")
         center = graph.constant(scaling.center, title="center")
@@ -184,7 +129,7 @@ def _answer(graph: _Graph, recipe: Recipe, outputs: str) -> None:
     graph.output("probabilities", probabilities, TensorProto.DOUBLE, len(labels))
 
 
-def _probabilities(graph: _Graph, recipe: Recipe, outputs: str) -> str:
+def _probabilities(graph: Graph, recipe: Recipe, outputs: str) -> str:
     if recipe.reading == "second_class":
         second = graph.formula("min(max(a, 0), 1)", a=outputs)
         return graph.side_by_side(graph.formula("1 - p", p=second), second)

@@ -1,0 +1,165 @@
+"""A model as a PyTorch script that builds, loads and trains the same network."""
+
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+from typing import BinaryIO
+
+from mlpstudio.arrays import Array
+from mlpstudio.errors import StudioError
+from mlpstudio.files.exports.formulas import translate
+from mlpstudio.files.exports.script import NetworkCode, block, checked_recipe, script, template
+from mlpstudio.model import Model
+from mlpstudio.nn.activations import Activation
+from mlpstudio.nn.layer import Layer
+from mlpstudio.nn.network import Network
+from mlpstudio.training.settings import TrainingSettings
+
+HEAD = '''"""{}, exported from MLP Studio for PyTorch.
+
+    python this_file.py              predicts the example row at the end of this file
+    python this_file.py table.csv    first trains the network further on a comma-separated table
+
+predict({{"column": value, ...}}) takes a raw row with every column in COLUMNS, and asks NETWORK.
+train(NETWORK, rows) trains it further, and NETWORK = train(build(), rows) starts afresh.
+"""
+
+import csv
+import sys'''
+FROM_TABLE = """    if len(sys.argv) > 1:
+        with open(sys.argv[1], newline="", encoding="utf-8-sig") as table:
+            train(NETWORK, list(csv.DictReader(table)))
+"""
+
+# Any other activation becomes a small module, written from its formula.
+ACTIVATIONS = {
+    "identity": "nn.Identity()",
+    "sigmoid": "nn.Sigmoid()",
+    "tanh": "nn.Tanh()",
+    "relu": "nn.ReLU()",
+    "leaky_relu": "nn.LeakyReLU(0.01)",
+    "elu": "nn.ELU()",
+    "gelu": 'nn.GELU("tanh")',
+    "silu": "nn.SiLU()",
+    "softplus": "nn.Softplus(threshold=40)",
+    "softmax": "nn.Softmax(dim=1)",
+}
+LOSSES = {
+    "squared_error": 'nn.MSELoss(reduction="sum")(network(x), y)',
+    "half_squared_error": 'nn.MSELoss(reduction="sum")(network(x), y) / 2',
+    "absolute_error": 'nn.L1Loss(reduction="sum")(network(x), y)',
+    "huber": 'nn.HuberLoss(reduction="sum")(network(x), y)',
+    "binary_cross_entropy": 'nn.BCELoss(reduction="sum")(network(x), y)',
+}
+FUSED_LOSSES = {
+    "binary_cross_entropy": 'nn.BCEWithLogitsLoss(reduction="sum")(network[:-1](x), y)',
+    "categorical_cross_entropy": 'nn.CrossEntropyLoss(reduction="sum")(network[:-1](x), y)',
+}
+OPTIMIZERS = {
+    "sgd": "SGD({})",
+    "momentum": "SGD({}, momentum=0.9)",
+    "rmsprop": "RMSprop({})",
+    "adam": "Adam({})",
+    "adamw": "AdamW({})",
+}
+
+
+def write(model: Model, file: BinaryIO) -> None:
+    recipe, settings = checked_recipe(model), model.project.training
+    network, fused = recipe.network, model.trainer.loss_function.fused
+    penalties = {"{} * w.abs().sum()": settings.l1, "{} / 2 * w.square().sum()": settings.l2}
+    parts = {
+        "classes" if recipe.schema.classes else "numbers": True,
+        "fused": fused,
+        "penalty": any(penalties.values()),
+        "schedule": settings.schedule != "constant",
+    }
+    optimizer = _counterpart(OPTIMIZERS, settings.optimizer)
+    code = template(
+        "torch_template.txt", {part for part, used in parts.items() if used}
+    ).substitute(
+        modules="".join(dict.fromkeys(_modules(network))).removesuffix("\n"),
+        layers=block(_layers(network), 1, "()"),
+        epochs=model.project.stopping.epochs,
+        optimizer=optimizer.format(f"network.parameters(), lr={settings.learning_rate}"),
+        schedule=_schedule(settings),
+        order="randperm" if settings.shuffle else "arange",
+        batch_size=settings.batch_size or "len(rows)",
+        loss=_counterpart(FUSED_LOSSES if fused else LOSSES, settings.loss),
+        penalty=" + ".join(term.format(size) for term, size in penalties.items() if size),
+        wanted="chosen[1:]  # one output, for the second class"
+        if network.outputs == 1
+        else "chosen",
+    )
+    weights = block((f"{name!r}: {values.tolist()}" for name, values in _state(network)), 0, "{}")
+    target = f"TARGET = {recipe.schema.targets[0]!r}\n\n" if recipe.schema.classes else ""
+    pieces = NetworkCode(
+        head=HEAD.format(recipe.summary),
+        network=code.replace("----\n\n\n\n", "----\n\n\n"),
+        forward="",
+        weights=f"{target}WEIGHTS = {weights}\n\nNETWORK = load()",
+        before_example=FROM_TABLE,
+    )
+    file.write(script(model, recipe, pieces))
+
+
+def _counterpart(known: Mapping[str, str], key: str) -> str:
+    if key not in known:
+        raise StudioError(f"PyTorch has nothing like {key}, so export this as a Python file.")
+    return known[key]
+
+
+def _schedule(settings: TrainingSettings) -> str:
+    epochs, factor = settings.schedule_epochs, settings.schedule_factor
+    if settings.schedule == "step":
+        return f"StepLR(optimizer, {epochs}, {factor})"
+    # PyTorch's own cosine schedule climbs again after its last epoch.
+    remaining = f"(1 + cos(torch.pi * min(epoch / {epochs}, 1))) / 2"
+    return (
+        f"LambdaLR(\n        optimizer, lambda epoch: {factor} + {1 - factor} * {remaining}\n    )"
+    )
+
+
+def _modules(network: Network) -> Iterator[str]:
+    """The definitions of whatever PyTorch does not have ready-made."""
+    for layer in network.layers:
+        if layer.activation.key not in ACTIVATIONS:
+            yield (
+                f"class {_activation(layer.activation)[:-2]}(nn.Module):\n"
+                "    def forward(self, z):\n"
+                f"        return {_in_torch(layer.activation.formula)}\n\n\n"
+            )
+
+
+def _in_torch(formula: str) -> str:
+    def call(name: str, terms: list[str]) -> str:
+        name = {"max": "maximum", "min": "minimum"}.get(name, name)
+        return f"torch.{name}({', '.join(terms)})"
+
+    return translate(formula, {"z": "z"}, "z.new_tensor({})".format, call)
+
+
+def _activation(activation: Activation) -> str:
+    return ACTIVATIONS.get(activation.key, f"{type(activation).__name__}()")
+
+
+def _steps(layer: Layer) -> list[str]:
+    steps = [f"nn.Linear({layer.inputs}, {layer.units})", _activation(layer.activation)]
+    return steps + [f"nn.Dropout({layer.dropout})"] * bool(layer.dropout)
+
+
+def _layers(network: Network) -> Iterator[str]:
+    """Each hidden layer is one module. The output's steps stand alone, for the loss to choose."""
+    *hidden, output = network.layers
+    modules = (f"nn.Sequential({', '.join(_steps(layer))})" for layer in hidden)
+    for module, run in groupby(modules):
+        count = len(list(run))
+        yield from [f"*({module} for _ in range({count}))"] if count > 2 else [module] * count
+    yield from _steps(output)
+
+
+def _state(network: Network) -> Iterator[tuple[str, Array]]:
+    """The trained numbers, by the names that PyTorch gives them."""
+    for number, layer in enumerate(network.layers):
+        linear = f"{number}" if layer is network.layers[-1] else f"{number}.0"
+        yield f"{linear}.weight", layer.weights.T
+        yield f"{linear}.bias", layer.biases
