@@ -20,7 +20,7 @@ def test_labels_become_indices_into_sorted_classes():
         ([1, 2], [1, np.nan], False, "missing"),
         ([1, np.inf], [1, 2], False, "infinite"),
         ([1, 2, 3], [1, 2], False, "shape"),
-        ([1], [1], False, "two rows"),
+        ([], [], False, "one row"),
         (["one", "two"], [1, 2], False, "numbers"),
     ],
 )

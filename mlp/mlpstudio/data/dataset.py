@@ -11,6 +11,7 @@ from pydantic import Field
 
 from mlpstudio.arrays import Array, as_numbers
 from mlpstudio.errors import StudioError
+from mlpstudio.provenance import Provenance
 from mlpstudio.spec import Spec
 from mlpstudio.tables.table import ReadOptions
 
@@ -33,6 +34,7 @@ class Origin(Spec):
     header: bool = True
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None
+    files: Provenance = Provenance()
 
     def options(self) -> ReadOptions:
         return ReadOptions(header=self.header, decimal=self.decimal, day_first=self.day_first)
@@ -76,8 +78,8 @@ class Dataset:
                 f"The inputs have shape {self.x.shape} and the targets {self.y.shape}, which do "
                 f"not match each other and the {len(schema.inputs)} input names."
             )
-        if self.validation_rows < 0 or rows - self.validation_rows < 2:
-            raise StudioError("A data set needs at least two rows.")
+        if self.validation_rows < 0 or rows - self.validation_rows < 1:
+            raise StudioError("A data set needs at least one row.")
         if np.isinf(self.x).any() or not np.isfinite(self.y).all():
             raise StudioError("The data holds an infinite value or a missing target.")
         if len(schema.classes) == 1:

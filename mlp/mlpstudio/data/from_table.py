@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from os import PathLike
+from pathlib import Path
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from mlpstudio.data.novelty import check_percentages
 from mlpstudio.data.raw_rows import code_table, listed, read_like
 from mlpstudio.errors import StudioError
 from mlpstudio.plurals import counted
+from mlpstudio.provenance import Provenance
 from mlpstudio.tables.measures import unit_in_name
 from mlpstudio.tables.plan import Plan, find_columns, propose
 from mlpstudio.tables.table import Column, Table
@@ -84,6 +86,7 @@ def dataset_from(
         header=table.options.header is not False,
         decimal=table.options.decimal,
         day_first=table.options.day_first,
+        files=Provenance.of(*map(_path_of, (table, validation))),
     )
     names = tuple(column.name for column in targets)
     schema = Schema(name=table.name, inputs=columns[: len(inputs)], targets=names, origin=origin)
@@ -105,6 +108,10 @@ def dataset_from(
         classes = _labels(found, columns[-1])
     schema = schema.model_copy(update={"inputs": columns[: len(inputs)], "classes": classes})
     return Dataset(schema, x, y, len(extra)), notes
+
+
+def _path_of(source: Table | str | PathLike[str] | None) -> Path | None:
+    return Path(source) if isinstance(source, str | PathLike) else getattr(source, "path", None)
 
 
 def _is_empty(column: Column) -> bool:

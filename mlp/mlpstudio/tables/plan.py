@@ -8,6 +8,7 @@ import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
+from mlpstudio.tables.identifiers import identifies
 from mlpstudio.tables.limits import MAX_CATEGORIES
 from mlpstudio.tables.names import ROW_NAME
 from mlpstudio.tables.table import Column, Role, Table, name_key
@@ -105,6 +106,15 @@ def _why_useless(column: Column, position: int, has_header: bool) -> str:
         return "It has the same value in every row."
     if column.missing > len(values) and _is_aside(column, position, has_header):
         return "It is mostly empty, as remarks beside a table are."
+    return _why_unique(column, values, position) or _why_personal(column)
+
+
+def _why_personal(column: Column) -> str:
+    what = identifies(column)
+    return what and f"It holds {what}, which say who a row is about and should stay private."
+
+
+def _why_unique(column: Column, values: Array, position: int) -> str:
     name = re.sub(r"(?<=[a-z])(?=I[Dd]$)", " ", column.name)  # PassengerId
     named_id = bool(_ID_NAME.search(name_key(name)))
     if column.kind == "category":
