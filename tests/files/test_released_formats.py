@@ -47,6 +47,12 @@ def test_format_1_keeps_its_timeline_and_companions():
     assert (note.values, note.arrays["b"].tolist()) == ({"a": 1}, [0, 1, 2])
 
 
+def test_format_1_continues_from_an_earlier_epoch_with_adams_memory_of_that_epoch():
+    contents = read(FORMAT_1)
+    rewound, pinned = rewind(contents.model(), 4), contents.side_runs[0].contents.model()
+    assert rewound.train(2).train_loss[-1] == pinned.train(2).train_loss[-1]
+
+
 @pytest.fixture(params=["as released", "saved again"])
 def saved(request, tmp_path):
     def path_of(name):

@@ -21,6 +21,7 @@ class Quantity(NamedTuple):
     layer: int | None = None
     units: tuple[int, ...] = ()  # for a weight: its source, then its unit
     gradient: bool = False  # stands for ∂L/∂(this)
+    meaning: str = ""  # in words, where the letter does not tell
 
     @property
     def symbol(self) -> str:

@@ -1,14 +1,26 @@
 """How the next step takes one parameter from its old value to its new one."""
 
+import inspect
+import string
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlpstudio.analysis.formula import Formula, Quantity, Term, digits_for, long_sum, term
+from mlpstudio.analysis.backprop.expressions import evaluate, worked
+from mlpstudio.analysis.formula import Formula, Quantity, Term, long_sum, term
 from mlpstudio.analysis.row_formulas import parameter_quantity
 from mlpstudio.analysis.trace import NextStep
 from mlpstudio.arrays import Array
-from mlpstudio.training.optimizers import EPSILON, Adam, AdamW, Momentum, RMSprop
+
+GREEK = {
+    "alpha": "α",
+    "beta": "β",
+    "gamma": "γ",
+    "epsilon": "ε",
+    "mu": "μ",
+    "rho": "ρ",
+    "decay": "λ",
+}
 
 
 @dataclass(frozen=True)
@@ -75,55 +87,42 @@ def _mean(step: NextStep, rows: Array, mean: Quantity) -> Formula:
 
 
 def _optimizer(step: NextStep, index: int, old: Quantity, g: Quantity) -> list[Formula]:
-    optimizer, rate = step.optimizer, Quantity("η", step.rate)
-    before, after = step.memory_before[:, index].tolist(), optimizer.memory[:, index].tolist()
+    """The lines that the optimizer states. What it remembers, and the new value, are taken from
+    its real step."""
+    optimizer, names = step.optimizer, step.optimizer.remembers
     new = old._replace(letter=old.letter + "′", value=float(step.new[index]))
+    if not optimizer.working:
+        change = Quantity("Δ", new.value - old.value, meaning=f"The step of {optimizer.title}")
+        return [Formula("update", "Update", new, (term(old), term(change)))]
 
-    def remembered(key: str, letter: str, rule: str, was: float, now: float) -> Formula:
-        title, result = key.replace("_", " ").capitalize(), Quantity(letter + "′", now)
-        both, digits = (Quantity(letter, was), g), digits_for(was, now)
-        return Formula(key, title, result, rule=rule, arguments=both, rule_digits=digits)
+    known = {
+        name: Quantity(_letter(name), value, meaning=f"A constant of {optimizer.title}")
+        for name, value in inspect.getmembers(type(optimizer))
+        if isinstance(value, int | float)
+    }
+    for name, value in zip(names, step.memory_before[:, index].tolist()):
+        known[name] = Quantity(_letter(name), value, meaning="Remembered from the last step")
+    known |= {"w": old, "g": g, "rate": Quantity("η", step.rate)}
+    known["t"] = Quantity("t", optimizer.steps)
+    real = dict(zip(names, optimizer.memory[:, index].tolist()))
 
-    def update(rule: str, *others: Quantity) -> Formula:
-        return Formula("update", "Update", new, rule=rule, arguments=(old, rate, *others))
-
-    if isinstance(optimizer, Adam):
-        formulas, corrected = _adam_averages(optimizer, before, after, g)
-        start = "{0} · (1 − 0.01 · {1})" if isinstance(optimizer, AdamW) else "{0}"
-        return [*formulas, update(f"{start} − {{1}} · {{2}} / (√{{3}} + {EPSILON})", *corrected)]
-    if isinstance(optimizer, RMSprop):
-        square = remembered("mean_square", "s", "0.99 · {0} + 0.01 · {1}²", before[0], after[0])
-        return [square, update(f"{{0}} − {{1}} · {{2}} / (√{{3}} + {EPSILON})", g, square.result)]
-    if isinstance(optimizer, Momentum):
-        velocity = remembered("velocity", "v", "0.9 · {0} + {1}", before[0], after[0])
-        return [velocity, update("{0} − {1} · {2}", velocity.result)]
-    return [update("{0} − {1} · {2}", g)]
+    formulas = []
+    for place, (title, line) in enumerate(optimizer.working.items(), 1):
+        name, expression = map(str.strip, line.split("=", 1))
+        last = place == len(optimizer.working)
+        value = evaluate(expression, {each: known[each].value for each in known})
+        letter = (known[name].letter + "′") if name in known else _letter(name)
+        result = new if last else Quantity(letter, real.get(name, value), meaning=title)
+        formulas.append(
+            worked("update" if last else f"new {name}", title, result, expression, known)
+        )
+        known[name] = result
+    return formulas
 
 
-def _adam_averages(
-    adam: Adam, before: list[float], after: list[float], g: Quantity
-) -> tuple[list[Formula], list[Quantity]]:
-    """In the textbook's terms: its averages are 1 − β times the fading sums that Adam keeps."""
-    formulas, corrected = [], []
-    kinds = ("mean", "m", adam.beta1, ""), ("mean_square", "v", adam.beta2, "²")
-    for (key, letter, beta, power), was, now in zip(kinds, before, after):
-        average = Quantity(letter + "′", (1 - beta) * now)
-        corrected.append(Quantity(letter + "\u0302", average.value / (1 - beta**adam.steps)))
-        formulas += [
-            Formula(
-                f"fading_{key}",
-                f"Fading {key.replace('_', ' ')}",
-                average,
-                rule=f"{beta:g} · {{0}} + {1 - beta:g} · {{1}}{power}",
-                arguments=(Quantity(letter, (1 - beta) * was), g),
-                rule_digits=digits_for(was, now),
-            ),
-            Formula(
-                f"corrected_{key}",
-                "Corrected for starting at 0",
-                corrected[-1],
-                rule=f"{{0}} / (1 − {beta:g}^{{1}})",
-                arguments=(average, Quantity("t", adam.steps)),
-            ),
-        ]
-    return formulas, corrected
+def _letter(name: str) -> str:
+    """beta1 is written β₁, and m_hat with a hat."""
+    word = name.removesuffix("_hat").rstrip(string.digits)
+    number = name.removesuffix("_hat").removeprefix(word)
+    subscript = number.translate(str.maketrans(string.digits, "₀₁₂₃₄₅₆₇₈₉"))
+    return GREEK.get(word, word) + "\u0302" * name.endswith("_hat") + subscript

@@ -5,6 +5,8 @@ A setting that format 1 lacks needs no line here if its default is what format 1
 
 from typing import Any
 
+import numpy as np
+
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset
 
@@ -13,6 +15,18 @@ def upgrade_run(manifest: dict[str, Any], arrays: dict[str, Array]) -> None:
     """One run of a network file, before it is checked. Side runs may share its arrays, so
     replace an array and never write into it."""
     manifest["version"] = 2
+    _average_adam_sums(manifest, arrays)
+
+
+def _average_adam_sums(manifest: dict[str, Any], arrays: dict[str, Array]) -> None:
+    """Format 1 held fading sums for Adam. The moving averages are 1 − β times those."""
+    adam = (1 - 0.9, 1 - 0.999)
+    factors = {"momentum": (1,), "rmsprop": (1,), "adam": adam, "adamw": adam}
+    of_checkpoints = [manifest["timeline_settings"][at] for at in arrays["timeline/counts"][:, 4]]
+    parts = {"optimizer": [manifest["run"]["settings"]], "timeline/optimizer": of_checkpoints}
+    for name, settings in parts.items():
+        rows = [factor for each in settings for factor in factors.get(each["optimizer"], ())]
+        arrays[name] = arrays[name] * np.array(rows, arrays[name].dtype)[:, None]
 
 
 def implied_settings(data: str | Dataset) -> dict[str, Any]:

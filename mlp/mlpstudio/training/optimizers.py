@@ -1,6 +1,8 @@
-"""Update rules, with PyTorch's conventions. Each works in place on the flat parameter vector,
-and may use up the gradient as scratch space. A stack of networks has one such vector per row,
-and may have a column of rates."""
+"""Update rules, with PyTorch's conventions.
+
+A rule changes the parameters `w` in place, given their gradient `g`. It treats each parameter on
+its own, so the arrays may have any shape.
+"""
 
 from typing import Annotated, ClassVar
 
@@ -10,31 +12,33 @@ from pydantic import AfterValidator
 from mlpstudio.arrays import Array
 from mlpstudio.registry import Registered, Registry
 
-EPSILON = 1e-8
-Rate = float | Array
-
-
-def _like(values: Array, factor: Rate) -> Array:
-    """`factor` in the precision of `values`, so that a stack rounds as a single network does."""
-    return np.asarray(factor, values.dtype)
-
 
 class Optimizer(Registered):
-    memories: ClassVar[int] = 0  # how many numbers it remembers per parameter
     usual_rate: ClassVar[float]
+    # What it remembers of each parameter. `memory` has one array for each name, all 0 at first.
+    remembers: ClassVar[tuple[str, ...]] = ()
+    # The rule as Backprop shows it: titled lines of Python, of which the last sets w. They may use
+    # w, g, rate, the step's number t, what is remembered, and the constants of the class.
+    working: ClassVar[dict[str, str]] = {}
 
     def __init__(self, parameters: Array) -> None:
         self.steps = 0
-        self.memory = np.zeros((self.memories, *parameters.shape), parameters.dtype)
+        self.memory = np.zeros((len(self.remembers), *parameters.shape), parameters.dtype)
 
-    def step(self, parameters: Array, gradient: Array, rate: Rate) -> None:
+    def __init_subclass__(cls) -> None:
+        cls.memories = len(cls.remembers)
+
+    memories: ClassVar[int] = 0
+
+    def step(self, parameters: Array, gradient: Array, rate: float | Array) -> None:
+        """Networks that train side by side have a row of parameters and a rate each."""
         self.steps += 1
-        self.update(parameters, gradient, rate)
+        self.update(parameters, gradient, np.asarray(rate, parameters.dtype))
         if self.steps % 128 == 0:
             # A dead unit's memory decays into subnormal numbers, which many CPUs crawl through.
             self.memory[np.abs(self.memory) < 1e-30] = 0
 
-    def update(self, parameters: Array, gradient: Array, rate: Rate) -> None:
+    def update(self, w: Array, g: Array, rate: Array) -> None:
         raise NotImplementedError
 
 
@@ -47,65 +51,77 @@ class SGD(Optimizer):
     """Plain gradient descent: step downhill by the rate times the gradient."""
 
     key, title, usual_rate = "sgd", "SGD", 0.1
+    working: ClassVar = {"Update": "w = w - rate * g"}
 
-    def update(self, parameters: Array, gradient: Array, rate: Rate) -> None:
-        gradient *= _like(gradient, rate)
-        parameters -= gradient
+    def update(self, w: Array, g: Array, rate: Array) -> None:
+        w -= rate * g
 
 
 @OPTIMIZERS.register
 class Momentum(Optimizer):
     """Gradient descent that keeps 90% of its last step, like a ball rolling downhill."""
 
-    key, title, usual_rate, memories = "momentum", "Momentum", 0.02, 1
+    key, title, usual_rate = "momentum", "Momentum", 0.02
+    beta = 0.9
+    remembers = ("v",)
+    working: ClassVar = {"Velocity": "v = beta * v + g", "Update": "w = w - rate * v"}
 
-    def update(self, parameters: Array, gradient: Array, rate: Rate) -> None:
-        velocity = self.memory[0]
-        velocity *= 0.9
-        velocity += gradient
-        parameters -= np.multiply(velocity, _like(velocity, rate), gradient)
+    def update(self, w: Array, g: Array, rate: Array) -> None:
+        v = self.memory[0]
+        v *= self.beta
+        v += g
+        w -= rate * v
 
 
 @OPTIMIZERS.register
 class RMSprop(Optimizer):
     """Divides each step by the recent size of that parameter's gradient."""
 
-    key, title, usual_rate, memories = "rmsprop", "RMSprop", 0.003, 1
+    key, title, usual_rate = "rmsprop", "RMSprop", 0.003
+    beta, epsilon = 0.99, 1e-8
+    remembers = ("s",)
+    working: ClassVar = {
+        "Average of g²": "s = beta * s + (1 - beta) * g**2",
+        "Update": "w = w - rate * g / (sqrt(s) + epsilon)",
+    }
 
-    def update(self, parameters: Array, gradient: Array, rate: Rate) -> None:
-        mean_square = self.memory[0]
-        mean_square *= 0.99
-        mean_square += 0.01 * np.square(gradient)
-        gradient /= np.sqrt(mean_square) + EPSILON
-        gradient *= _like(gradient, rate)
-        parameters -= gradient
+    def update(self, w: Array, g: Array, rate: Array) -> None:
+        s = self.memory[0]
+        s *= self.beta
+        s += (1 - self.beta) * g**2
+        w -= rate * g / (np.sqrt(s) + self.epsilon)
 
 
 @OPTIMIZERS.register
 class Adam(Optimizer):
     """Momentum and RMSprop together: a good first choice for most data.
 
-    The step is rate · mean / (√mean_square + ε), over fading averages of the gradient. Keeping
-    fading sums instead, and dividing by their total weight last, saves passes over the vectors.
+    From Kingma and Ba, "Adam: A Method for Stochastic Optimization" (2015).
     """
 
-    key, title, usual_rate, memories = "adam", "Adam", 0.003, 2
-    beta1, beta2 = 0.9, 0.999
+    key, title, usual_rate = "adam", "Adam", 0.003
+    beta1, beta2, epsilon = 0.9, 0.999, 1e-8
+    remembers = ("m", "v")
+    working: ClassVar = {
+        "Average of g": "m = beta1 * m + (1 - beta1) * g",
+        "Average of g²": "v = beta2 * v + (1 - beta2) * g**2",
+        "m, corrected": "m_hat = m / (1 - beta1**t)",
+        "v, corrected": "v_hat = v / (1 - beta2**t)",
+        "Update": "w = w - rate * m_hat / (sqrt(v_hat) + epsilon)",
+    }
 
-    def update(self, parameters: Array, gradient: Array, rate: Rate) -> None:
-        total, total_square = self.memory[0], self.memory[1]
-        total *= _like(total, self.beta1)
-        total += gradient
-        total_square *= _like(total, self.beta2)
-        total_square += np.square(gradient, gradient)
+    def update(self, w: Array, g: Array, rate: Array) -> None:
+        m, v = self.memory
+        m *= self.beta1
+        m += (1 - self.beta1) * g  # the moving average of the gradient
+        v *= self.beta2
+        v += (1 - self.beta2) * g**2  # and of its square
 
-        weight = (1 - self.beta1**self.steps) / (1 - self.beta1)
-        root_weight = ((1 - self.beta2**self.steps) / (1 - self.beta2)) ** 0.5
-        step = np.sqrt(total_square, gradient)
-        step += _like(step, EPSILON * root_weight)
-        np.divide(total, step, step)
-        step *= _like(step, rate * root_weight / weight)
-        parameters -= step
+        # Both averages began at 0, so at first they are too small by these factors. Correcting
+        # the rate and ε gives the same step as correcting every m and v, with less arithmetic.
+        m_bias = 1 - self.beta1**self.steps
+        root_v_bias = (1 - self.beta2**self.steps) ** 0.5
+        w -= rate * (root_v_bias / m_bias) * m / (np.sqrt(v) + self.epsilon * root_v_bias)
 
 
 @OPTIMIZERS.register
@@ -113,7 +129,11 @@ class AdamW(Adam):
     """Adam that also shrinks every parameter a little at each step (weight decay 0.01)."""
 
     key, title = "adamw", "AdamW"
+    decay = 0.01
+    working: ClassVar = Adam.working | {
+        "Update": "w = w * (1 - rate * decay) - rate * m_hat / (sqrt(v_hat) + epsilon)"
+    }
 
-    def update(self, parameters: Array, gradient: Array, rate: Rate) -> None:
-        parameters *= _like(parameters, 1 - rate * 0.01)
-        super().update(parameters, gradient, rate)
+    def update(self, w: Array, g: Array, rate: Array) -> None:
+        w *= 1 - rate * self.decay
+        super().update(w, g, rate)

@@ -1,0 +1,1 @@
+"""The working of backpropagation: formulas with their numbers, ready to be typeset."""
