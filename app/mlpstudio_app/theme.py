@@ -83,6 +83,7 @@ class Theme(QObject):
         self.colours = LIGHT
         self.zoom = 1.0  # of type, lines and markers
         self.density = 1.0  # the screen's pixels to one of Qt's
+        self.digits = 3  # of the weights and working on show
         self.dark = self.presenting = False
         self._applied: tuple[Colours, float] | None = None
 
@@ -93,6 +94,10 @@ class Theme(QObject):
         hints.setColorScheme(schemes.get(name, Qt.ColorScheme.Unknown))  # title bars
         self.dark = schemes.get(name, hints.colorScheme()) == Qt.ColorScheme.Dark
         self._apply()
+
+    def show_digits(self, digits: int) -> None:
+        self.digits = digits
+        self.changed.emit()
 
     def present(self, zoom: float | None) -> None:
         """High contrast at this zoom, or with None the everyday look."""

@@ -13,7 +13,7 @@ from mlpstudio.nn.activations import ACTIVATIONS
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.training.optimizers import OPTIMIZERS
 from mlpstudio_app.plots.diagram.layout import Part
-from mlpstudio_app.workspaces.backprop.inks import figure
+from mlpstudio_app.widgets.typesetting.figures import figure
 from mlpstudio_app.workspaces.backprop.typeset import folded, typeset
 
 

@@ -16,7 +16,8 @@ from mlpstudio_app.widgets.boxes import Card
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import label
-from mlpstudio_app.workspaces.backprop.inks import digits_apart, figure, gradient_ink
+from mlpstudio_app.widgets.typesetting.figures import digits_apart, figure
+from mlpstudio_app.workspaces.backprop.inks import gradient_ink
 
 MAX_BARS = 200
 

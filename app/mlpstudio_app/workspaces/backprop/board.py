@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 from mlpstudio.analysis.formula import Formula, Quantity
 from mlpstudio_app.theme import font, theme
 from mlpstudio_app.widgets.hover import HoverCard
-from mlpstudio_app.workspaces.backprop.boxes import EM
-from mlpstudio_app.workspaces.backprop.inks import figure
+from mlpstudio_app.widgets.typesetting.boxes import EM
+from mlpstudio_app.widgets.typesetting.figures import figure
 from mlpstudio_app.workspaces.backprop.meanings import meaning
 from mlpstudio_app.workspaces.backprop.page import Page, largest_page
 from mlpstudio_app.workspaces.backprop.typeset import Equation, folded, typeset

@@ -18,7 +18,8 @@ from mlpstudio_app.widgets.boxes import Card, column, splitter
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import label, number
-from mlpstudio_app.workspaces.backprop.inks import figure, gradient_ink, signal_ink
+from mlpstudio_app.widgets.typesetting.figures import figure
+from mlpstudio_app.workspaces.backprop.inks import gradient_ink, signal_ink
 
 METHOD = (
     "Each parameter is nudged up and down, and the change in the loss gives a numeric gradient. "

@@ -23,14 +23,13 @@ MEANINGS = {
     "λ₁": "L1 penalty",
     "λ₂": "L2 penalty",
     "t": "steps that the optimizer has made",
-    **dict.fromkeys(("m", "v", "s"), "the optimizer's memory before this step"),
-    **dict.fromkeys(("m′", "v′", "s′"), "the optimizer's memory after this step"),
-    **dict.fromkeys(("m\u0302", "v\u0302"), "the optimizer's memory, corrected for starting at 0"),
 }
 
 
 def meaning(quantity: Quantity) -> str:
     letter = quantity.letter
+    if quantity.meaning:
+        return quantity.meaning
     words = MEANINGS.get(letter, "total of the other terms" if "more" in letter else letter)
     if quantity.units:
         words = {"g": "gradient of one row of the batch", "m": "dropout mask"}.get(letter, words)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QTransform
 
 from mlpstudio_app.theme import theme
-from mlpstudio_app.workspaces.backprop.boxes import AXIS, EM, Box, line, placed, space, word
+from mlpstudio_app.widgets.typesetting.boxes import AXIS, EM, Box, line, placed, space, word
 from mlpstudio_app.workspaces.backprop.typeset import Equation
 
 SIZES = (48, 44, 40, 36, 33, 30, 28, 26, 24, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 10, 8)

@@ -13,7 +13,8 @@ from mlpstudio_app.plots.diagram.canvas import Canvas
 from mlpstudio_app.plots.diagram.layout import Column, Part
 from mlpstudio_app.plots.diagram.naming import parameter_index
 from mlpstudio_app.theme import font, pen, theme, translucent
-from mlpstudio_app.workspaces.backprop.inks import digits_apart, figure, gradient_ink, signal_ink
+from mlpstudio_app.widgets.typesetting.figures import digits_apart, figure
+from mlpstudio_app.workspaces.backprop.inks import gradient_ink, signal_ink
 from mlpstudio_app.workspaces.backprop.stages import Stage
 from mlpstudio_app.workspaces.backprop.tiles import Reading, paint_readings, shares_of
 

@@ -89,8 +89,4 @@ def row_working(stage: Stage, trace: RowTrace, part: Part) -> list[Formula]:
 
 def batch_working(stage: Stage, update: Update) -> list[Formula]:
     averaging = stage.phase == "batch"
-    return [
-        replace(each, title="Corrected") if each.key.startswith("corrected") else each
-        for each in update.formulas
-        if (each.key in ("mean", "penalty")) == averaging
-    ]
+    return [each for each in update.formulas if (each.key in ("mean", "penalty")) == averaging]

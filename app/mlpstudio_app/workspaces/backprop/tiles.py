@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from mlpstudio.arrays import Array
 from mlpstudio_app.plots.diagram.layout import Column
 from mlpstudio_app.theme import font, theme, translucent
-from mlpstudio_app.workspaces.backprop.inks import figure
+from mlpstudio_app.widgets.typesetting.figures import figure
 
 Align = Qt.AlignmentFlag
 

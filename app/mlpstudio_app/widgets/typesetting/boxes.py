@@ -36,6 +36,7 @@ class Box(NamedTuple):
     font: QFont | None = None
     ink: str = ""
     quantity: Quantity | None = None  # what it stands for
+    scale: float = 1  # of what is inside
 
     def area(self, x: float, y: float) -> QRectF:
         return QRectF(x, y - self.above, self.width, self.above + self.below)
@@ -47,8 +48,13 @@ class Box(NamedTuple):
             painter.drawText(QPointF(x, y), self.text)
         elif self.ink:
             painter.fillRect(self.area(x, y), QColor(self.ink))
+        if self.scale != 1:
+            painter.save()
+            painter.scale(self.scale, self.scale)
         for right, down, box in self.inside:
-            box.paint(painter, x + right, y + down)
+            box.paint(painter, x / self.scale + right, y / self.scale + down)
+        if self.scale != 1:
+            painter.restore()
 
     def quantities(self, x: float = 0, y: float = 0) -> Iterator[tuple[Quantity, QRectF]]:
         if self.quantity is not None:
@@ -86,12 +92,21 @@ def line(boxes: Iterable[Box]) -> Box:
     return placed(*inside)
 
 
-def scripted(base: Box, ink: str, above: str = "", below: str = "") -> Box:
+def scaled(box: Box, scale: float) -> Box:
+    return Box(box.width * scale, box.above * scale, box.below * scale, ((0, 0, box),), scale=scale)
+
+
+def scripted(base: Box, ink: str, above: str | Box = "", below: str | Box = "") -> Box:
+    def small(script: str | Box) -> Box:
+        return word(script, ink, SCRIPT) if isinstance(script, str) else scaled(script, SCRIPT)
+
     left = base.width + 0.04 * EM
     scripts = (above, -0.42 * EM), (below, (0.28 if above else 0.2) * EM)
-    return placed(
-        (0, 0, base), *((left, y, word(text, ink, SCRIPT)) for text, y in scripts if text)
-    )
+    return placed((0, 0, base), *((left, y, small(script)) for script, y in scripts if script))
+
+
+def bracketed(body: Box, ink: str, opener: str = "(", closer: str = ")") -> Box:
+    return line([word(opener, ink), body, word(closer, ink)])
 
 
 def accented(base: Box, accent: str, ink: str) -> Box:

@@ -1,0 +1,1 @@
+"""Mathematical type, for Backprop's working and for formulas in running text."""
