@@ -1,15 +1,21 @@
 """The base of every tab: it follows the document, and works only while it is shown."""
 
+from collections.abc import Iterator, Mapping
+from typing import Any
+
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from mlpstudio.errors import StudioError
 from mlpstudio.model import Model
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.theme import theme
+from mlpstudio_app.widgets.controls import Button, Chips
 
 SETTLING_MS = 120
+Selectors = Iterator[tuple[str, Chips | Button]]
 
 
 class Workspace(QWidget):
@@ -35,6 +41,38 @@ class Workspace(QWidget):
 
     def settle(self, frame: Frame) -> None:
         """The run has stood still for a moment: there is time for finer work."""
+
+    def selectors(self) -> Selectors:
+        """The chips that choose what is on show, by their names in a lesson's `view`. Each is set
+        before the next is asked for, since it may bring up a page with chips of its own."""
+        return iter(())
+
+    def on_show(self) -> dict[str, Any]:
+        """The user's choices, as the plain values that `set_up` takes."""
+        shown: dict[str, Any] = {}
+        for name, selector in self.selectors():
+            if isinstance(selector, Chips):
+                for key, chip in selector.by_key.items():
+                    if chip.isChecked() and chip.isVisibleTo(self):
+                        shown[name] = key
+            elif selector.isVisibleTo(self):
+                shown[name] = selector.isChecked()
+        return shown
+
+    def set_up(self, choices: Mapping[str, Any]) -> None:
+        """Every key is optional. One that cannot be followed raises a StudioError."""
+        left = dict(choices)
+        for name, selector in self.selectors():
+            if name not in left:
+                continue
+            wanted = left.pop(name)
+            chip = selector.by_key.get(str(wanted)) if isinstance(selector, Chips) else selector
+            if chip is None:
+                raise StudioError(f"This tab offers no {wanted!r} for {name}.")
+            if chip.isChecked() != bool(wanted):
+                chip.click()
+        if left:
+            raise StudioError(f"This tab has no choice called {next(iter(left))!r}.")
 
     def redraw(self) -> None:
         self._drawn = None

@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from mlpstudio import Model
-from mlpstudio_app.lessons.noting import view_on_show
+from mlpstudio.lessons.lesson import Lesson
 
 
 @pytest.mark.parametrize(
@@ -13,6 +13,10 @@ from mlpstudio_app.lessons.noting import view_on_show
         ("Backprop", {"stage": "backward", "row": 7, "part": "w2.3.4"}),
         ("Backprop", {"stage": "update", "row": 2, "part": "b1.2"}),
         ("Backprop", {"view": "check"}),
+        ("Train", {"paint": True, "tool": "spray", "log": True}),
+        ("Data", {"chart": "dots"}),
+        ("Evaluate", {"rows": "train", "answers": "linear"}),
+        ("Layers", {"page": "time"}),
         ("Landscape", {"parameters": ["w1.2.1", "b3.1"], "curves": ["w2.1.2"], "zoom": 4}),
         ("Compare", {"mode": "vary", "vary": {"activation": "relu, tanh"}, "seeds": 3}),
         ("Compare", {"mode": "folds", "folds": 4, "consecutive": True}),
@@ -29,7 +33,26 @@ def test_a_step_notes_what_its_tab_shows(open_window, tab, view):
     student = open_window(Model("xor"))
     student.window.lessons.classroom.start(lesson)
     assert not student.window.lessons.classroom.panel.note.isVisible()
-    assert view_on_show(student.tab) == lesson.steps[0].view
+    assert student.tab.on_show() == lesson.steps[0].view
+
+
+@pytest.mark.parametrize(
+    ("data", "tab", "chips", "view"),
+    [
+        ("digits", "Train", ["Slice", "Accuracy"], {"answers": "surface", "score": True}),
+        ("digits", "Data", ["Table", "By row"], {"rows": "table", "chart": "line"}),
+        ("digits", "Predict", ["Values"], {"input": "values"}),
+        ("moons", "Layers", ["Switch off"], {"page": "switch"}),
+        ("moons", "Backprop", ["Loss", "Table"], {"stage": "loss", "view": "table"}),
+    ],
+)
+def test_the_chips_of_format_1_are_still_chosen(open_window, data, tab, chips, view):
+    step = {"title": "Look", "setup": {"data": data}, "tab": tab, "chips": chips}
+    app = open_window(Model("xor"))
+    app.window.lessons.classroom.start(
+        Lesson.parsed({"version": 1, "title": "Old", "steps": [step]})
+    )
+    assert view.items() <= app.tab.on_show().items()
 
 
 def test_a_step_is_taken_again_and_previewed_without_a_needless_question(open_window):

@@ -203,7 +203,7 @@ def test_a_saved_file_carries_on_and_another_file_leaves_the_lesson(open_window,
         {"tab": "Backprop", "view": {"part": "h9.9"}},
         {"tab": "Compare", "view": {"seeds": []}},
         {"tab": "Data", "view": {"a": 1}},
-        {"chips": ["Nothing"]},
+        {"view": {"answers": "nothing"}},
     ],
 )
 def test_a_wrong_view_is_a_message_and_text_stays_text(open_window, tmp_path, view):

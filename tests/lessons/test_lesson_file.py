@@ -100,7 +100,7 @@ def _paths(values, path=()):
 
 def test_a_damaged_lesson_is_refused_in_one_sentence_or_works():
     chance, draft, model = random.Random(0), Draft(), Model(coloured_sizes())
-    draft.steps.append(draft.capture(model, model.network.parameters, "Train", []))
+    draft.steps.append(draft.capture(model, model.network.parameters, "Train", {}))
     originals = [values_of("backprop"), values_of("xor"), json.loads(encode(draft.lesson()))]
     odd = [None, True, -1, 0, 2, 1.5, 1e308, 10**400, float("nan"), "", "x" * 3000, "\ud800"]
     odd += [[], [[]], [None], {}, {"a": 1}, "category", "softmax"]
@@ -127,7 +127,7 @@ def test_a_step_made_from_a_table_carries_it_and_sets_up_the_same_model(tmp_path
     path = fruit_file(tmp_path)
     model, draft = Model(path), Draft('Fruit [\n 1 ] "é"')
     model.train(3)
-    draft.steps += [draft.capture(model, model.network.parameters, "Data", []) for _ in range(2)]
+    draft.steps += [draft.capture(model, model.network.parameters, "Data", {}) for _ in range(2)]
     draft.steps[1].keeps_weights = False
     write_lesson(draft.lesson(), tmp_path / "fruit.lesson")
     path.unlink()
@@ -140,7 +140,7 @@ def test_a_step_made_from_a_table_carries_it_and_sets_up_the_same_model(tmp_path
     assert lesson.stage(1).start().results() == model.restarted().results()
 
     iris = Model("iris")
-    draft.steps = [draft.capture(iris, iris.network.parameters, "Train", [])]
+    draft.steps = [draft.capture(iris, iris.network.parameters, "Train", {})]
     assert not draft.lesson().tables and draft.lesson().steps[0].setup.weights is None
 
 
@@ -148,7 +148,7 @@ def test_a_table_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(table, "MAX_CELLS", 10)
     model = Model(coloured_sizes())
     with pytest.raises(StudioError, match="at most 10 values"):
-        Draft().capture(model, model.network.parameters, "Train", [])
+        Draft().capture(model, model.network.parameters, "Train", {})
 
 
 def test_editing_keeps_all_of_a_lesson():
@@ -175,7 +175,7 @@ def test_a_goal_reads_as_a_sentence():
 def test_a_goal_that_the_teachers_trained_weights_give_away_is_refused():
     model, draft = Model("xor"), Draft()
     model.train()
-    draft.steps.append(draft.capture(model, model.network.parameters, "Train", []))
+    draft.steps.append(draft.capture(model, model.network.parameters, "Train", {}))
     draft.steps[0].values["goal"] = {"rows": "training", "min_score": 1}
     with pytest.raises(StudioError, match=r"Step 1, goal: .* already meet it"):
         draft.lesson()

@@ -1,35 +1,45 @@
 """The menu entries for pictures, animations and reports. What they need is imported on use."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImageWriter
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from mlpstudio.errors import StudioError
 from mlpstudio.files.atomic import check_writable, replacing
+from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.widgets.boxes import Card
 from mlpstudio_app.widgets.commands import Command, add_commands
 from mlpstudio_app.widgets.file_dialogs import path_to_write
 from mlpstudio_app.widgets.messages import confirm
+from mlpstudio_app.workspace import Workspace
 
 if TYPE_CHECKING:
     from mlpstudio_app.handouts.svg import Recording
-    from mlpstudio_app.window.main_window import MainWindow
 
 PICTURE_FILES = "PNG picture (*.png)", "SVG drawing (*.svg)"
 
 
 class Handouts:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window, self._document = window, window.document
+    def __init__(
+        self,
+        window: QWidget,
+        document: Document,
+        menus: dict[str, QMenu],
+        tab: Callable[[], Workspace],
+        card: Callable[[], Card],
+    ) -> None:
+        """`tab` gives the tab on show, and `card` the plot that a command is meant for."""
+        self._window, self._document, self._tab, self._card = window, document, tab, card
         which = "The plot under the pointer or with the focus, on white and fit for print."
         [copy] = add_commands(
-            window.menus["Edit"], Command("&Copy this plot", self.copy, "Ctrl+Shift+C", which)
+            menus["Edit"], Command("&Copy this plot", self.copy, "Ctrl+Shift+C", which)
         )
         _, save, *_ = add_commands(
-            window.menus["Export"],
+            menus["Export"],
             None,
             Command("Save this &plot…", self.save_picture, "Ctrl+Shift+P", which),
             Command(
@@ -43,18 +53,18 @@ class Handouts:
                 about="One HTML file with the design, plots, scores and how to repeat the run.",
             ),
         )
-        window.presenter.card_actions += [copy, save]
+        self.card_actions = [copy, save]
 
     def _record(self, card: Card) -> "Recording":
         from mlpstudio_app.handouts.pictures import ready_for_paper, record
 
-        with ready_for_paper(card, self._window.tabs.current, self._document):
+        with ready_for_paper(card, self._tab(), self._document):
             return record(card)
 
     def copy(self) -> None:
         from mlpstudio_app.handouts.svg import portable, rasterized
 
-        recorded = self._record(self._window.presenter.card())
+        recorded = self._record(self._card())
         image = run_job("Copying…", lambda _: rasterized(portable(recorded)))
         QApplication.clipboard().setImage(image)
         confirm(self._window, "Copied the plot")
@@ -62,7 +72,7 @@ class Handouts:
     def save_picture(self) -> None:
         from mlpstudio_app.handouts.svg import portable, rasterized
 
-        card = self._window.presenter.card()
+        card = self._card()
         recorded = self._record(card)  # now, since a run goes on behind the dialog
         stem = f"{self._document.name} {card.title.text().lower()}"[:80]
         path = path_to_write(self._window, "Save the plot", stem, *PICTURE_FILES)

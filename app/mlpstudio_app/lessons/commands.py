@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtWidgets import QMenu
 
-from mlpstudio.lessons import ATTACHMENT, SUFFIX
+from mlpstudio.lessons import ATTACHMENT
 from mlpstudio_app.lessons import LESSON_FILES
+from mlpstudio_app.lessons.host import Host
 from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.widgets.commands import Command, add_commands, literal
 from mlpstudio_app.widgets.file_dialogs import path_to_open
@@ -17,13 +19,12 @@ if TYPE_CHECKING:
     from mlpstudio.lessons.lesson import Lesson
     from mlpstudio_app.lessons.classroom import Classroom
     from mlpstudio_app.lessons.editor import Editor
-    from mlpstudio_app.window.main_window import MainWindow
 
 
 class Lessons(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window, self._menu = window, window.menus["Lessons"]
+    def __init__(self, host: Host, menu: QMenu) -> None:
+        super().__init__(host.window)
+        self._host, self._window, self._menu = host, host.window, menu
         self._top = self._menu.addSeparator()
         self._while_open = add_commands(
             self._menu,
@@ -48,14 +49,13 @@ class Lessons(QObject):
             Command("&Mark handed-in work…", self._mark, about="Check students' network files."),
         )
         self._menu.aboutToShow.connect(self._list_lessons, Qt.ConnectionType.SingleShotConnection)
-        window.files.openers[SUFFIX] = self._open
-        window.document.companions_changed.connect(self._look_at_the_file_soon)
+        host.document.companions_changed.connect(self._look_at_the_file_soon)
 
     @cached_property
     def classroom(self) -> "Classroom":
         from mlpstudio_app.lessons.classroom import Classroom
 
-        classroom = Classroom(self._window)
+        classroom = Classroom(self._host)
         classroom.changed.connect(self._enable)
         return classroom
 
@@ -63,12 +63,11 @@ class Lessons(QObject):
     def editor(self) -> "Editor":
         from mlpstudio_app.lessons.editor import Editor
 
-        return Editor(self._window)
+        return Editor(self._host, self.classroom)
 
     @property
     def open_lesson(self) -> "Lesson | None":
-        session = self.classroom.session if "classroom" in vars(self) else None
-        return session.lesson if session else None
+        return self.classroom.lesson if "classroom" in vars(self) else None
 
     def _list_lessons(self) -> None:
         from mlpstudio.lessons.lesson_file import bundled_lessons
@@ -84,9 +83,9 @@ class Lessons(QObject):
 
     def _choose(self) -> None:
         if path := path_to_open(self._window, "Open a lesson", LESSON_FILES):
-            self._window.files.open(path)
+            self._host.open_file(path)
 
-    def _open(self, path: Path) -> bool:
+    def open(self, path: Path) -> bool:
         from mlpstudio.lessons.lesson_file import read_lesson
 
         return self._start(run_job(f"Opening {path.name}…", lambda _: read_lesson(path)))
@@ -101,7 +100,7 @@ class Lessons(QObject):
             action.setEnabled(self.open_lesson is not None)
 
     def _look_at_the_file_soon(self) -> None:
-        if self.open_lesson or ATTACHMENT in self._window.document.belongings.attachments:
+        if self.open_lesson or ATTACHMENT in self._host.document.belongings.attachments:
             QTimer.singleShot(
                 0, self, lambda: attempt(self._window, self.classroom.follow_the_file)
             )

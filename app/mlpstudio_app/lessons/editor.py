@@ -1,7 +1,6 @@
 """Writing a lesson: its steps on the left, and the chosen step's fields on the right."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker
@@ -12,9 +11,9 @@ from mlpstudio.lessons.lesson import Lesson, seeded_weights
 from mlpstudio.lessons.lesson_file import read_lesson, write_lesson
 from mlpstudio.plurals import counted
 from mlpstudio_app.lessons import LESSON_FILES
-from mlpstudio_app.lessons.noting import view_on_show
+from mlpstudio_app.lessons.classroom import Classroom
+from mlpstudio_app.lessons.host import Host
 from mlpstudio_app.lessons.step_form import StepForm
-from mlpstudio_app.lessons.views import chosen_chips
 from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.state.work import Belongings
 from mlpstudio_app.theme import theme
@@ -24,19 +23,16 @@ from mlpstudio_app.widgets.file_dialogs import path_to_open, path_to_write
 from mlpstudio_app.widgets.messages import Answer, attempt, confirm, message_box
 from mlpstudio_app.widgets.text import describe, label, shortened
 
-if TYPE_CHECKING:
-    from mlpstudio_app.window.main_window import MainWindow
-
 HOW_TO_BEGIN = "Set up the data, network and tab in the main window, then add that as a step."
 
 
 class Editor(QDialog):
     """Closing it only hides it: the draft stays until the program ends."""
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
+    def __init__(self, host: Host, classroom: Classroom) -> None:
+        super().__init__(host.window)
         self.setWindowTitle("Write a lesson[*]")
-        self._window, self.draft = window, Draft()
+        self._host, self._classroom, self.draft = host, classroom, Draft()
         self._removed: list[tuple[int, DraftStep]] = []
         self.title, self.steps, self.form = QLineEdit(maxLength=80), QListWidget(), StepForm()
         describe(self.title, "Title of the lesson", "What the lesson is called.")
@@ -66,7 +62,7 @@ class Editor(QDialog):
         self.title.textEdited.connect(self._note_edit)
         self.form.edited.connect(self._note_edit)
         self.steps.currentRowChanged.connect(self._show_step)
-        window.installEventFilter(self)
+        host.window.installEventFilter(self)
         theme.changed.connect(self._dress)
         self._dress()
         self._take(self.draft)
@@ -89,18 +85,16 @@ class Editor(QDialog):
         return button
 
     def come_forward(self) -> None:
-        self.copy.setVisible(self._window.lessons.open_lesson is not None)
+        self.copy.setVisible(self._classroom.lesson is not None)
         self.show()
         self.raise_()
         self.activateWindow()
 
     def _capture(self) -> DraftStep:
-        frame, tabs = self._window.document.player.frame, self._window.tabs
+        frame, tabs = self._host.document.player.frame, self._host.tabs
         state = frame.model, frame.network.parameters
-        view = tabs.titles[tabs.currentIndex()], chosen_chips(tabs.current)
-        step = run_job("Adding the step…", lambda _: self.draft.capture(*state, *view))
-        step.values["view"] = view_on_show(tabs.current)
-        return step
+        view = tabs.current_title, tabs.current.on_show()
+        return run_job("Adding the step…", lambda _: self.draft.capture(*state, *view))
 
     def _retake(self) -> None:
         place = self.steps.currentRow()
@@ -178,13 +172,13 @@ class Editor(QDialog):
 
     def _preview(self) -> None:
         lesson, place = self._lesson(), self.steps.currentRow()
-        if self._window.lessons.classroom.start(lesson, place, self._holds_the_open_work(lesson)):
+        if self._classroom.start(lesson, place, self._holds_the_open_work(lesson)):
             self.hide()
-            self._window.lessons.classroom.panel.remark("Lessons › Write a lesson takes you back.")
+            self._classroom.panel.remark("Lessons › Write a lesson takes you back.")
 
     def _holds_the_open_work(self, lesson: Lesson) -> bool:
         """An untrained design that is one of the steps is not lost by a preview."""
-        document = self._window.document
+        document = self._host.document
         model, frame = document.model, document.player.frame
         if frame.end or document.belongings != Belongings() or not model.project.data.source:
             return False
@@ -208,7 +202,7 @@ class Editor(QDialog):
             self._take(Draft.of(run_job(f"Opening {path.name}…", lambda _: read_lesson(path))))
 
     def _copy(self) -> None:
-        if (lesson := self._window.lessons.open_lesson) and self._may_discard():
+        if (lesson := self._classroom.lesson) and self._may_discard():
             self._take(Draft.of(lesson))
 
     def _may_discard(self) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -14,10 +13,8 @@ from mlpstudio.model import Model
 from mlpstudio.training.optimizers import OPTIMIZERS
 from mlpstudio_app.designer.form import Section
 from mlpstudio_app.designer.layer_stack import LayerStack
+from mlpstudio_app.lessons.host import Host
 from mlpstudio_app.theme import pen, theme
-
-if TYPE_CHECKING:
-    from mlpstudio_app.window.main_window import MainWindow
 
 _BUTTON_GROUPS = {"source": "data.source", "extra": "data.extras"}
 
@@ -46,47 +43,47 @@ class Ring(QWidget):
 class Locks:
     """A locked control is hidden, which makes room for the lesson; if highlighted, it is greyed."""
 
-    def __init__(self, window: "MainWindow") -> None:
-        self._window = window
+    def __init__(self, host: Host) -> None:
+        self._host = host
         self._unlocked: frozenset[str] | None = None  # None outside a lesson
         self._highlighted: frozenset[str] = frozenset()
         self._unfolded: dict[Section, bool] = {}
-        for section in window.designer.sections:
+        for section in host.designer.sections:
             section.on_refresh(partial(self._cut_down, section))
-        window.document.project_changed.connect(self._keep_quiet)
+        host.document.project_changed.connect(self._keep_quiet)
 
     def apply(self, unlocked: frozenset[str], highlighted: frozenset[str], by_hand: bool) -> None:
         self._unlocked, self._highlighted = unlocked, highlighted
         self._keep_quiet()
-        for section in self._window.designer.sections:
+        for section in self._host.designer.sections:
             self._unfolded.setdefault(section, section.more.isChecked())
             names = {name for _, controls in _rows(section) for name, _ in controls}
             # With most of a section gone there is room for the rest, so nothing is folded away.
             section.more.setChecked(not names <= unlocked or self._hides(section, highlighted))
             section.more.setVisible(names <= unlocked)
             section.refresh()
-        self._stop_training(by_hand)
-        self._window.transport.diagnosis.offer_fixes(False)  # locked, or else the step's answer
+        self._host.transport.lock_training(by_hand)
+        self._host.transport.offer_fixes(False)  # locked, or else the step's answer
 
     def release(self) -> None:
         self._unlocked, self._highlighted = None, frozenset()
-        advice = design_notes(self._window.document.model)
+        advice = design_notes(self._host.document.model)
         for section, unfolded in self._unfolded.items():
             section.more.setChecked(unfolded)
             section.more.show()
             section.advise(advice)
         self._unfolded = {}
-        self._stop_training(False)
-        self._window.transport.diagnosis.offer_fixes(True)
+        self._host.transport.lock_training(False)
+        self._host.transport.offer_fixes(True)
 
     def _keep_quiet(self) -> None:
         """The designer's advice would give a step's answer away."""
         if self._unlocked is not None:
-            for section in self._window.designer.sections:
+            for section in self._host.designer.sections:
                 section.advise({})
 
     def first_highlighted(self) -> QWidget | None:
-        rings = self._window.designer.findChildren(Ring)
+        rings = self._host.designer.findChildren(Ring)
         return next((ring for ring in rings if ring.isVisible()), None)
 
     @staticmethod
@@ -113,13 +110,8 @@ class Locks:
                         button.setVisible(LAYERS in shown)
                     if f"{HIDDEN}.dropout" not in shown and (holder := card.dropout.parentWidget()):
                         holder.hide()
-        if section is self._window.designer.training:
+        if section is self._host.designer.training:
             section.summary.setText("" if self._unlocked is None else _in_brief(model))
-
-    def _stop_training(self, stopped: bool) -> None:
-        self._window.transport.lock_training(stopped)
-        for action in self._window.menus["Train"].actions():
-            action.setEnabled(not stopped or "Reset" in action.text())
 
 
 def _in_brief(model: Model) -> str:

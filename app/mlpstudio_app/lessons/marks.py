@@ -7,6 +7,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
+from mlpstudio.files.network_file import SUFFIX
 from mlpstudio.lessons.lesson import Lesson
 from mlpstudio.lessons.lesson_file import bundled_lessons, read_lesson
 from mlpstudio.lessons.marking import Marked, Marker, handed_in, short_names, write_marks
@@ -20,7 +21,6 @@ from mlpstudio_app.widgets.file_dialogs import path_to_open, path_to_write
 from mlpstudio_app.widgets.messages import attempt, confirm
 from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import describe, label
-from mlpstudio_app.window.files import NETWORK_FILES
 
 LISTED_GOALS = 8
 
@@ -78,7 +78,7 @@ class MarksDialog(QDialog):
     def _choose(self, mode: QFileDialog.FileMode) -> None:
         dialog = QFileDialog(self, "Handed-in work", str(QSettings().value("folder", "")))
         dialog.setFileMode(mode)
-        dialog.setNameFilters([NETWORK_FILES, "All files (*)"])
+        dialog.setNameFilters([f"Networks (*{SUFFIX})", "All files (*)"])
         chosen = dialog.selectedFiles() if dialog.exec() else []
         dialog.deleteLater()
         if chosen:

@@ -1,6 +1,6 @@
 """The fields of one step of a lesson being written."""
 
-from typing import Any
+from typing import Any, get_args
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
@@ -17,10 +17,10 @@ from PySide6.QtWidgets import (
 from mlpstudio.lessons.controls import CONTROLS, named_by
 from mlpstudio.lessons.draft import DraftStep
 from mlpstudio.lessons.goal import MAX_EPOCHS
+from mlpstudio.lessons.step import Tab
 from mlpstudio_app.widgets.boxes import column, holding, row
 from mlpstudio_app.widgets.controls import Button, Check, Choice, NumberBox, Option
 from mlpstudio_app.widgets.text import describe, label
-from mlpstudio_app.window.tabs import TABS
 
 UNLOCKED, HIGHLIGHTED = 1, 2  # columns
 
@@ -67,7 +67,7 @@ class StepForm(QTabWidget):
         self.title, self.text, self.hint = QLineEdit(maxLength=80), text_box(), text_box()
         self.text.setPlaceholderText("What to do and what to look at. **Double stars** make bold.")
         self.hint.setMaximumHeight(80)
-        self.tab = Choice(Option(title, title) for title in TABS)
+        self.tab = Choice(Option(title, title) for title in get_args(Tab))
         return _page(
             ("Title", self.title, "The step's heading."),
             ("Text", self.text, "About sixty words fit the panel without scrolling."),
@@ -189,7 +189,7 @@ class StepForm(QTabWidget):
         if step is None:
             return
         if self.tab.value != step.values.get("tab"):
-            step.values |= {"view": {}, "chips": []}
+            step.values |= {"view": {}}
         step.values |= {
             "title": self.title.text(),
             "text": self.text.toPlainText(),

@@ -47,15 +47,19 @@ View = BoundaryPlot | CurvePlot | AgreementPlot | PictureAnswers
 def views_for(schema: Schema) -> list[Option]:
     """The first is the one to start with."""
     if len(schema.inputs) == 1:
-        main = Option(CurvePlot, "Curve", "The answer along the input.")
+        main = Option(CurvePlot, "Curve", "The answer along the input.", key="curve")
     elif len(schema.inputs) == 2:
-        main = Option(BoundaryPlot, "Surface", "The answer at every point of the plane.")
+        about = "The answer at every point of the plane."
+        main = Option(BoundaryPlot, "Surface", about, key="surface")
     else:
-        main = Option(BoundaryPlot, "Slice", "The answer over two inputs, with the rest held.")
+        about = "The answer over two inputs, with the rest held."
+        main = Option(BoundaryPlot, "Slice", about, key="surface")
     if schema.classes:
-        pictures = Option(PictureAnswers, "Pictures", "Some rows, with the network's answers.")
+        about = "Some rows, with the network's answers."
+        pictures = Option(PictureAnswers, "Pictures", about, key="pictures")
         return [pictures, main] if schema.image_shape else [main]
-    agreement = Option(AgreementPlot, "Fit", "Each row's predicted value against its actual one.")
+    about = "Each row's predicted value against its actual one."
+    agreement = Option(AgreementPlot, "Fit", about, key="fit")
     return [agreement, main] if len(schema.inputs) > 2 else [main, agreement]
 
 

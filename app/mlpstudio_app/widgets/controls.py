@@ -82,6 +82,7 @@ class Option(NamedTuple):
     about: str = ""
     picture: QIcon | None = None
     enabled: bool = True
+    key: str = ""  # its name in a lesson file, unless the value is that
 
 
 class Choice(QComboBox):
@@ -169,6 +170,10 @@ class Chips(QWidget):
 
     def show_value(self, value: Any) -> None:
         self.buttons[value].setChecked(True)
+
+    @property
+    def by_key(self) -> dict[str, Button]:
+        return {each.key or str(each.value): self.buttons[each.value] for each in self._options}
 
 
 class Slider(QSlider):

@@ -6,10 +6,12 @@ from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
+from mlpstudio.lessons import SUFFIX as LESSON_SUFFIX
 from mlpstudio.model import Model
 from mlpstudio_app.designer.panel import Designer
 from mlpstudio_app.handouts.commands import Handouts
 from mlpstudio_app.lessons.commands import Lessons
+from mlpstudio_app.lessons.host import Host
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import column, holding, row
@@ -35,15 +37,29 @@ class MainWindow(QMainWindow):
         self.tabs = Tabs(self.document)
         self.transport = Transport(self.document)
         right = column((self.tabs, 1), self.transport, spacing=0)
-        self.panes = row(self.designer, (right, 1), spacing=0)
-        self.setCentralWidget(holding(self.panes))
+        sidebar = column(self.designer, spacing=0)
+        self.setCentralWidget(holding(row(sidebar, (right, 1), spacing=0)))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setFocus()
-        self.menus = build_menus(self)
+        self.menus = build_menus(self, self.document, self.files, self.tabs, self.transport)
         self.recovery = Recovery(self, self.document)
-        self.lessons = Lessons(self)
-        self.presenter = Presenter(self)
-        self.handouts = Handouts(self)
+        self.presenter = Presenter(self, self.tabs, self.designer, self.menus)
+        self.handouts = Handouts(
+            self, self.document, self.menus, lambda: self.tabs.current, self.presenter.card
+        )
+        self.presenter.card_actions += self.handouts.card_actions
+        host = Host(
+            window=self,
+            document=self.document,
+            tabs=self.tabs,
+            transport=self.transport,
+            designer=self.designer,
+            sidebar=sidebar,
+            unfold_designer=self.presenter.unfold_designer,
+            open_file=self.files.open,
+        )
+        self.lessons = Lessons(host, self.menus["Lessons"])
+        self.files.openers[LESSON_SUFFIX] = self.lessons.open
         self.designer.data.table_wanted.connect(self.files.choose_table)
         self.document.file_changed.connect(self._show_title)
         self._show_title()

@@ -1,11 +1,10 @@
 """The menu bar."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from mlpstudio import __version__
 from mlpstudio.files.exports import FORMATS
@@ -16,9 +15,9 @@ from mlpstudio_app.state.player import SPEEDS, Player
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.commands import Command, add_commands
 from mlpstudio_app.widgets.messages import tell
-
-if TYPE_CHECKING:
-    from mlpstudio_app.window.main_window import MainWindow
+from mlpstudio_app.window.files import Files
+from mlpstudio_app.window.tabs import Tabs
+from mlpstudio_app.window.transport import Transport
 
 THEMES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
 ABOUT = f"""MLP Studio {__version__}
@@ -30,22 +29,22 @@ M. Forina and colleagues, and the digits from E. Alpaydin and C. Kaynak, both by
 UCI Machine Learning Repository."""
 
 
-def build_menus(window: "MainWindow") -> dict[str, QMenu]:
+def build_menus(
+    window: QMainWindow, document: Document, files: Files, tabs: Tabs, transport: Transport
+) -> dict[str, QMenu]:
     """The menus by title, with Export among them, for other parts of the window to add to."""
     titles = "&File", "&Edit", "&Train", "&View", "E&xamples", "&Lessons", "&Help"
     menus = {title.replace("&", ""): window.menuBar().addMenu(title) for title in titles}
-    menus["Export"] = _file_menu(menus["File"], window)
-    _edit_menu(menus["Edit"], window)
-    _train_menu(menus["Train"], window.document)
-    menus["Train"].addMenu(window.transport.menu)
-    _view_menu(menus["View"], window)
-    _examples_menu(menus["Examples"], window.document)
+    menus["Export"] = _file_menu(menus["File"], window, files)
+    _edit_menu(menus["Edit"], document, files)
+    _train_menu(menus["Train"], document, transport)
+    _view_menu(menus["View"], tabs)
+    _examples_menu(menus["Examples"], document)
     add_commands(menus["Help"], Command("&About MLP Studio", lambda: tell(window, ABOUT)))
     return menus
 
 
-def _file_menu(menu: QMenu, window: "MainWindow") -> QMenu:
-    files = window.files
+def _file_menu(menu: QMenu, window: QMainWindow, files: Files) -> QMenu:
     about = "A network file, a table of your own or a lesson."
     add_commands(menu, Command("&Open…", files.choose_and_open, "Ctrl+O", about))
     recent = menu.addMenu("Open &recent")
@@ -65,8 +64,8 @@ def _file_menu(menu: QMenu, window: "MainWindow") -> QMenu:
     return exports
 
 
-def _edit_menu(menu: QMenu, window: "MainWindow") -> None:
-    stack = window.document.undo_stack
+def _edit_menu(menu: QMenu, document: Document, files: Files) -> None:
+    stack = document.undo_stack
     undo, redo = stack.createUndoAction(menu, "&Undo"), stack.createRedoAction(menu, "&Redo")
     undo.setObjectName("Undo")  # for the list of shortcuts, since their texts keep changing
     redo.setObjectName("Redo")
@@ -74,36 +73,42 @@ def _edit_menu(menu: QMenu, window: "MainWindow") -> None:
     redo.setShortcuts(QKeySequence.listFromString("Ctrl+Shift+Z; Ctrl+Y"))
     menu.addActions([undo, redo])
     about = "Use cells copied from a spreadsheet as the data."
-    add_commands(menu, None, Command("&Paste a table", window.files.paste, "Ctrl+V", about))
+    add_commands(menu, None, Command("&Paste a table", files.paste, "Ctrl+V", about))
 
 
-def _train_menu(menu: QMenu, document: Document) -> None:
+def _train_menu(menu: QMenu, document: Document, transport: Transport) -> None:
     player = document.player
 
     def reseed() -> None:
         document.edit("New starting weights", {"network.seed": document.project.network.seed + 1})
 
-    add_commands(
+    transport.training_actions += add_commands(
         menu,
         Command("&Play or pause", player.toggle, "Space"),
         Command("Step one &epoch", player.step_epoch, "Ctrl+Right"),
         Command("Step one &batch", player.step_batch, "Ctrl+Shift+Right"),
         None,
-        Command("&Reset", document.reset, "Ctrl+R", "Go back to the starting weights."),
+    )
+    add_commands(
+        menu, Command("&Reset", document.reset, "Ctrl+R", "Go back to the starting weights.")
+    )
+    transport.training_actions += add_commands(
+        menu,
         Command("&New starting weights", reseed, "Ctrl+Shift+R", "Start again from the next seed."),
         None,
         Command("&Faster", partial(_shift_speed, player, 1), "Ctrl+Up"),
         Command("&Slower", partial(_shift_speed, player, -1), "Ctrl+Down"),
     )
+    menu.addMenu(transport.menu)
 
 
 def _shift_speed(player: Player, places: int) -> None:
     player.set_speed(SPEEDS[min(max(SPEEDS.index(player.speed) + places, 0), len(SPEEDS) - 1)])
 
 
-def _view_menu(menu: QMenu, window: "MainWindow") -> None:
-    for index, title in enumerate(window.tabs.titles, 1):
-        add_commands(menu, Command(title, partial(window.tabs.turn_to, title), f"Ctrl+{index}"))
+def _view_menu(menu: QMenu, tabs: Tabs) -> None:
+    for index, title in enumerate(tabs.titles, 1):
+        add_commands(menu, Command(title, partial(tabs.turn_to, title), f"Ctrl+{index}"))
     menu.addSeparator()
 
     def choose(name: str) -> None:

@@ -83,4 +83,8 @@ class Tabs(QTabWidget):
 
     @property
     def current(self) -> Workspace:
-        return self._built[self.titles[self.currentIndex()]]
+        return self._built[self.current_title]
+
+    @property
+    def current_title(self) -> str:
+        return self.titles[self.currentIndex()]

@@ -97,6 +97,7 @@ class Transport(QFrame):
         self.setContentsMargins(14, 3, 6, 3)
         self.menu, self.others_menu = self._timeline_menu(), QMenu(self)
         self.addActions(self.menu.actions())
+        self.training_actions = self.menu.actions()  # greyed out while training is locked
 
         for button, action in (
             (self.reset, document.reset),
@@ -126,9 +127,12 @@ class Transport(QFrame):
         self._locked = locked
         for button in self.play, self.step, self.step_batch, self.train_here:
             button.setEnabled(not locked)
-        for action in self.menu.actions():
+        for action in self.training_actions:
             action.setEnabled(not locked)
         self._show_frame()
+
+    def offer_fixes(self, offered: bool) -> None:
+        self.diagnosis.offer_fixes(offered)
 
     def _timeline_menu(self) -> QMenu:
         menu, player = QMenu("&Timeline", self), self._document.player

@@ -28,7 +28,7 @@ class DraftStep:
     def retake(self, captured: "DraftStep") -> None:
         """Take another's data, network and view. The texts, locks and goal stay."""
         assert captured.setup is not None
-        self.values |= {key: captured.values.get(key, {}) for key in ("tab", "chips", "view")}
+        self.values |= {key: captured.values.get(key, {}) for key in ("tab", "view")}
         self.values.pop("solution", None)  # it was for the old set-up
         new = {key: captured.setup[key] for key in ("data", "settings")}
         self.setup = (self.setup or captured.setup) | new
@@ -61,7 +61,7 @@ class Draft:
         if len(self.steps) >= MAX_STEPS:
             raise StudioError(f"A lesson has at most {MAX_STEPS} steps.")
 
-    def capture(self, model: Model, weights: Array, tab: str, chips: list[str]) -> DraftStep:
+    def capture(self, model: Model, weights: Array, tab: str, view: dict[str, Any]) -> DraftStep:
         """A step that sets up this model. It holds every setting, so no default can change it."""
         with blaming("This cannot be a step"):
             check_size(model.project, model.network.inputs, model.network.outputs)
@@ -72,7 +72,7 @@ class Draft:
         }
         own = None if np.array_equal(weights, seeded_weights(model)) else weights.tolist()
         return DraftStep(
-            {"title": f"Step {len(self.steps) + 1}", "tab": tab, "chips": chips}, setup, own
+            {"title": f"Step {len(self.steps) + 1}", "tab": tab, "view": view}, setup, own
         )
 
     def _table_for(self, model: Model) -> str:

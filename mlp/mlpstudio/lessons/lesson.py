@@ -17,6 +17,7 @@ from mlpstudio.errors import SettingError, StudioError
 from mlpstudio.files.migration import implied_settings
 from mlpstudio.lessons.controls import CONTROLS, WEIGHTS, changed_controls, named_by
 from mlpstudio.lessons.goal import Goal
+from mlpstudio.lessons.migration import upgraded_step
 from mlpstudio.lessons.step import (
     MAX_PARAMETERS,
     Line,
@@ -81,6 +82,7 @@ class Lesson(Spec):
         if isinstance(steps, list):
             if len(steps) > MAX_STEPS:
                 raise LessonError(f"The lesson, steps: there may be at most {MAX_STEPS}.")
+            steps = list(map(upgraded_step, steps)) if values.get("version") == 1 else steps
             values["steps"] = [_step(f"Step {at}", each) for at, each in enumerate(steps, 1)]
         if isinstance(tables, dict) and len(tables) <= MAX_TABLES:
             values["tables"] = {name: _table(name, each) for name, each in tables.items()}

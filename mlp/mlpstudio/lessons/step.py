@@ -62,7 +62,6 @@ class Step(Spec):
     setup: Setup | None = None  # None: carry on with the network as it is
     tab: Tab = "Train"
     view: dict[str, JsonValue] = Field(default_factory=dict)  # choices within the tab
-    chips: tuple[Line, ...] = Field(default=(), max_length=20)  # to press, such as "Over time"
     highlight: Controls = ()
     question: Question | None = None
     goal: Goal | None = None

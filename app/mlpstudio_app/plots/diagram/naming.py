@@ -67,6 +67,14 @@ def part_of(network: Network, index: int) -> Part:
     return Part("weight", layer, unit, source)
 
 
+def name_of(part: Part) -> str:
+    """The reverse of `part_named`."""
+    layer, unit = part.layer + 1, part.unit + 1
+    if part.kind == "weight":
+        return f"w{layer}.{part.source + 1}.{unit}"
+    return f"{'b' if part.kind == 'bias' else 'h'}{layer}.{unit}"
+
+
 def part_named(network: Network, name: str) -> Part:
     """As the formulas write it, counting from 1: "w1.2.3" is the weight in layer 1 from source 2
     to unit 3, "b1.3" is that unit's bias, and "h1.3" is the unit itself."""

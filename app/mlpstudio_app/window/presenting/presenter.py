@@ -1,10 +1,8 @@
 """Full screen for a projector, one card at full size, and the Help menu's pages."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication, QMenu, QTableView
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QTableView, QWidget
 
 from mlpstudio.errors import StudioError
 from mlpstudio_app.theme import theme, zoomed
@@ -13,9 +11,7 @@ from mlpstudio_app.widgets.commands import Command, add_commands
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.window.presenting.help import show_help
 from mlpstudio_app.window.presenting.stage import Stage
-
-if TYPE_CHECKING:
-    from mlpstudio_app.window.main_window import MainWindow
+from mlpstudio_app.window.tabs import Tabs
 
 ROOM_FOR_DESIGNER = 1150  # the screen's width, before zoom, below which it starts folded
 
@@ -35,14 +31,16 @@ def _stretch(table: QTableView, factor: float) -> None:
 
 
 class Presenter(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(
+        self, window: QMainWindow, tabs: Tabs, designer: QWidget, menus: dict[str, QMenu]
+    ) -> None:
         super().__init__(window)
-        self._window = window
+        self._window, self._tabs, self._folding = window, tabs, designer
         self._before = window.windowState(), True
         self._clicked_card: Card | None = None
-        self.stage = Stage(window.tabs)
+        self.stage = Stage(tabs)
         _, self._present, self._designer, fill, self._back = add_commands(
-            window.menus["View"],
+            menus["View"],
             None,
             Command("&Present", self.toggle, "F5", "Full screen, large type and high contrast."),
             Command("Show the desi&gner", self._arrange, "F7", "Fold it away for more room."),
@@ -59,7 +57,7 @@ class Presenter(QObject):
         self._designer.setChecked(True)
         self.card_actions: list[QAction] = [fill]  # the context menu of every card
         self._add_buttons()
-        self._add_help()
+        self._add_help(menus["Help"])
         self.stage.changed.connect(self._arrange)
         card_requests.fill.connect(self._fill)
         card_requests.menu.connect(self._offer)
@@ -69,11 +67,10 @@ class Presenter(QObject):
     def _add_buttons(self) -> None:
         self.fold = Button("Designer", "Fold or unfold the designer (F7).", "quiet", "panel", 18)
         self.fold.clicked.connect(self._designer.trigger)
-        self._window.tabs.setCornerWidget(self.fold, Qt.Corner.TopRightCorner)
+        self._tabs.setCornerWidget(self.fold, Qt.Corner.TopRightCorner)
 
-    def _add_help(self) -> None:
-        window, menu = self._window, self._window.menus["Help"]
-        earlier = menu.actions()
+    def _add_help(self, menu: QMenu) -> None:
+        window, earlier = self._window, menu.actions()
         add_commands(
             menu,
             Command("Keyboard &shortcuts", lambda: show_help(window, "Shortcuts"), "F1"),
@@ -86,7 +83,7 @@ class Presenter(QObject):
         """The card that a command is meant for."""
         if chosen := self._clicked_card or self.stage.card:
             return chosen
-        cards = [each for each in self._window.tabs.current.findChildren(Card) if each.isVisible()]
+        cards = [each for each in self._tabs.current.findChildren(Card) if each.isVisible()]
         if not cards:
             raise StudioError("There is no plot on this tab yet.")
         focus = QApplication.focusWidget()
@@ -114,6 +111,10 @@ class Presenter(QObject):
         self._restyle(zoom)
         window.showFullScreen()
 
+    def unfold_designer(self) -> None:
+        self._designer.setChecked(True)
+        self._arrange()
+
     def _leave(self) -> None:
         self._designer.setChecked(self._before[1])
         self._restyle(None)
@@ -130,7 +131,7 @@ class Presenter(QObject):
 
     def _arrange(self) -> None:
         filled = self.stage.card is not None
-        self._window.designer.setVisible(self._designer.isChecked() and not filled)
+        self._folding.setVisible(self._designer.isChecked() and not filled)
         self._designer.setEnabled(not filled)
         self._present.setChecked(theme.presenting)
         self._back.setEnabled(theme.presenting or filled)  # otherwise Escape is left to others

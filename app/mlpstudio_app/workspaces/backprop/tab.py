@@ -15,7 +15,7 @@ from mlpstudio.analysis.update_formulas import update_of
 from mlpstudio.errors import StudioError
 from mlpstudio.model import Model
 from mlpstudio_app.plots.diagram.layout import Part
-from mlpstudio_app.plots.diagram.naming import parameter_index, part_named
+from mlpstudio_app.plots.diagram.naming import name_of, parameter_index, part_named
 from mlpstudio_app.plots.diagram.picker import ParameterPicker
 from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.state.document import Document
@@ -82,6 +82,16 @@ class BackpropTab(Workspace):
         page = CheckPage(self.document)
         self._pages.addWidget(page)
         return page
+
+    def on_show(self) -> dict[str, Any]:
+        if self.stepper.checking:
+            return {"view": "check"}
+        return {
+            "stage": self.stepper.stage.phase,
+            "row": self.row + 1,
+            "part": name_of(self.diagram.selected[0]),
+            "view": self.rows.chips.value,
+        }
 
     def set_up(self, choices: Mapping[str, Any]) -> None:
         """Every key is optional, and everything counts from 1.

@@ -77,6 +77,10 @@ class CompareTab(Workspace):
     def page(self) -> Page | PinnedPage:
         return self.pages[self.modes.value]
 
+    def on_show(self) -> dict[str, Any]:
+        page = self.page
+        return {"mode": self.modes.value} | (page.form.choices() if isinstance(page, Page) else {})
+
     def set_up(self, choices: Mapping[str, Any]) -> None:
         """Fill in the form from plain JSON values. Bad ones raise a StudioError. All are optional.
 

@@ -52,9 +52,11 @@ class ColumnCard(Card):
         self.dots.facts = lambda at: row_facts(self._sample, at, self.choice.value)
         self.chips = Chips(
             [
-                Option(self.histogram, "Histogram", "How many rows have each value."),
-                Option(self.line, "By row", "The values in the order of the rows."),
-                Option(self.dots, "Dots", "A dot for each row, grouped by class."),
+                Option(
+                    self.histogram, "Histogram", "How many rows have each value.", key="histogram"
+                ),
+                Option(self.line, "By row", "The values in the order of the rows.", key="line"),
+                Option(self.dots, "Dots", "A dot for each row, grouped by class.", key="dots"),
             ]
         )
         for plot in self.chips.buttons:

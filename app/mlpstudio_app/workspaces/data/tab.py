@@ -19,7 +19,7 @@ from mlpstudio_app.widgets.boxes import Card, column, scrolling, splitter
 from mlpstudio_app.widgets.controls import Button, Chips, Option
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.text import class_titles, label
-from mlpstudio_app.workspace import Workspace
+from mlpstudio_app.workspace import Selectors, Workspace
 from mlpstudio_app.workspaces.data.column_card import ColumnCard
 from mlpstudio_app.workspaces.data.scatter_card import ScatterCard
 
@@ -55,6 +55,10 @@ class DataTab(Workspace):
         self.table.clicked.connect(self._chart_cell)
         self.table.horizontalHeader().sectionClicked.connect(self._chart)
 
+    def selectors(self) -> Selectors:
+        yield "rows", self.chips
+        yield "chart", self.column.chips
+
     def prepare(self, model: Model) -> None:
         dataset, parts = model.dataset, model.split.parts()
         schema, rows = dataset.schema, np.arange(len(dataset))
@@ -63,9 +67,11 @@ class DataTab(Workspace):
         self._credit.setText(schema.credit)
         self._credit.setVisible(bool(schema.credit))
         self.table.show_data(dataset, rows, {"used for": lambda at: PARTS[parts[at]]})
-        views = [Option(self.table, "Table", "Every value.")]
+        views = [Option(self.table, "Table", "Every value.", key="table")]
         if schema.image_shape:
-            views.insert(0, Option(self.gallery, "Pictures", "The first rows, as pictures."))
+            views.insert(
+                0, Option(self.gallery, "Pictures", "The first rows, as pictures.", key="pictures")
+            )
             self.gallery.show_pictures(dataset.x, schema.image_shape)
             names = [dataset.class_names[each] for each in dataset.y[:MAX_PICTURES]]
             self.gallery.show_captions(names, [False] * len(names))
@@ -73,7 +79,7 @@ class DataTab(Workspace):
         self.change.setVisible(opened is not None)
         if notes := dict.fromkeys([*(opened.notes if opened else ()), *model.notes]):
             self.notes.setPlainText("\n".join(f"• {note}" for note in notes))
-            views.append(Option(self.notes, "Notes", "What was guessed or left out."))
+            views.append(Option(self.notes, "Notes", "What was guessed or left out.", key="notes"))
         self.chips.offer(views)
         self._pages.setCurrentWidget(self.chips.value)
         sample = Sample(model, MAX_POINTS)

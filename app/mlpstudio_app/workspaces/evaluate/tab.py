@@ -18,7 +18,7 @@ from mlpstudio_app.widgets.boxes import column, row
 from mlpstudio_app.widgets.controls import Button, Chips, Option
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.text import ElidedLabel, label
-from mlpstudio_app.workspace import Workspace
+from mlpstudio_app.workspace import Selectors, Workspace
 from mlpstudio_app.workspaces.evaluate.classes import ClassesPage
 from mlpstudio_app.workspaces.evaluate.numbers import NumbersPage
 from mlpstudio_app.workspaces.evaluate.page import Page, Rivals
@@ -29,9 +29,16 @@ PARTS = [
     Option("test", "Test", "Rows that no training decision has seen."),
 ]
 RIVALS = [
-    Option(0, "Network", "Show the network's answers."),
-    Option(1, "Linear", "Show those of a linear model fitted to the same training rows."),
-    Option(2, "Trivial", "Show those of always answering the commonest class, or the mean."),
+    Option(0, "Network", "Show the network's answers.", key="network"),
+    Option(
+        1, "Linear", "Show those of a linear model fitted to the same training rows.", key="linear"
+    ),
+    Option(
+        2,
+        "Trivial",
+        "Show those of always answering the commonest class, or the mean.",
+        key="trivial",
+    ),
 ]
 LIVE_SECONDS = 0.4
 USUAL_TEST_SHARE = 0.15
@@ -64,6 +71,10 @@ class EvaluateTab(Workspace):
     @property
     def busy(self) -> bool:
         return self._rivals is None or self._scoring.busy or self._shuffling.busy
+
+    def selectors(self) -> Selectors:
+        yield "rows", self.part
+        yield "answers", self.rival
 
     def prepare(self, model: Model) -> None:
         classifies = model.dataset.classifies

@@ -9,7 +9,7 @@ from PySide6.QtGui import QHideEvent
 
 from mlpstudio.errors import StudioError
 from mlpstudio.model import Model
-from mlpstudio_app.plots.diagram.naming import parameter_index, part_named
+from mlpstudio_app.plots.diagram.naming import name_of, parameter_index, part_named, part_of
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.widgets.boxes import column, splitter
@@ -43,6 +43,15 @@ class LandscapeTab(Workspace):
         self._resized.timeout.connect(self._settle_if_still)
         self.map.plot.clicked.connect(self._seek_on_map)
         self.curves.plot.clicked.connect(lambda epoch, _: document.player.seek(epoch))
+
+    def on_show(self) -> dict[str, Any]:
+        network = self.frame.network
+        return {
+            "view": self.map.chips.value,
+            "parameters": [name_of(part_of(network, index)) for index in self.choice.chosen],
+            "curves": [name_of(part_of(network, index)) for index in self.curves.kept],
+            "zoom": ZOOMS[self.map.zoom.value()],
+        }
 
     def set_up(self, choices: Mapping[str, Any]) -> None:
         """Every key is optional. Parts count from 1: "w1.3.2" is the weight in layer 1 from source

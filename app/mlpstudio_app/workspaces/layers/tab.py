@@ -6,17 +6,29 @@ from mlpstudio_app.state.document import Document
 from mlpstudio_app.widgets.boxes import column, row
 from mlpstudio_app.widgets.controls import Chips, Option
 from mlpstudio_app.widgets.text import ElidedLabel
-from mlpstudio_app.workspace import Workspace
+from mlpstudio_app.workspace import Selectors, Workspace
 from mlpstudio_app.workspaces.layers.hidden_space import HiddenSpacePage
 from mlpstudio_app.workspaces.layers.over_time import OverTimePage
 from mlpstudio_app.workspaces.layers.switch_off import SwitchOffPage
 from mlpstudio_app.workspaces.layers.weights import WeightsPage
 
 PAGES = [
-    Option(HiddenSpacePage, "Hidden space", "Each layer bends the data, and the grid with it."),
-    Option(WeightsPage, "Weights", "Every weight and bias, as a colour."),
-    Option(OverTimePage, "Over time", "Whether each layer is still learning, epoch by epoch."),
-    Option(SwitchOffPage, "Switch off", "See what a neuron is for by doing without it."),
+    Option(
+        HiddenSpacePage,
+        "Hidden space",
+        "Each layer bends the data, and the grid with it.",
+        key="space",
+    ),
+    Option(WeightsPage, "Weights", "Every weight and bias, as a colour.", key="weights"),
+    Option(
+        OverTimePage,
+        "Over time",
+        "Whether each layer is still learning, epoch by epoch.",
+        key="time",
+    ),
+    Option(
+        SwitchOffPage, "Switch off", "See what a neuron is for by doing without it.", key="switch"
+    ),
 ]
 
 
@@ -31,6 +43,10 @@ class LayersTab(Workspace):
         self.setLayout(column(header, (self._stack, 1), margin=8))
         self.chips.chosen.connect(self._turn)
         self._turn()
+
+    def selectors(self) -> Selectors:
+        yield "page", self.chips
+        yield from self.page.selectors()
 
     def _turn(self) -> None:
         kind = self.chips.value

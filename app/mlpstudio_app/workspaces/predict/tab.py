@@ -12,7 +12,7 @@ from mlpstudio_app.widgets.boxes import Card, column, splitter
 from mlpstudio_app.widgets.controls import Button, Chips, Option
 from mlpstudio_app.widgets.inputs import InputForm
 from mlpstudio_app.widgets.text import ElidedLabel
-from mlpstudio_app.workspace import Workspace
+from mlpstudio_app.workspace import Selectors, Workspace
 from mlpstudio_app.workspaces.predict.answer_card import AnswerCard
 from mlpstudio_app.workspaces.predict.file_card import FileCard
 from mlpstudio_app.workspaces.predict.pad import Pad
@@ -41,15 +41,20 @@ class PredictTab(Workspace):
         self.pad.drawn.connect(self._take_drawing)
         self.example.clicked.connect(self._take_example)
 
+    def selectors(self) -> Selectors:
+        yield "input", self.chips
+
     def prepare(self, model: Model) -> None:
         """The typed row lasts as long as the columns do."""
         schema = model.dataset.schema
         if schema != self._schema:
             self._schema = schema
             self.form.show_inputs(model.dataset, model.preparation.fill)
-            views = [Option(self.form, "Values", "Set each input by hand.")]
+            views = [Option(self.form, "Values", "Set each input by hand.", key="values")]
             if schema.image_shape:
-                views.insert(0, Option(self.pad, "Draw", "Draw the picture with the mouse."))
+                views.insert(
+                    0, Option(self.pad, "Draw", "Draw the picture with the mouse.", key="draw")
+                )
                 self.pad.prepare(schema.image_shape, float(model.dataset.ranges.max()))
                 self.form.show_values(self.pad.values.tolist())
             self.chips.offer(views)

@@ -12,7 +12,7 @@ from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.widgets.boxes import Card, column, scrolling, splitter
 from mlpstudio_app.widgets.text import label
-from mlpstudio_app.workspace import Workspace
+from mlpstudio_app.workspace import Selectors, Workspace
 from mlpstudio_app.workspaces.train.answers_card import AnswersCard
 from mlpstudio_app.workspaces.train.loss_card import LossCard
 from mlpstudio_app.workspaces.train.weight_editor import WeightEditor
@@ -32,6 +32,13 @@ class TrainTab(Workspace):
         self.diagram.picked.connect(self._edit)
         self.answers.view_changed.connect(self._follow_view)
         self.loss.changed.connect(self.redraw)
+
+    def selectors(self) -> Selectors:
+        yield "answers", self.answers.chips
+        yield "paint", self.answers.paint
+        yield "tool", self.answers.paint_tools.tool
+        yield "score", self.loss.score
+        yield "log", self.loss.log
 
     def prepare(self, model: Model) -> None:
         self.answers.prepare(Sample(model, affordable_rows(model)))
