@@ -42,12 +42,23 @@ class Setting:
     path: str = ""  # as `Spec.edit` spells it. A list's items share one, without a number.
     group: str = ""  # the path of the Spec that has the field
     repeated: bool = False  # whether that group is a list's item, as a hidden layer is
+    detail_of: str = ""  # the title of the choice that it belongs to, if any
+    default: Any = None
     info: FieldInfo = field(default_factory=FieldInfo)
 
     @property
     def name(self) -> str:
         """The title inside a sentence."""
-        return self.title[0].lower() + self.title[1:] if self.title[1].islower() else self.title
+        title = f"{self.detail_of} {self.title.lower()}" if self.detail_of else self.title
+        return title[0].lower() + title[1:] if title[1].islower() else title
+
+    @property
+    def field_name(self) -> str:
+        return self.path.rpartition(".")[2]
+
+    @property
+    def key(self) -> str:
+        return self.keyword
 
     @property
     def option(self) -> str:
@@ -88,7 +99,7 @@ class Setting:
         """One value or, if `repeated`, one for each item. Empty where it has no effect."""
         group = spec.at(self.group) if self.group else spec
         return [
-            getattr(each, self.path.rpartition(".")[2])
+            getattr(each, self.field_name)
             for each in (group if self.repeated else [group])
             if self.only_if is None or self.only_if(each)
         ]
@@ -96,7 +107,7 @@ class Setting:
     @cached_property
     def _validator(self) -> TypeAdapter[Any]:
         rules = self.info.annotation, *self.info.metadata
-        return TypeAdapter(Annotated[rules], config={"allow_inf_nan": False})  # type: ignore[valid-type]
+        return TypeAdapter(Annotated[rules], config={"allow_inf_nan": False})  # type: ignore[arg-type]
 
     def read(self, given: Any) -> Any:
         """A checked value, from what was typed or passed."""
@@ -106,8 +117,8 @@ class Setting:
             nothing = word in ("none", self.typed_none, self.none, self.none.split(" ")[0]) and word
             if self.kind is tuple:
                 given = [] if nothing else re.split(r"\s*[,+]\s*", word)
-            elif nothing and self.optional:
-                given = None
+            elif nothing and (self.optional or self.none):
+                given = None if self.optional else 0
             elif self.options() or self.kind is not str:
                 given = word
         try:
@@ -121,7 +132,7 @@ class Setting:
             return self.typed_none or self.none or "none"
         if isinstance(value, bool):
             return "on" if value else "off"
-        return "+".join(value) if isinstance(value, tuple) else value  # type: ignore[no-any-return]
+        return "+".join(value) if isinstance(value, tuple) else value
 
     def text(self, value: Any) -> str:
         """The value inside a sentence."""
@@ -150,7 +161,13 @@ def declared(spec: type[Spec], group: str = "", repeated: bool = False) -> Itera
         own = next((rule for rule in info.metadata if isinstance(rule, Setting)), plain)
         path = f"{group}.{name}".lstrip(".")
         own = replace(
-            own, keyword=own.keyword or name, path=path, group=group, repeated=repeated, info=info
+            own,
+            keyword=own.keyword or name,
+            path=path,
+            group=group,
+            repeated=repeated,
+            default=info.default,
+            info=info,
         )
         inner = next(_leaves(info.annotation))
         if not (isinstance(inner, type) and issubclass(inner, Spec)):
@@ -158,8 +175,11 @@ def declared(spec: type[Spec], group: str = "", repeated: bool = False) -> Itera
         elif "kind" in inner.model_fields:
             # A choice with details, such as an initializer. The choice goes by the group's name.
             kind, *details = declared(inner, path)
-            yield replace(kind, title=own.title, help=own.help, keyword=own.keyword)
-            yield from (replace(each, keyword=f"{own.keyword}_{each.keyword}") for each in details)
+            yield replace(
+                kind, title=own.title, help=own.help, keyword=own.keyword, default=own.default.kind
+            )
+            for each in details:
+                yield replace(each, keyword=f"{own.keyword}_{each.keyword}", detail_of=own.title)
         else:
             yield from declared(inner, path, own.kind is tuple)
 

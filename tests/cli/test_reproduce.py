@@ -49,7 +49,9 @@ def test_every_option_at_once():
         "data.extras": ["sines", "squares"],
         "data.test_share": 0.1,
         "network.hidden": [{"units": n, "activation": "gelu", "dropout": 0.1} for n in (5, 3)],
-        "network.seed": 7,
+        "network.seed": 8,
+        "network.bias_initializer": {"kind": "uniform", "low": -1e-5},
+        "training.schedule_factor": 0.5,
         "network.dtype": "float64",
         "network.initializer": "xavier",
         "training.optimizer": "momentum",
@@ -61,13 +63,9 @@ def test_every_option_at_once():
     check_exact(Model(revise(starting_project("blobs"), changes)))
 
 
-@pytest.mark.parametrize(
-    ("changes", "named"),
-    [({"network.seed": 3}, "data seed"), ({"network.hidden.0.activation": "relu"}, "layers")],
-)
-def test_what_has_no_option_goes_through_a_saved_start(changes, named):
-    way = check_exact(Model(starting_project("moons").edit(changes)), needs_file=True)
-    assert named in way.remarks[0]
+def test_layers_that_differ_in_kind_go_through_a_saved_start():
+    project = starting_project("moons").edit({"network.hidden.0.activation": "relu"})
+    assert "layers" in check_exact(Model(project), needs_file=True).remarks[0]
 
 
 def test_painted_points_go_through_a_saved_start():

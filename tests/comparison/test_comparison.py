@@ -9,7 +9,8 @@ from mlpstudio.comparison import Range, compare, cross_validate, plan_comparison
 from mlpstudio.comparison.differences import captions, differences
 from mlpstudio.comparison.search import grid, random_search
 from mlpstudio.comparison.tables import heat_map, run_rows
-from mlpstudio.comparison.variables import VARIABLES, varied
+from mlpstudio.comparison.variables import VARIABLES, suggested
+from mlpstudio.design import with_keywords
 from support import RESTLESS, assert_one_sentence, model_of
 
 BRIEF = {"stopping.epochs": 6}
@@ -17,15 +18,19 @@ BRIEF = {"stopping.epochs": 6}
 
 @pytest.mark.parametrize("key", VARIABLES)
 def test_every_setting_can_be_varied_and_any_run_repeated_alone(key):
-    model = model_of("iris", RESTLESS | BRIEF | {"network.dtype": "float64", "network.seed": 7})
-    result = compare(model, {key: VARIABLES[key].suggested[: 1 if key == "epochs" else 9]}, seeds=3)
+    data = "moons" if key == "extras" else "iris"
+    model = model_of(data, RESTLESS | BRIEF | {"network.dtype": "float64", "network.seed": 7})
+    result = compare(
+        model, {key: suggested(VARIABLES[key])[: 1 if key == "epochs" else 9]}, seeds=3
+    )
     variants = range(len(result.plan.variants))
     assert len({result.project(variant) for variant in variants}) == len(variants)
     for variant in variants:
         run = result.standing(variant).runs[2]
         assert result.plan.place(run.run) == (variant, 9, None)
         alone = Model(result.project(variant, 9))
-        assert_allclose(run.curves[:, 1:], alone.train().table, rtol=1e-8)
+        rounding = {"float32": 1e-6, "float64": 1e-8}[alone.project.network.dtype]
+        assert_allclose(run.curves[:, 1:], alone.train().table, rtol=rounding)
         assert (run.loss, run.score) == pytest.approx(alone.results().validation)
 
 
@@ -41,14 +46,17 @@ def test_an_early_stopped_run_is_scored_with_the_weights_that_a_model_would_use(
 
 
 def test_layers_are_added_before_they_are_given_a_width():
-    project = varied(starting_project("iris"), {"activation": "elu", "width": 3, "depth": 2})
+    project = with_keywords(starting_project("iris"), {"activation": "elu", "width": 3, "depth": 2})
     assert [(one.units, one.activation) for one in project.network.hidden] == [(3, "elu")] * 2
 
 
-def test_an_optimizer_brings_its_rate_unless_the_rate_is_varied():
+def test_an_optimizer_brings_its_rate_unless_the_rate_is_with_keywords():
     project = starting_project("iris")
-    assert varied(project, {"optimizer": "sgd"}).training.learning_rate == 0.1
-    assert varied(project, {"optimizer": "sgd", "learning_rate": 2.0}).training.learning_rate == 2
+    assert with_keywords(project, {"optimizer": "sgd"}).training.learning_rate == 0.1
+    assert (
+        with_keywords(project, {"optimizer": "sgd", "learning_rate": 2.0}).training.learning_rate
+        == 2
+    )
 
 
 def test_a_diverging_variant_is_marked_and_harms_no_other():
@@ -92,9 +100,9 @@ def test_random_search_is_repeatable_and_even_on_a_log_scale():
     [
         ("iris", {"colour": "red"}, {}, "'colour' is not one of"),
         ("iris", {"activation": "relu,bent"}, {}, "'bent' is not one of"),
-        ("iris", {"hidden": "4,many"}, {}, "'many' is not like"),
-        ("iris", {"width": "2.5"}, {}, "'2.5' is not like"),
-        ("iris", {"l2": "nan"}, {}, "'nan' is not like"),
+        ("iris", {"hidden": "4,many"}, {}, "Invalid hidden: .*integer, not many"),
+        ("iris", {"width": "2.5"}, {}, "Invalid width: .*integer, not 2.5"),
+        ("iris", {"l2": "nan"}, {}, "Invalid l2: .*finite"),
         ("iris", {"l2": "-1"}, {}, "Invalid l2"),
         ("iris", {"l2": ""}, {}, "at least one value"),
         ("iris", {"l2": "0.1..1"}, {}, "needs random search"),
@@ -102,7 +110,7 @@ def test_random_search_is_repeatable_and_even_on_a_log_scale():
         ("iris", {"l2": "1..0.1"}, {"random": 3}, "is empty"),
         ("iris", {"loss": "a..b"}, {"random": 3}, "not a range"),
         ("iris", {"rate": "1", "learning_rate": "2"}, {}, "varied twice"),
-        ("iris", {"depth": "1000000"}, {}, "Invalid hidden"),
+        ("iris", {"depth": "1000000"}, {}, "Invalid depth"),
         ("iris", {"depth": "0", "dropout": "0,0.5"}, {}, "needs a hidden layer"),
         ("iris", {"l1": range(999), "l2": range(999)}, {}, "at most 5,000"),
         ("iris", {"l2": "0.1..1"}, {"random": 10**9}, "at most 5,000"),
@@ -186,7 +194,7 @@ def test_only_the_settings_that_differ_are_listed():
     second = first.edit({"network.hidden.0.activation": "relu", "training.schedule_epochs": 5})
     third = first.edit({"training.batch_size": None, "network.initializer": "normal"})
     assert dict(differences([first, second, third])) == {
-        "initializer": ("auto", "auto", "normal with deviation 0.1"),
+        "starting weights": ("auto", "auto", "normal"),
         "batch size": ("16", "16", "all rows"),
         "activation": ("tanh", "relu", "tanh"),
     }

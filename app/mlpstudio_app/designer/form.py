@@ -1,32 +1,27 @@
 """Rows of controls, each bound to one path in the project."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QLayout, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QLayout, QWidget
 
 from mlpstudio.errors import SettingError, StudioError
 from mlpstudio.model import Model
-from mlpstudio.registry import Registry
+from mlpstudio.project import SETTINGS, Project
+from mlpstudio.setting import Setting
+from mlpstudio_app.designer.controls import number_box, options_of
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.widgets.boxes import column, holding, row
-from mlpstudio_app.widgets.controls import Button, Check, Choice, NumberBox, Option, Slider
+from mlpstudio_app.widgets.controls import Button, Check, Choice, Option, Slider
 from mlpstudio_app.widgets.text import ElidedLabel, describe, label
 
 Condition = Callable[[Model], object]
-LABEL_WIDTH = 92
-
-
-def options_of(registry: Registry[Any], allowed: Callable[[Any], bool]) -> list[Option]:
-    return [
-        Option(key, member.title, member.description(), None, allowed(member))
-        for key, member in registry.items()
-    ]
+Offer = Callable[[Model], Iterable[Option]]
+LABEL_WIDTH, INDENT = 106, 10
 
 
 class Section(QWidget):
-    """A heading, the common settings, and the rest folded under More."""
+    """A heading, the common settings, and the rest folded under More unless they are in force."""
 
     def __init__(self, document: Document, title: str) -> None:
         super().__init__()
@@ -80,112 +75,144 @@ class Section(QWidget):
         self._show_notes(self._advice | {path: text})
 
     def add(
-        self, content: QWidget | QLayout, path: str = "", when: Condition | None = None
+        self,
+        content: QWidget | QLayout,
+        path: str = "",
+        when: Condition | None = None,
+        detail: bool = False,
     ) -> None:
         widget = content if isinstance(content, QWidget) else holding(content)
         self._rows.addWidget(widget)
-        folded = self._folding
+        folded, setting = self._folding and not detail, SETTINGS.get(path)
 
         def show_if_due(model: Model) -> None:
+            applies = (not setting or setting.values_in(model.project)) and (
+                not when or when(model)
+            )
             unfolded = not folded or self.more.isChecked() or path in self._advice
-            widget.setVisible(unfolded and (when is None or bool(when(model))))
+            in_force = setting and _in_force(setting, model.project)
+            # A row must not vanish under the hand that is setting it back.
+            focus = QApplication.focusWidget()
+            in_use = focus is not None and widget.isAncestorOf(focus)
+            widget.setVisible(bool(applies and (unfolded or in_force or in_use)))
 
         self._refreshers.append(show_if_due)
         if path:
             self._notes[path] = label(look="warning", wrap=True)
             self._rows.addWidget(self._notes[path])
 
-    def field(
+    def setting(
         self,
         path: str,
-        name: str,
-        about: str,
-        control: QWidget,
         when: Condition | None = None,
-        beside: Iterable[QWidget] = (),
-    ) -> None:
-        caption = self.captions[path] = label(name, "muted")
-        caption.setFixedWidth(LABEL_WIDTH)
-        describe(control, name.strip(), about)
-        caption.setToolTip(control.toolTip())
-        control.setObjectName(path)
-        self.add(row(caption, (control, 1), *beside), path, when)
+        *,
+        offer: Offer | None = None,
+        slider: bool = False,
+        detail: bool = False,
+    ) -> QWidget:
+        """Add the row that suits a setting's declaration, and return its control.
 
-    def choice(
-        self,
-        path: str,
-        name: str,
-        about: str,
-        options: Callable[[Model], Iterable[Option]],
-        when: Condition | None = None,
-    ) -> None:
+        `when` hides it for data that it does not suit, and `offer` replaces its choices.
+        A `detail` belongs to the row above, and shows whenever it has an effect.
+        """
+        setting, beside = SETTINGS[path], []
+        control: QWidget
+        if setting.kind is bool:
+            control = self._check(setting)
+        elif setting.kind is tuple:
+            control = self._chips(setting)
+        elif setting.kind is str:
+            control = self._choice(setting, offer or (lambda _: options_of(setting)))
+        elif slider or setting.percent:
+            beside.append(label())
+            control = self._slider(setting, beside[0])
+        else:
+            control = self._number(setting)
+        describe(control, setting.title, setting.help)
+        control.setObjectName(path)
+        caption = self.captions[path] = label(setting.title, "muted")
+        caption.setToolTip(control.toolTip())
+        caption.setIndent(INDENT * detail)
+        if setting.kind is not tuple:  # chips need the room
+            caption.setFixedWidth(LABEL_WIDTH)
+        self.add(row(caption, (control, 1), *beside), path, when, detail)
+        return control
+
+    def _commit(self, setting: Setting, value: object, gesture: object = None) -> None:
+        self.change(setting.path, f"Change {setting.name}", value, gesture)
+
+    def _choice(self, setting: Setting, offer: Offer) -> QWidget:
         control = Choice()
 
         def show(model: Model) -> None:
-            control.offer(options(model))
-            control.show_value(model.project.at(path))
+            control.offer(offer(model))
+            control.show_value(model.project.at(setting.path))
 
-        self._refreshers.append(show)
-        control.activated.connect(lambda: self.change(path, _changing(name), control.value))
-        self.field(path, name, about, control, when)
+        self.on_refresh(show)
+        control.activated.connect(lambda: self._commit(setting, control.value))
+        return control
 
-    def number(
-        self,
-        path: str,
-        name: str,
-        about: str,
-        control: NumberBox,
-        when: Condition | None = None,
-        optional: bool = False,
-    ) -> None:
-        """If `optional`, 0 in the box is None in the project."""
+    def _number(self, setting: Setting) -> QWidget:
+        control = number_box(setting)
 
         def commit(value: float) -> None:
-            typed = int(value) if control.decimals() == 0 else value
-            self.change(path, _changing(name), None if optional and not value else typed)
+            self._commit(setting, None if setting.optional and not value else setting.kind(value))
 
-        self._refreshers.append(lambda model: control.show_value(model.project.at(path) or 0))
+        self.on_refresh(lambda model: control.show_value(model.project.at(setting.path) or 0))
         control.valueChanged.connect(commit)
-        self.field(path, name, about, control, when)
+        return control
 
-    def slider(
-        self,
-        path: str,
-        name: str,
-        about: str,
-        highest: float,
-        style: str,
-        when: Condition | None = None,
-    ) -> None:
-        step = 0.05
-        control, reading = Slider(round(highest / step)), label()
+    def _slider(self, setting: Setting, reading: QLabel) -> QWidget:
+        step = setting.step
+        control = Slider(round((setting.span or setting.limits)[1] / step))
         reading.setFixedWidth(34)
         reading.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
         def show(model: Model) -> None:
-            control.show_value(model.project.at(path) / step)
-            reading.setText(format(model.project.at(path), style))
+            value = model.project.at(setting.path)
+            control.show_value(value / step)
+            reading.setText(format(value, ".0%" if setting.percent else ".2f"))
 
-        self._refreshers.append(show)
+        self.on_refresh(show)
         control.valueChanged.connect(
-            lambda steps: self.change(
-                path, _changing(name), round(steps * step, 2), control.gesture
-            )
+            lambda steps: self._commit(setting, round(steps * step, 6), control.gesture)
         )
-        self.field(path, name, about, control, when, [reading])
+        return control
 
-    def check(self, path: str, name: str, about: str) -> None:
-        control = Check(name)
-        control.setObjectName(path)
-        describe(control, name, about)
-        self._refreshers.append(lambda model: control.setChecked(model.project.at(path)))
-        control.clicked.connect(lambda: self.change(path, name, control.isChecked()))
-        self.add(control, path)
+    def _check(self, setting: Setting) -> QWidget:
+        control = Check()
+
+        def show(model: Model) -> None:
+            control.setChecked(model.project.at(setting.path))
+            control.setText("On" if control.isChecked() else "Off")
+
+        self.on_refresh(show)
+        control.clicked.connect(lambda: self._commit(setting, control.isChecked()))
+        return control
+
+    def _chips(self, setting: Setting) -> QWidget:
+        chips = {key: Button(*words, "chip") for key, words in setting.options().items()}
+
+        def show(model: Model) -> None:
+            for key, chip in chips.items():
+                chip.setChecked(key in model.project.at(setting.path))
+
+        def commit() -> None:
+            self._commit(setting, [key for key, chip in chips.items() if chip.isChecked()])
+
+        self.on_refresh(show)
+        for key, chip in chips.items():
+            chip.setObjectName(key)
+            chip.clicked.connect(commit)
+        return holding(row(1, *chips.values(), spacing=2))
 
     def on_refresh(self, refresher: Callable[[Model], object]) -> None:
         self._refreshers.append(refresher)
 
 
-def _changing(name: str) -> str:
-    name = name.strip()
-    return f"Change {name[0].lower()}{name[1:]}" if name[1].islower() else f"Change {name}"
+def _in_force(setting: Setting, project: Project) -> bool:
+    """Whether it differs from what someone who has not looked under More would assume."""
+    usual = setting.default
+    if setting.group == "data":
+        usual = project.data.adjustable.get(setting.field_name, usual)
+    return any(value != usual for value in setting.values_in(project))

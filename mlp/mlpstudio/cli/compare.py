@@ -12,6 +12,7 @@ from mlpstudio.cli.parser import Parser
 from mlpstudio.comparison import Comparison, plan_comparison
 from mlpstudio.comparison.standings import METRIC_NAMES, score_text
 from mlpstudio.comparison.variables import VARIABLES, variable
+from mlpstudio.design import with_keywords
 from mlpstudio.errors import SettingError
 from mlpstudio.files.network_file import is_network_file
 from mlpstudio.model import Model
@@ -55,13 +56,12 @@ def _design(options: Namespace, space: dict[str, str]) -> Model:
     """Like `train --hidden`, other sizes do without the dropout that suits a table's start."""
     model = comparing.design_from(options)
     hidden = model.project.network.hidden
-    resized = any(variable(name).key in ("hidden", "width") for name in space)
-    if not (resized and options.dropout is None and any(layer.dropout for layer in hidden)):
+    resized = any(variable(name).keyword in ("hidden", "width") for name in space)
+    if not (resized and "dropout" not in options and any(layer.dropout for layer in hidden)):
         return model
     if Path(options.data).is_file() and is_network_file(Path(options.data)):
         return model  # that dropout is the user's own
-    layers = [layer.model_dump() | {"dropout": 0.0} for layer in hidden]
-    return model.restarted(model.project.edit({"network.hidden": layers}))
+    return model.restarted(with_keywords(model.project, {"dropout": 0}))
 
 
 def _space(given: list[str]) -> dict[str, str]:

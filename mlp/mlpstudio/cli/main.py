@@ -10,7 +10,7 @@ from pathlib import Path
 from mlpstudio.cli.parser import COMMANDS, command_parser, window_parser
 from mlpstudio.errors import SettingError, StudioError
 
-_OPTION_OF = {"units": "hidden", "layers": "hidden", "kind": "initializer"}
+_OPTION_OF = {"units": "hidden", "layers": "hidden"}
 
 
 def run(arguments: Sequence[str], open_window: Callable[[Path | None], int]) -> int:

@@ -1,26 +1,25 @@
 """From a run back to the `mlp-studio train` command that repeats it, or the nearest true way."""
 
 import re
-from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from mlpstudio.cli.design import SETTINGS, add_design_options, revised
-from mlpstudio.cli.parser import command_parser
 from mlpstudio.data.dataset import Schema
-from mlpstudio.data.source import SOURCES
 from mlpstudio.data.split import stratified_split
+from mlpstudio.design import KEYWORDS, designed, keywords_of
 from mlpstudio.errors import StudioError
 from mlpstudio.files.report import Reproduction
 from mlpstudio.model import Model
 from mlpstudio.presets import starting_project
-from mlpstudio.project import Project
+from mlpstudio.project import SETTINGS, Project
 
 # Text that bash, zsh, cmd and PowerShell all leave alone: by itself, and within double quotes.
 BARE, QUOTABLE = re.compile(r"[\w.=+-]+(,\d+)*", re.ASCII), re.compile(r"\w[\w .,()=+-]*")
 START, RESULT = "start.mlp", "again.mlp"
+MAIN = "hidden", "activation", "loss", "optimizer", "learning_rate", "batch_size", "seed"
 QUICK_TO_REPEAT = 3e10  # multiplications, with each batch counted as BATCH_COST more
 BATCH_COST = 3e5
 
@@ -77,12 +76,13 @@ def _arguments(model: Model, epochs: int) -> tuple[list[str], list[str]]:
     project, dataset = model.project, model.dataset
     source, schema = project.data.source, dataset.schema
     start = starting_project(source or dataset)
-    options = list(_options(project, start))
+    keywords = _keywords(project, start)
+    options = [word for each in keywords.items() for word in _option(*each)]
     if not source and not _is_from_file(model):
         obstacle = "These rows were painted or pasted, so no table holds them"
     elif dataset.validation_rows:
         obstacle = "The validation rows came from a table of their own"
-    elif lacking := _lacking(project, start, options):
+    elif lacking := _lacking(project, start, keywords):
         obstacle = f"The command line has no option for this run's {lacking}"
     elif source:
         return [source, *options], []
@@ -137,49 +137,40 @@ def _columns(schema: Schema) -> list[str]:
     return words
 
 
-def _options(project: Project, start: Project) -> Iterator[str]:
-    """The main settings always, so that the command reads as a design; the rest if unusual."""
-    hidden, data = project.network.hidden, project.data
-    yield from ("--hidden", ",".join(str(layer.units) for layer in hidden) or "0")
-    if hidden:
-        yield from ("--activation", hidden[0].activation)
-        if any(layer.dropout for layer in (*hidden, *start.network.hidden)):
-            yield from ("--dropout", str(hidden[0].dropout))
-    always = "--loss", "--optimizer", "--learning-rate"
-    adjustable = SOURCES[data.source].adjustable if data.source else {}
-    for option, (path, _, _) in SETTINGS.items():
-        value, name = project.at(path), option.removeprefix("--")
-        idle = name in ("rows", "noise", "classes") and name not in adjustable
-        unusual = value != start.at(path) or (
-            name == "output-activation" and data.classes != start.data.classes
-        )
-        if (option in always or unusual) and not idle and not path.startswith("stopping"):
-            yield from (option, str(getattr(value, "kind", value)))
-    yield from ("--batch-size", str(project.training.batch_size or "full"))
-    yield from ("--extras", ",".join(data.extras)) if data.extras else ()
-    yield from ["--no-scale"] * (not data.scale) + ["--no-shuffle"] * (not project.training.shuffle)
-    yield from ("--seed", str(project.network.seed))
+def _keywords(project: Project, start: Project) -> dict[str, Any]:
+    """The main settings always, so that the command reads as a design; the rest if needed."""
+    wanted = {
+        name: value
+        for name, value in keywords_of(project).items()
+        if KEYWORDS[name].group != "stopping"
+    }
+    keywords = {name: wanted[name] for name in MAIN if name in wanted}
+    # One keyword can move another, as the number of classes moves the output.
+    with suppress(StudioError):
+        while missing := dict(
+            wanted.items() - keywords_of(designed(start, keywords)).items() - keywords.items()
+        ):
+            keywords |= {name: value for name, value in wanted.items() if name in missing}
+    return keywords
 
 
-def _lacking(project: Project, start: Project, options: list[str]) -> str:
-    """The settings that come out differently when the real parser reads the options."""
-    parser = command_parser("train")
-    add_design_options(parser)
+def _option(name: str, value: Any) -> list[str]:
+    setting = KEYWORDS[name]
+    if setting.kind is bool:
+        return [setting.option if value else setting.option.replace("--", "--no-")]
+    text = value.replace("x", ",") if name == "hidden" else str(setting.written(value))
+    return [f"{setting.option}={text}"] if text.startswith("-") else [setting.option, text]
+
+
+def _lacking(project: Project, start: Project, keywords: dict[str, Any]) -> str:
+    """What these keywords cannot say."""
     try:
-        parsed: Namespace = parser.parse_args(["data", *options])
-        rebuilt = revised(start, parsed)
+        rebuilt = designed(start, keywords)
     except StudioError:
         return "combination of settings"
-    idle = {"data.rows", "data.noise", "data.classes"}  # either they have options, or no effect
-    ours, theirs = (dict(_settings(each)) for each in (project, rebuilt))
-    names = {"data.seed": "separate data seed", "network.hidden": "layers that differ in kind"}
-    return " and ".join(
-        names.get(path, path.partition(".")[2].replace("_", " "))
-        for path in ours
-        if ours[path] != theirs[path] and path not in idle
+    lacking = (
+        "layers that differ in kind" if each.repeated else each.name
+        for each in SETTINGS.values()
+        if each.group != "stopping" and each.values_in(project) != each.values_in(rebuilt)
     )
-
-
-def _settings(project: Project) -> Iterator[tuple[str, Any]]:
-    for group in "data", "network", "training":
-        yield from ((f"{group}.{name}", value) for name, value in project.at(group))
+    return " and ".join(dict.fromkeys(lacking))

@@ -18,6 +18,10 @@ STACK_WORK = 3_000_000  # per step; beyond it, a stack falls out of the CPU's ca
 STACK_VALUES = 4_000_000  # every member holds its own copy of the rows
 LARGEST_STACK = 40
 WORK_PER_SECOND = 1e10
+_OF_EACH_MEMBER = {
+    "network": {"seed", "initializer", "bias_initializer"},
+    "training": {"learning_rate", "l1", "l2", "schedule", "schedule_epochs", "schedule_factor"},
+}
 
 
 class _Cost(NamedTuple):
@@ -39,9 +43,8 @@ def _cost(project: Project, rows: Rows) -> _Cost:
 
 
 def _kind(project: Project) -> Hashable:
-    network, training = project.network, project.training
-    shape = network.hidden, network.output_activation
-    return shape, training.loss, training.optimizer, training.batch_size, project.stopping
+    """Runs can share a job if they differ only in what each member of a stack has of its own."""
+    return project.model_dump_json(exclude=_OF_EACH_MEMBER)
 
 
 def share_out(runs: Sequence[Run], blank: Job) -> list[Job]:

@@ -9,8 +9,9 @@ import numpy as np
 
 from mlpstudio.arrays import random_stream
 from mlpstudio.comparison.plan import check_run_count
-from mlpstudio.comparison.variables import Value, Variable, Variant, variable
+from mlpstudio.comparison.variables import Value, Variant, stored_value, variable
 from mlpstudio.errors import SettingError
+from mlpstudio.setting import Setting
 
 
 class Range(NamedTuple):
@@ -45,7 +46,7 @@ def random_search(space: Space, trials: int, seed: int = 0) -> list[Variant]:
 
 
 def _draw(
-    setting: Variable, values: list[Value] | Range, count: int, random: np.random.Generator
+    setting: Setting, values: list[Value] | Range, count: int, random: np.random.Generator
 ) -> list[Value]:
     if not isinstance(values, Range):
         return [values[at] for at in random.integers(len(values), size=count)]
@@ -62,13 +63,13 @@ def _read(space: Space) -> dict[str, list[Value] | Range]:
     options: dict[str, list[Value] | Range] = {}
     for name, values in space.items():
         setting = variable(name)
-        if setting.key in options:
-            raise SettingError(setting.key, "it is varied twice")
-        options[setting.key] = read_values(setting, values)
+        if setting.keyword in options:
+            raise SettingError(setting.keyword, "it is varied twice")
+        options[setting.keyword] = read_values(setting, values)
     return options
 
 
-def read_values(setting: Variable, values: Values) -> list[Value] | Range:
+def read_values(setting: Setting, values: Values) -> list[Value] | Range:
     if isinstance(values, Range):
         return _range(setting, *values)
     if isinstance(values, str):
@@ -76,18 +77,21 @@ def read_values(setting: Variable, values: Values) -> list[Value] | Range:
             return _range(setting, *values.split("..", 1))
         values = [part.strip() for part in values.split(",") if part.strip()]
     listed = values if isinstance(values, Iterable) else [values]
-    different = list(dict.fromkeys(map(setting.value, listed)))
+    different = list(dict.fromkeys(stored_value(setting, each) for each in listed))
     if not different:
-        raise SettingError(setting.key, "it needs at least one value to try")
+        raise SettingError(setting.keyword, "it needs at least one value to try")
     return different
 
 
-def _range(setting: Variable, *ends: object) -> Range:
-    low, high = map(setting.value, ends) if setting.span else ("", "")
+def _range(setting: Setting, *ends: object) -> Range:
+    numeric = setting.kind in (int, float)
+    low, high = (stored_value(setting, end) if numeric else "" for end in ends)
     if isinstance(low, str) or isinstance(high, str):
-        raise SettingError(setting.key, "it takes a list of values, not a range")
+        raise SettingError(setting.keyword, "it takes a list of values, not a range")
     if low >= high:
-        raise SettingError(setting.key, f"the range from {low:g} to {high:g} is empty")
+        raise SettingError(setting.keyword, f"the range from {low:g} to {high:g} is empty")
     if setting.log and low <= 0:
-        raise SettingError(setting.key, "it is drawn on a log scale, so its range must be above 0")
+        raise SettingError(
+            setting.keyword, "it is drawn on a log scale, so its range must be above 0"
+        )
     return Range(low, high)

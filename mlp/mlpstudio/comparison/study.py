@@ -19,9 +19,10 @@ from mlpstudio.comparison.runner import Runner
 from mlpstudio.comparison.runs import Job, Run, RunResult
 from mlpstudio.comparison.standings import METRIC_NAMES, Standing, score_text
 from mlpstudio.comparison.statistics import Curves, mean_curves
-from mlpstudio.comparison.variables import VARIABLES, varied
+from mlpstudio.comparison.variables import VARIABLES
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.split import Split
+from mlpstudio.design import with_keywords
 from mlpstudio.errors import SettingError
 from mlpstudio.model import Model
 from mlpstudio.nn.losses import LOSSES
@@ -50,7 +51,7 @@ class Comparison:
         self.rows = Rows.dealt(dataset, split, plan)
         self.metric: Metric = "accuracy" if dataset.classifies else "r2"
         self.results: dict[int, RunResult] = {}  # by run number
-        self._projects = [varied(plan.project, variant) for variant in plan.variants]
+        self._projects = [with_keywords(plan.project, variant) for variant in plan.variants]
         self._standings: dict[int, Standing] = {}
         self._ranking: list[Standing] | None = None
         self._verdict = ""
@@ -64,8 +65,8 @@ class Comparison:
                 problem = f"{project.training.loss} is for classes, and this target is a number"
                 raise SettingError("loss", problem)
         if not any(project.network.hidden for project in self._projects):
-            for key in self.plan.variants[0].keys() - {"hidden", "depth"}:
-                if not isinstance(VARIABLES[key].effect, str):
+            for key in self.plan.variants[0]:
+                if VARIABLES[key].repeated:
                     raise SettingError(key, "it needs a hidden layer, and this network has none")
 
     def start(self, executor: Executor | None = None) -> Runner:

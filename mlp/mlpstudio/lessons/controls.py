@@ -1,51 +1,28 @@
 """The controls that a lesson can lock or highlight, and which of them two projects differ in."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Annotated
 
 from pydantic import AfterValidator
 
 from mlpstudio.errors import SettingError
-from mlpstudio.project import Project
+from mlpstudio.project import SETTINGS, Project
 
 WEIGHTS = "weights"
 HIDDEN = "network.hidden"
 LAYERS = f"{HIDDEN}.layers"
 
-CONTROLS = {
-    "data.source": "Data set",
-    "data.noise": "Noise",
-    "data.validation_share": "Validation share",
-    "data.test_share": "Test share",
-    "data.rows": "Rows",
-    "data.classes": "Classes",
-    "data.seed": "Data seed",
-    "data.extras": "Added inputs",
-    "data.scale": "Scaling",
-    LAYERS: "Number of layers",
-    f"{HIDDEN}.units": "Units",
-    f"{HIDDEN}.activation": "Activations",
-    f"{HIDDEN}.dropout": "Dropout",
-    "network.output_activation": "Output",
-    "network.initializer": "Starting weights",
-    "network.bias_initializer": "Starting biases",
-    "network.seed": "Seed",
-    "network.dtype": "Precision",
-    "training.loss": "Loss",
-    "training.optimizer": "Optimizer",
-    "training.learning_rate": "Learning rate",
-    "training.batch_size": "Batch size",
-    "stopping.epochs": "Epochs",
-    "training.l1": "L1 penalty",
-    "training.l2": "L2 penalty",
-    "training.schedule": "Schedule",
-    "training.schedule_epochs": "Schedule period",
-    "training.schedule_factor": "Schedule factor",
-    "stopping.patience": "Patience",
-    "stopping.min_change": "Minimum change",
-    "training.shuffle": "Shuffling",
-    WEIGHTS: "Editing weights by hand",
-}
+
+def _titles() -> Iterator[tuple[str, str]]:
+    for each in SETTINGS.values():
+        if each.repeated:
+            yield LAYERS, "Number of layers"
+        if not each.detail_of:  # a choice's control covers its details
+            yield each.path.removesuffix(".kind"), each.title
+    yield WEIGHTS, "Editing weights by hand"
+
+
+CONTROLS = dict(_titles())
 
 
 def within(path: str, group: str) -> bool:

@@ -2,22 +2,48 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import Field
 
 from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
 from mlpstudio.nn.activations import ACTIVATIONS, ActivationKey
 from mlpstudio.nn.initializers import Initializer
 from mlpstudio.nn.signals import Signals
+from mlpstudio.setting import setting
 from mlpstudio.spec import Spec
 
 MAX_UNITS = 8192
 
 
 class LayerDesign(Spec):
-    units: int = Field(ge=1, le=MAX_UNITS)
-    activation: ActivationKey
-    dropout: float = Field(default=0.0, ge=0, lt=1)
+    units: int = setting(
+        ...,
+        "Units",
+        "How many neurons a hidden layer has.",
+        ge=1,
+        le=MAX_UNITS,
+        keyword="width",
+        span=(2, 64),
+        log=True,
+        compare=(2, 4, 8, 16),
+    )
+    activation: ActivationKey = setting(
+        ...,
+        "Activation",
+        "What bends each weighted sum of a hidden layer.",
+        choices=ACTIVATIONS,
+        compare=("relu", "tanh", "sigmoid"),
+    )
+    dropout: float = setting(
+        0.0,
+        "Dropout",
+        "The share of hidden units silenced at random in each step.",
+        ge=0,
+        lt=1,
+        none="none",
+        span=(0, 0.5),
+        step=0.05,
+        compare=(0.0, 0.1, 0.3),
+    )
 
 
 class Layer:

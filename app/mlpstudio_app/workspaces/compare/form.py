@@ -31,7 +31,7 @@ class SettingRow(QWidget):
     def __init__(self, key: str) -> None:
         super().__init__()
         self.random = self.given = False
-        self.setting = Choice(Option(one.key, one.title) for one in VARIABLES.values())
+        self.setting = Choice(Option(one.keyword, one.title) for one in VARIABLES.values())
         self.setting.setMinimumContentsLength(10)
         self.setting.show_value(key)
         self.values = QLineEdit()

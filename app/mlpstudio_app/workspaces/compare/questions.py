@@ -1,11 +1,11 @@
 """Ready-made questions, and values worth trying around the present design."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from mlpstudio.comparison.variables import FULL_BATCH, VARIABLES, Value, value_text
+from mlpstudio.comparison.variables import VARIABLES, Value, suggested, value_text
+from mlpstudio.design import keywords_of
 from mlpstudio.model import Model
-from mlpstudio.nn.activations import ACTIVATIONS
 from mlpstudio.nn.losses import LOSSES
 
 RIGHT_FOR_ALL = 16  # rows; with so few, a batch size means nothing
@@ -29,23 +29,17 @@ def usual_values(key: str, model: Model) -> list[Value]:
     """The present value is among them, so that the answer says whether to change it."""
     project = model.project
     hidden, training = project.network.hidden, project.training
-    suggested = list(VARIABLES[key].suggested)
+    setting, present = VARIABLES[key], keywords_of(project)
 
     def around(now: int, *factors: float) -> list[Value]:
         return [max(round(now * factor), 1) for factor in factors]
 
     values: list[Value]
     match key:
-        case "hidden":
-            values = ["x".join(str(layer.units) for layer in hidden) or "0", *suggested]
         case "depth":
             values = list(range(max(len(hidden) - 1, 0), len(hidden) + 3 - (len(hidden) > 1)))
         case "width" if hidden:
             values = around(hidden[0].units, 0.25, 0.5, 1, 2)
-        case "activation" if hidden:
-            values = [hidden[0].activation, *suggested]
-        case "dropout" if hidden:
-            values = [hidden[0].dropout, *suggested]
         case "learning_rate":
             rate = training.learning_rate
             values = [rate, *(float(f"{rate * factor:.2g}") for factor in (0.1, 0.3, 3, 10))]
@@ -55,20 +49,19 @@ def usual_values(key: str, model: Model) -> list[Value]:
         case "batch_size":
             sizes = (size for size in (8, 32, 128) if size < len(model.split.train))
             small = len(model.split.train) <= RIGHT_FOR_ALL
-            values = [*((1, 2) if small else sizes), training.batch_size or FULL_BATCH]
+            values = [*((1, 2) if small else sizes), setting.written(training.batch_size)]
         case "epochs":
             values = around(project.stopping.epochs, 0.3, 1, 3)
         case _:
-            effect = VARIABLES[key].effect
-            values = [project.at(effect), *suggested] if isinstance(effect, str) else suggested
+            values = [setting.written(present[key])] if key in present else []
+            values += suggested(setting)
     values = list(dict.fromkeys(values))
     return values if any(isinstance(value, str) for value in values) else sorted(values)
 
 
 def every_value(key: str, model: Model) -> list[Value]:
     """What the list beside a setting offers."""
-    registries: dict[str, Iterable[str]] = {"activation": ACTIVATIONS, "loss": LOSSES}
-    return list(dict.fromkeys([*usual_values(key, model), *registries.get(key, ())]))
+    return list(dict.fromkeys([*usual_values(key, model), *VARIABLES[key].options()]))
 
 
 def usual_seeds(model: Model, searching: bool) -> int:
