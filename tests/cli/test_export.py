@@ -25,7 +25,7 @@ def test_every_format_is_written_and_can_be_written_again(kind, network, capsys)
     output.write_text("old")
     assert export(network, "--to", kind, "-o", output) == 0
     assert output.stat().st_size > 500
-    assert capsys.readouterr().out == f"Saved {output}\n"
+    assert capsys.readouterr().out == f"Replaced {output}\n"
 
 
 def test_the_export_answers_as_the_saved_network_does(network):
@@ -40,7 +40,7 @@ def test_it_never_overwrites_its_input(network, capsys):
     alias.hardlink_to(network)
     for output in network, alias:
         assert export(network, "--to", "onnx", "-o", output) == 2
-        assert "the network being exported" in capsys.readouterr().err
+        assert "a file that is being read" in capsys.readouterr().err
     assert network.read_bytes() == before
 
 

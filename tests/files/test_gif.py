@@ -3,6 +3,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 from mlpstudio.files.gif import write_gif
+from mlpstudio.files.guard import Guard
 
 
 def scene(step):
@@ -15,7 +16,7 @@ def scene(step):
 
 def test_colours_are_close_and_flat_ones_exact(tmp_path):
     pictures = [scene(step) for step in range(8)]
-    write_gif(tmp_path / "a.gif", pictures, 0.1)
+    write_gif(tmp_path / "a.gif", Guard(), pictures, 0.1)
     with Image.open(tmp_path / "a.gif") as gif:
         read = [
             (np.array(each.convert("RGB")), each.info["duration"])
@@ -35,5 +36,5 @@ def test_cancelling_leaves_the_old_file(tmp_path):
     path = tmp_path / "a.gif"
     path.write_text("old")
     with pytest.raises(KeyboardInterrupt):
-        write_gif(path, [scene(step) for step in range(8)], 0.1, cancel)
+        write_gif(path, Guard(), [scene(step) for step in range(8)], 0.1, cancel)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLabel, QProgressDialog, QWidget
 from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
 from mlpstudio.files.gif import write_gif
+from mlpstudio.files.guard import Guard, outcome
 from mlpstudio.training.timeline import Timeline
 from mlpstudio_app.handouts.sheet import RunSheet, as_it_was, pixels_of
 from mlpstudio_app.state.document import Document
@@ -38,6 +39,7 @@ class Animation(QProgressDialog):
         self.setMinimumWidth(340)
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         self._document, self._frame, self._path = document, document.player.frame, path
+        self._guard, self._done = Guard(document.model.dataset.schema), outcome(path)
         self._writer, self._written = document.background(), 0.0
         self._steps = self._work()
         self._timer = QTimer(self, singleShot=True, interval=8)
@@ -84,7 +86,7 @@ class Animation(QProgressDialog):
             report(share)
 
         try:
-            write_gif(self._path, pictures, min(SECONDS / len(pictures), 0.4), note)
+            write_gif(self._path, self._guard, pictures, min(SECONDS / len(pictures), 0.4), note)
         except StudioError as error:
             return str(error)
         return None
@@ -92,7 +94,7 @@ class Animation(QProgressDialog):
     def _finish(self, problem: str | None) -> None:
         self._end()
         if window := self.parentWidget():
-            tell(window, problem) if problem else confirm(window, f"Saved {self._path.name}")
+            tell(window, problem) if problem else confirm(window, f"{self._done} {self._path.name}")
 
     def _end(self) -> None:
         self._timer.stop()

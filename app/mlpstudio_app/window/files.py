@@ -14,13 +14,13 @@ from mlpstudio.files.network_file import SUFFIX, is_network_file
 from mlpstudio.tables.reader import read_table, read_text
 from mlpstudio_app.importing.preview import Reader, preview_table
 from mlpstudio_app.state.document import Document
-from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.widgets.commands import Command, add_commands, literal
 from mlpstudio_app.widgets.file_dialogs import (
     TABLE_ENDINGS,
     TABLE_FILES,
     path_to_open,
     path_to_write,
+    write_chosen,
 )
 from mlpstudio_app.widgets.messages import Answer, attempt, confirm, message_box
 
@@ -79,8 +79,7 @@ class Files:
         stem = re.sub(r"\W+", "_", stem) if form.suffix == ".py" else stem  # for importing
         if path := path_to_write(self._window, "Export", stem, f"{form.title} (*{form.suffix})"):
             contents = self._document.snapshot()
-            run_job(f"Writing {path.name}…", lambda _: export(contents.model(), kind, path))
-            confirm(self._window, f"Saved {path.name}")
+            write_chosen(self._window, path, lambda _: export(contents.model(), kind, path))
 
     def save(self) -> bool:
         path = self._document.path

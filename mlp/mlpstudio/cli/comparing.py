@@ -2,70 +2,60 @@
 
 from argparse import Namespace
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from mlpstudio.arrays import known
 from mlpstudio.cli.design import add_design_options, model_from
+from mlpstudio.cli.output import add_output_options, check_csv_output, say_written, tables_named
 from mlpstudio.cli.parser import Parser
 from mlpstudio.cli.progress import catching_interrupt, progress_bar
 from mlpstudio.comparison import Comparison, WorkerPool
 from mlpstudio.comparison.standings import Standing
 from mlpstudio.comparison.tables import run_record, run_rows
-from mlpstudio.errors import SettingError
-from mlpstudio.files.atomic import check_writable, replacing, same_file
-from mlpstudio.files.exports.spreadsheet_text import as_text_cell, write_csv
+from mlpstudio.files.guard import Guard, outcome
+from mlpstudio.files.results import write_table
 from mlpstudio.model import Model
 
 
 def add_shared_options(parser: Parser) -> None:
     parser.add_argument("--consecutive", action="store_true", help="unshuffled blocks as folds")
     parser.add_argument("--workers", type=int, metavar="N", help="how many processes to use")
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE.csv", help="save every run")
+    add_output_options(parser, "FILE.csv", "save every run")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     add_design_options(parser)
 
 
 def design_from(options: Namespace) -> Model:
     if options.output:
-        _check_output(options)
+        check_csv_output(options, Guard(inputs=tables_named(options), force=options.force))
     model = model_from(options, afresh=True)
     if options.epochs is None:
         return model
     return model.under(model.project.edit({"stopping": {"epochs": options.epochs}}))
 
 
-def _check_output(options: Namespace) -> None:
-    path = options.output
-    check_writable(path)
-    if path.suffix.lower() != ".csv":
-        raise SettingError("output", "the results are CSV, so the name should end in .csv")
-    for source in Path(options.data), options.validation:
-        if source and same_file(path, source):
-            raise SettingError("output", f"it would overwrite the data in {path}")
-
-
 def carry_out(comparison: Comparison, options: Namespace) -> int:
     """Run it, save it and return the exit status. Ctrl+C keeps the runs that have finished."""
-    pool = None if options.workers is None else WorkerPool(options.workers)
+    guard = Guard(comparison.rows.dataset.schema, force=options.force)
+    if options.output:
+        guard.check(options.output)
+    pool, done = None if options.workers is None else WorkerPool(options.workers), ""
     try:
         with catching_interrupt() as interrupted:
             runner = comparison.start(pool)
             with progress_bar(f"{comparison.plan.runs} runs", 1, lambda: runner.progress):
                 while not (runner.done or interrupted.is_set()):
                     runner.poll(0.05)
-            runner.cancel()
+                runner.cancel()
+                if options.output and comparison.results:
+                    done = outcome(options.output)
+                    write_table(run_rows(comparison), options.output, guard)
     finally:
         if pool is not None:
             pool.close()
-    if options.output and comparison.results:
-        with replacing(options.output) as file:
-            write_csv(file, ([_cell(value) for value in row] for row in run_rows(comparison)))
+    if done:
+        say_written(options, f"{done} {options.output}")
     return 0 if comparison.finished else 130
-
-
-def _cell(value: object) -> object:
-    return as_text_cell(value) if isinstance(value, str) else value
 
 
 def overview(comparison: Comparison) -> dict[str, Any]:

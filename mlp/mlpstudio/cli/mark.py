@@ -5,12 +5,13 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+from mlpstudio.cli.output import add_output_options, check_csv_output, say_written
 from mlpstudio.cli.parser import Parser
 from mlpstudio.cli.progress import progress_bar
-from mlpstudio.errors import SettingError
-from mlpstudio.files.atomic import check_writable
+from mlpstudio.files.guard import Guard, outcome
+from mlpstudio.files.results import write_table
 from mlpstudio.lessons.lesson_file import find_lesson
-from mlpstudio.lessons.marking import Marked, Marker, handed_in, short_names, write_marks
+from mlpstudio.lessons.marking import Marked, Marker, handed_in, short_names
 
 
 def add_options(parser: Parser) -> None:
@@ -18,22 +19,22 @@ def add_options(parser: Parser) -> None:
     parser.add_argument(
         "files", nargs="+", type=Path, metavar="FILES", help="network files, or folders of them"
     )
-    parser.add_argument("-o", "--output", type=Path, metavar="OUT.csv", help="write the table")
+    add_output_options(parser, "OUT.csv", "write the table")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(options: Namespace) -> int:
     marker, paths = Marker(find_lesson(options.lesson)), handed_in(options.files)
     if options.output:
-        check_writable(options.output)
-        if options.output.suffix.lower() != ".csv":  # as when a wildcard follows -o
-            raise SettingError("output", f"{options.output} is not a .csv file")
+        check_csv_output(options, Guard(inputs=[*paths, Path(options.lesson)], force=options.force))
     marks: list[Marked] = []
     with progress_bar("Marking", len(paths), lambda: len(marks)):
         for path in paths:
             marks.append(marker.mark(path))
     if options.output:
-        write_marks(marker.table(marks), options.output)
+        done = outcome(options.output)
+        write_table(marker.table(marks), options.output, marker.guard(marks, options.force))
+        say_written(options, f"{done} {options.output}")
     if options.json:
         print(json.dumps([_report(marker, each) for each in marks], indent=2))
     else:

@@ -5,37 +5,36 @@ from argparse import Namespace
 from functools import partial
 from pathlib import Path
 
+from mlpstudio.cli.output import add_output_options
 from mlpstudio.cli.parser import Parser
 from mlpstudio.cli.progress import progress_bar
 from mlpstudio.cli.reading import add_reading_options, table_from, tell
 from mlpstudio.data.raw_rows import read_like
-from mlpstudio.errors import SettingError
-from mlpstudio.files.atomic import same_file
+from mlpstudio.files.guard import Guard, outcome
 from mlpstudio.files.network_file import load
-from mlpstudio.files.predictions import AnsweredTable, check_destination, save_predictions
+from mlpstudio.files.predictions import AnsweredTable, check_ending, save_predictions
 
 
 def add_options(parser: Parser) -> None:
     parser.add_argument("network", type=Path, metavar="FILE.mlp", help="a trained network")
     parser.add_argument("table", type=Path, metavar="TABLE", help="the rows to answer for")
-    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="save as .csv or .xlsx")
+    add_output_options(parser, "OUT", "save as .csv or .xlsx")
     add_reading_options(parser)
 
 
 def run(options: Namespace) -> int:
     output: Path | None = options.output
-    if output:
-        check_destination(output)
-        if same_file(output, options.table):
-            raise SettingError("output", "it would overwrite the table that is being read")
     model = load(options.network)
+    if output:  # before a large table is read
+        check_ending(output)
+        Guard(model.dataset.schema, inputs=[options.table], force=options.force).check(output)
     table = table_from(options.table, options, partial(read_like, model.dataset.schema))
     if output:
-        done = [0.0]
-        with progress_bar("Writing", 1, lambda: done[-1]):
-            notes = save_predictions(model, table, output, done.append)
+        shares, done = [0.0], outcome(output)
+        with progress_bar("Writing", 1, lambda: shares[-1]):
+            notes = save_predictions(model, table, output, shares.append, force=options.force)
         tell(notes)
-        print(f"Saved {output}")
+        print(done, output)
     else:
         answered = AnsweredTable(model, table)
         tell(answered.notes)

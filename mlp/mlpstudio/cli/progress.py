@@ -6,6 +6,13 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+# Ctrl+C, Ctrl+Break, a closed terminal and `kill`, as far as the system has them.
+STOP_SIGNALS = [
+    getattr(signal, name)
+    for name in ("SIGINT", "SIGBREAK", "SIGHUP", "SIGTERM")
+    if hasattr(signal, name)
+]
+
 
 @contextmanager
 def progress_bar(title: str, total: float, done: Callable[[], float]) -> Iterator[None]:
@@ -30,11 +37,25 @@ def progress_bar(title: str, total: float, done: Callable[[], float]) -> Iterato
 
 
 @contextmanager
-def catching_interrupt() -> Iterator[threading.Event]:
-    """Ctrl+C sets the event instead of raising, so that the work can stop in good order."""
-    interrupted = threading.Event()
-    usual_handler = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
+def on_stop_signal(handler: Callable[..., object]) -> Iterator[None]:
+    """One that `nohup` has switched off stays so."""
+    heeded = [
+        number
+        for number in STOP_SIGNALS
+        if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN
+    ]
+    usual = {number: signal.signal(number, handler) for number in heeded}
     try:
-        yield interrupted
+        yield
     finally:
-        signal.signal(signal.SIGINT, usual_handler)
+        for number, earlier in usual.items():
+            signal.signal(number, earlier)
+
+
+@contextmanager
+def catching_interrupt() -> Iterator[threading.Event]:
+    """Every request to stop sets the event, so that the work can end and be saved in good order.
+    Save before anything is printed: the terminal may be gone."""
+    interrupted = threading.Event()
+    with on_stop_signal(lambda *_: interrupted.set()):
+        yield interrupted

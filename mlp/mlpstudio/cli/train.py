@@ -1,9 +1,11 @@
 """mlp-studio train"""
 
 import json
+import shutil
 import sys
 from argparse import Namespace
 from dataclasses import asdict
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +13,17 @@ from mlpstudio.analysis.advice import design_notes
 from mlpstudio.analysis.diagnosis import diagnose
 from mlpstudio.arrays import known
 from mlpstudio.cli.design import add_design_options, model_from
+from mlpstudio.cli.output import add_output_options, check_output, say_written, tables_named
 from mlpstudio.cli.parser import Parser
 from mlpstudio.cli.progress import catching_interrupt, progress_bar
-from mlpstudio.errors import SettingError
-from mlpstudio.files.atomic import check_writable
-from mlpstudio.files.network_file import SUFFIX, save
+from mlpstudio.errors import StudioError
+from mlpstudio.files.guard import ChangedOnDisk, Guard, outcome
+from mlpstudio.files.network_file import SUFFIX, check_savable, save
 from mlpstudio.model import Model
 
 
 def add_options(parser: Parser) -> None:
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE.mlp", help="save the network")
+    add_output_options(parser, "FILE.mlp", "save the network")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("--summary", action="store_true", help="also print first and last weights")
     add_design_options(parser)
@@ -28,36 +31,46 @@ def add_options(parser: Parser) -> None:
 
 def run(options: Namespace) -> int:
     if options.output:
-        _check_output(options.output)
+        Guard(inputs=tables_named(options), force=options.force, network=True).check(options.output)
     model = model_from(options)
-    interrupted = _train(model, options.epochs)
     if options.output:
-        save(model, options.output)
-    report = _report(model)
-    print(json.dumps(report, indent=2) if options.json else _in_words(report, model))
-    if options.summary:
-        print(model.trainer.summary(), file=sys.stderr if options.json else sys.stdout)
-    if options.output and not options.json:
-        print(f"Saved {options.output}")
-    return 130 if interrupted else 0
-
-
-def _check_output(path: Path) -> None:
-    check_writable(path)
-    if path.exists() and path.suffix.lower() != SUFFIX:
-        raise SettingError("output", f"it would overwrite {path}, which is not a {SUFFIX} file")
-
-
-def _train(model: Model, epochs: int | None) -> bool:
-    """Ctrl+C pauses between batches, so the work so far is still reported and saved."""
+        _check_output(model, options)
     start = model.history.epochs
-    total = model.epoch_limit - start if epochs is None else epochs
+    total = model.epoch_limit - start if options.epochs is None else options.epochs
     with (
         catching_interrupt() as interrupted,
         progress_bar("Training", total, lambda: model.trainer.epoch - start),
     ):
-        model.train(epochs, until=interrupted.is_set)
-    return interrupted.is_set()
+        model.train(options.epochs, until=interrupted.is_set)
+        saved = options.output and _save(model, options.output, options.force)
+    report = _report(model)
+    print(json.dumps(report, indent=2) if options.json else _in_words(report, model))
+    if options.summary:
+        print(model.trainer.summary(), file=sys.stderr if options.json else sys.stdout)
+    if saved:
+        say_written(options, saved)
+    return 130 if interrupted.is_set() else 0
+
+
+def _check_output(model: Model, options: Namespace) -> None:
+    path: Path = options.output
+    check_output(options, Guard(model.dataset.schema, force=options.force, network=True), SUFFIX)
+    needed = check_savable(model)
+    if shutil.disk_usage(path.resolve().parent).free < needed:
+        raise StudioError(f"Cannot write {path}: its disk has no room for {needed:,} bytes.")
+
+
+def _save(model: Model, path: Path, force: bool) -> str:
+    """Say what was done. If another program has saved the file meanwhile, both runs are kept."""
+    done = outcome(path)
+    try:
+        save(model, path, force=force)
+    except ChangedOnDisk:
+        names = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+        beside = next(name for name in names if not name.exists())
+        save(model, beside)
+        return f"Saved {beside}, since {path} changed during training"
+    return f"{done} {path}"
 
 
 def _report(model: Model) -> dict[str, Any]:
@@ -96,7 +109,7 @@ def _in_words(report: dict[str, Any], model: Model) -> str:
             figures = (_figure(name, value) for name, value in report[key].items())
             lines.append(f"  {title:12}{'   '.join(figures)}")
     lines += ("{title}. {evidence} {fix}".format(**each) for each in report["findings"])
-    return "\n".join(lines)
+    return "\n".join(filter(None, lines))
 
 
 def _figure(name: str, value: float | None) -> str:

@@ -21,7 +21,6 @@ from mlpstudio.training.optimizers import OPTIMIZERS
 from mlpstudio.training.settings import TrainingSettings
 from mlpstudio.training.timeline import Timeline
 
-FORMAT = "mlp-studio-network"
 VERSION = 2
 
 
@@ -71,8 +70,9 @@ class Contents:
     attachments: Mapping[str, Attachment] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, model: Model) -> "Contents":
-        """A snapshot that stays as it is while the model trains on."""
+    def of(cls, model: Model, copy: bool = True) -> "Contents":
+        """A snapshot that stays as it is while the model trains on. Without `copy` it takes no
+        memory, and holds only until the model changes."""
         model.trainer.measure_start()
         progress, history = model.trainer.progress, model.history
         run = Run(
@@ -93,7 +93,7 @@ class Contents:
             use_best=model.use_best,
             run=run,
         )
-        arrays = {name: array.copy() for name, array in _run_arrays(model).items()}
+        arrays = {name: each.copy() if copy else each for name, each in _run_arrays(model).items()}
         # Training only adds to the history and the timeline, so these need no copy.
         data = {"x": model.dataset.x, "y": model.dataset.y, "split": model.split.parts()}
         return cls(manifest, arrays | data | {"history": history.table}, model.trainer.timeline)
@@ -101,35 +101,60 @@ class Contents:
     def with_companions_of(self, other: "Contents") -> "Contents":
         return replace(self, side_runs=other.side_runs, attachments=other.attachments)
 
+    def with_permissions(self, permissions: int) -> "Contents":
+        """Whatever is made from a network file is no more open than that file."""
+        schema = self.manifest.columns
+        files = schema.origin.files.model_copy(update={"permissions": permissions})
+        origin = schema.origin.model_copy(update={"files": files})
+        schema = schema.model_copy(update={"origin": origin})
+        sides = (
+            side._replace(contents=side.contents.with_permissions(permissions))
+            for side in self.side_runs
+        )
+        manifest = self.manifest.model_copy(update={"columns": schema})
+        return replace(self, manifest=manifest, side_runs=tuple(sides))
+
+    @property
+    def schemas(self) -> list[Schema]:
+        return [self.manifest.columns, *(side.contents.manifest.columns for side in self.side_runs)]
+
     @property
     def epoch(self) -> float:
         finished = len(self.arrays["history"]) - 1
         return finished + self.manifest.run.position / len(self.arrays["order"])
 
+    def check(self) -> None:
+        """Refuse parts that contradict each other, both on opening and before writing."""
+        manifest, arrays, run = self.manifest, self.arrays, self.manifest.run
+        moments, order, parts = self.timeline.moments, arrays["order"], arrays["split"]
+        split = Split.from_parts(parts)
+        require(sum(map(len, split)) == parts.size == len(arrays["x"]), "split")
+        require(manifest.preparation.suits(manifest.columns), "preparation")
+        require(len(arrays["history"]) == self.timeline.latest.epoch + 1, "history")
+        require(moments[0].epoch == 0 and moments[-1] is self.timeline.latest, "timeline")
+        require({one.settings.loss for one in moments} == {run.settings.loss}, "timeline")
+        require(np.array_equal(np.sort(order), np.arange(len(split.train))), "order")
+        require(run.position < len(order), "run")
+        require(run.settings.loss == manifest.project.training.loss, "run")
+
     def model(self) -> Model:
+        self.check()
         manifest, arrays, run = self.manifest, self.arrays, self.manifest.run
         dataset = Dataset(manifest.columns, arrays["x"], arrays["y"], manifest.validation_rows)
         split = Split.from_parts(arrays["split"])
-        require(sum(map(len, split)) == arrays["split"].size == len(dataset), "split")
-        require(manifest.preparation.suits(dataset.schema), "preparation")
         model = Model(manifest.project, dataset, split, manifest.preparation)
         model.use_best = manifest.use_best
 
         progress, history = model.trainer.progress, model.history
         table, latest = arrays["history"], self.timeline.latest
-        require(table.shape == (latest.epoch + 1, history.table.shape[1]), "history")
+        require(table.shape[1:] == history.table.shape[1:], "history")
         require(latest.parameters.shape == model.network.parameters.shape, "timeline")
         require(latest.parameters.dtype == model.network.dtype, "timeline")
-        losses = {moment.settings.loss for moment in self.timeline.moments}
-        require(losses == {model.trainer.loss}, "timeline")
         progress.return_to(self.timeline, table)
         progress.optimizer = OPTIMIZERS[run.settings.optimizer](model.network.parameters)
         for name, array in _run_arrays(model).items():
             require(arrays[name].shape == array.shape, name)
             array[...] = arrays[name]
-        rows = np.arange(len(progress.order))
-        require(np.array_equal(np.sort(progress.order), rows), "order")
-        require(run.position < len(rows) and run.settings.loss == model.trainer.loss, "run")
 
         history.marks, history.stop = list(run.marks), run.stop
         progress.settings, progress.optimizer.steps = run.settings, run.optimizer_steps

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from mlpstudio.arrays import Array
-from mlpstudio.files.atomic import replacing
+from mlpstudio.files.guard import Guard
 
 COLOURS = 255  # the last entry stands for "as in the frame before"
 FLAT_COLOURS = 16  # the commonest are kept exactly: the background, the text, the classes
@@ -17,6 +17,7 @@ LAST_FRAME_SECONDS = 2.5
 
 def write_gif(
     path: Path,
+    guard: Guard,
     pictures: Sequence[Array],
     seconds_each: float,
     report: Callable[[float], object] = lambda share: None,
@@ -24,7 +25,7 @@ def write_gif(
     """Each picture is uint8 of shape (height, width, 3). `report` may raise, to cancel."""
     frames = _frames(pictures, report)
     durations = [1000 * seconds_each] * (len(pictures) - 1) + [1000 * LAST_FRAME_SECONDS]
-    with replacing(path) as file:
+    with guard.writing(path) as file:
         next(frames).save(
             file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0
         )

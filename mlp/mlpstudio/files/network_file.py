@@ -3,12 +3,11 @@
 import json
 import math
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,19 +15,31 @@ import numpy as np
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.errors import StudioError
-from mlpstudio.files.atomic import replacing
-from mlpstudio.files.contents import FORMAT, VERSION, Contents
+from mlpstudio.files.contents import VERSION, Attachment, Contents, SideRun
+from mlpstudio.files.guard import Guard, Stamp
 from mlpstudio.files.parts import NUMERIC_KINDS, pack, unpack
+from mlpstudio.files.signature import FORMAT, MANIFEST, holds_network
+from mlpstudio.files.stacked import Arrays, Stacked
 from mlpstudio.model import Model
+from mlpstudio.provenance import permissions_of
+from mlpstudio.training.timeline import BUDGET_BYTES
 
 SUFFIX = ".mlp"
-MANIFEST = "manifest.json"
 MAX_UNPACKED_BYTES = 2 * 1024**3
 MAX_MANIFEST_BYTES = 64 * 1024**2
 
-# What each loaded file held beside its model, so that load, train and save loses nothing. The key
-# is the data, which a restarted or rewound model shares.
-_companions: WeakKeyDictionary[Dataset, dict[str, Any]] = WeakKeyDictionary()
+
+@dataclass
+class _Loaded:
+    """What a file held beside its model, so that load, train and save loses nothing."""
+
+    side_runs: tuple[SideRun, ...] = ()
+    attachments: Mapping[str, Attachment] = field(default_factory=dict)
+    stamp: Stamp | None = None
+
+
+# The key is the data, which a restarted or rewound model shares.
+_loaded: WeakKeyDictionary[Dataset, _Loaded] = WeakKeyDictionary()
 
 
 class _Refusal(StudioError):
@@ -36,44 +47,91 @@ class _Refusal(StudioError):
 
 
 def is_network_file(path: Path) -> bool:
-    """By its name or, since it can be saved under any name, by what it holds."""
-    if path.suffix.lower() == SUFFIX:
-        return True
-    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-        return MANIFEST in archive.namelist()
-    return False
+    """By its name, so that a damaged one is called damaged, or else by what it holds."""
+    return path.suffix.lower() == SUFFIX or holds_network(path)
 
 
-def save(model: Model, path: str | PathLike[str]) -> None:
-    """A model that came from `load` keeps the side runs and attachments of its file."""
-    write(replace(Contents.of(model), **_companions.get(model.dataset, {})), Path(path))
+def save(model: Model, path: str | PathLike[str], *, force: bool = False) -> None:
+    """A model that came from `load` keeps the side runs and attachments of its file. Only with
+    `force` does it replace its table, or that file after something else has written it."""
+    loaded = _loaded.get(model.dataset, _Loaded())
+    stamp = write(_contents_of(model), path, force=force, seen=loaded.stamp)
+    if loaded.stamp and loaded.stamp.is_outdated_by(stamp):
+        loaded.stamp = stamp
 
 
-def write(contents: Contents, path: Path) -> None:
-    document, arrays = pack(contents)
+def write(
+    contents: Contents, path: str | PathLike[str], *, force: bool = False, seen: Stamp | None = None
+) -> Stamp | None:
+    """`seen` is the stamp of an earlier reading or writing, after which the file must not have
+    changed. The new stamp is returned."""
+    path = Path(path)
     try:
-        manifest = json.dumps(document, indent=1).encode()
-    except TypeError as error:
-        raise StudioError(f"Cannot write {path}: an attachment is not JSON ({error}).") from error
-    size = len(manifest) + sum(array.nbytes + 128 for array in arrays.values())
-    if size > MAX_UNPACKED_BYTES or len(manifest) > MAX_MANIFEST_BYTES:
-        raise StudioError(f"Cannot write {path}: a network file holds at most 2 GB.")
+        manifest, arrays = _packed(contents)
+    except StudioError as error:
+        raise StudioError(f"Cannot write {path}. {error}") from error
+    guard = Guard(*contents.schemas, force=force, network=True, seen=seen)
     # Uncompressed: weights barely shrink, and compressing would take most of the time.
-    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with guard.writing(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(MANIFEST), manifest)
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, array, allow_pickle=False)
+                if isinstance(array, Stacked):
+                    array.write(member)
+                else:
+                    np.lib.format.write_array(member, array, allow_pickle=False)
+    return Stamp.of(path)
+
+
+def check_savable(model: Model) -> int:
+    """Refuse now a model that could not be saved once it is trained. It returns how many bytes
+    the file needs at least."""
+    contents = _contents_of(model)
+    manifest, arrays = _packed(contents)
+    size, timeline = _size(manifest, arrays), contents.timeline
+    # Training adds the best and the latest epoch, and others as far as the budget goes.
+    _check_size(manifest, size - timeline.nbytes + max(3 * timeline.latest.nbytes, BUDGET_BYTES))
+    return size
+
+
+def _contents_of(model: Model) -> Contents:
+    loaded = _loaded.get(model.dataset, _Loaded())
+    contents = Contents.of(model, copy=False)
+    return replace(contents, side_runs=loaded.side_runs, attachments=loaded.attachments)
+
+
+def _packed(contents: Contents) -> tuple[bytes, Arrays]:
+    document, arrays = pack(contents)
+    try:
+        manifest = json.dumps(document, indent=1).encode()
+    except (TypeError, ValueError) as error:
+        raise StudioError(f"An attachment is not JSON ({error}).") from error
+    _check_size(manifest, _size(manifest, arrays))
+    return manifest, arrays
+
+
+def _size(manifest: bytes, arrays: Arrays) -> int:
+    return len(manifest) + sum(array.nbytes + 128 for array in arrays.values())
+
+
+def _check_size(manifest: bytes, size: int) -> None:
+    if len(manifest) > MAX_MANIFEST_BYTES:
+        raise StudioError(
+            "A network file holds at most 64 MB of names and categories, so leave out columns of "
+            "long texts."
+        )
+    if size > MAX_UNPACKED_BYTES:
+        raise StudioError(
+            "A network file holds at most 2 GB, so use fewer rows, columns or parameters."
+        )
 
 
 def load(path: str | PathLike[str]) -> Model:
     """Open a network file, ready to predict or to train on."""
+    stamp = Stamp.of(Path(path))
     with _opened(Path(path)) as contents:
         model = contents.model()
-    _companions[model.dataset] = {
-        "side_runs": contents.side_runs,
-        "attachments": contents.attachments,
-    }
+    _loaded[model.dataset] = _Loaded(contents.side_runs, contents.attachments, stamp)
     return model
 
 
@@ -97,7 +155,7 @@ def _opened(path: Path) -> Iterator[Contents]:
             if file.read(2) != b"PK":
                 raise _Refusal("is not an MLP Studio network file")
             with zipfile.ZipFile(file) as archive:
-                yield _read(archive)
+                yield _read(archive).with_permissions(permissions_of(path))
         except _Refusal as refusal:
             raise StudioError(f"{path.name} {refusal}.") from None
         except MemoryError:

@@ -12,6 +12,7 @@ from mlpstudio.errors import StudioError
 from mlpstudio.files import timeline_parts
 from mlpstudio.files.contents import Attachment, Contents, Manifest, SideRun
 from mlpstudio.files.migration import upgrade_run
+from mlpstudio.files.stacked import Arrays, Stacked
 from mlpstudio.spec import Spec
 from mlpstudio.training.settings import TrainingSettings
 
@@ -36,7 +37,7 @@ class _Companions(Spec):
     same_as: dict[str, str] = Field(default_factory=dict)  # arrays stored under another name
 
 
-def pack(contents: Contents) -> tuple[dict[str, Any], dict[str, Array]]:
+def pack(contents: Contents) -> tuple[dict[str, Any], Arrays]:
     if len(contents.side_runs) > MAX_SIDE_RUNS:
         raise StudioError(f"A network file holds at most {MAX_SIDE_RUNS} other runs.")
     document, arrays = _pack_run(contents)
@@ -80,11 +81,13 @@ def unpack(document: Mapping[str, Any], stored: Mapping[str, Array]) -> Contents
     return replace(_unpack_run(document, arrays, ""), side_runs=side_runs, attachments=attachments)
 
 
-def _pack_run(contents: Contents) -> tuple[dict[str, Any], dict[str, Array]]:
+def _pack_run(contents: Contents) -> tuple[dict[str, Any], Arrays]:
+    contents.check()
     settings, arrays = timeline_parts.pack(contents.timeline)
     document = contents.manifest.model_dump(mode="json")
+    Manifest.checked(document)  # as it will be on opening
     document["timeline_settings"] = [one.model_dump(mode="json") for one in settings]
-    return document, contents.arrays | arrays
+    return document, {**contents.arrays, **arrays}
 
 
 def _unpack_run(document: Mapping[str, Any], arrays: Mapping[str, Array], folder: str) -> Contents:
@@ -97,5 +100,8 @@ def _unpack_run(document: Mapping[str, Any], arrays: Mapping[str, Array], folder
     return Contents(Manifest.checked(document), plain, timeline_parts.unpack(settings, own))
 
 
-def _equal(one: Array, other: Array) -> bool:
+def _equal(one: Array | Stacked, other: Array | Stacked) -> bool:
+    if isinstance(one, Stacked) or isinstance(other, Stacked):
+        assert isinstance(one, Stacked) and isinstance(other, Stacked)
+        return len(one.pieces) == len(other.pieces) and all(map(_equal, one.pieces, other.pieces))
     return one is other or (one.dtype == other.dtype and np.array_equal(one, other, equal_nan=True))

@@ -12,8 +12,8 @@ from typing import BinaryIO, TextIO
 import numpy as np
 
 from mlpstudio.errors import StudioError
-from mlpstudio.files.atomic import check_writable, replacing
 from mlpstudio.files.exports.spreadsheet_text import as_text_cell
+from mlpstudio.files.guard import Guard
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
 from mlpstudio.tables.table import Column, Progress, Table, name_key
@@ -33,12 +33,16 @@ def save_predictions(
     path: str | PathLike[str],
     progress: Progress | None = None,
     network: Network | None = None,
+    *,
+    force: bool = False,
 ) -> list[str]:
     """Write a .csv or .xlsx file, and return the notes on the rows. `progress` may raise."""
     path = Path(path)
-    check_destination(path)
+    check_ending(path)
+    guard = Guard(model.dataset.schema, inputs=[getattr(table, "path", None)], force=force)
+    guard.check(path)
     answered = AnsweredTable(model, table, progress, network)
-    with replacing(path) as file:
+    with guard.writing(path) as file:
         if path.suffix.lower() == ".xlsx":
             answered.write_workbook(file)
         else:
@@ -51,10 +55,9 @@ def save_predictions(
     return answered.notes
 
 
-def check_destination(path: Path) -> None:
+def check_ending(path: Path) -> None:
     if path.suffix.lower() not in SUFFIXES:
         raise StudioError(f"Cannot write {path}: predictions are saved as .csv or .xlsx.")
-    check_writable(path)
 
 
 class AnsweredTable:

@@ -6,6 +6,7 @@ import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.files.contents import require
+from mlpstudio.files.stacked import Arrays, Stacked
 from mlpstudio.training.optimizers import OPTIMIZERS
 from mlpstudio.training.settings import TrainingSettings
 from mlpstudio.training.timeline import MAX_KEPT, Moment, RandomState, Timeline, with_their_best
@@ -13,7 +14,7 @@ from mlpstudio.training.timeline import MAX_KEPT, Moment, RandomState, Timeline,
 WORD = 2**64
 
 
-def pack(timeline: Timeline) -> tuple[tuple[TrainingSettings, ...], dict[str, Array]]:
+def pack(timeline: Timeline) -> tuple[tuple[TrainingSettings, ...], Arrays]:
     """The settings that the moments refer to, and the arrays."""
     moments, kept = with_their_best(timeline.moments), {one.epoch for one in timeline.kept}
     places: dict[TrainingSettings, int] = {}
@@ -31,8 +32,8 @@ def pack(timeline: Timeline) -> tuple[tuple[TrainingSettings, ...], dict[str, Ar
     states = [(_words(one.shuffle_state), _words(one.dropout_state)) for one in moments]
     return tuple(places), {
         "timeline/counts": np.array(counts, np.int64),
-        "timeline/parameters": np.array([moment.parameters for moment in moments]),
-        "timeline/optimizer": np.concatenate([moment.optimizer_memory for moment in moments]),
+        "timeline/parameters": Stacked([moment.parameters[None] for moment in moments]),
+        "timeline/optimizer": Stacked([moment.optimizer_memory for moment in moments]),
         "timeline/random": np.array(states, np.uint64),
     }
 

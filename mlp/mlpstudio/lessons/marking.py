@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlpstudio.data.dataset import Schema
 from mlpstudio.errors import StudioError
-from mlpstudio.files.atomic import replacing
-from mlpstudio.files.exports.spreadsheet_text import as_text_cell, write_csv
-from mlpstudio.files.network_file import SUFFIX, read
+from mlpstudio.files.guard import Guard
+from mlpstudio.files.network_file import SUFFIX, is_network_file, read
+from mlpstudio.files.results import write_table
 from mlpstudio.lessons import ATTACHMENT
 from mlpstudio.lessons.goal import MAX_EPOCHS, Goal, Verdict
 from mlpstudio.lessons.lesson import Lesson, Stage, blaming
@@ -102,6 +103,7 @@ class Marked(NamedTuple):
     verdicts: dict[int, Verdict]  # by step
     problem: str = ""  # why the file has no marks
     other_lesson: str = ""  # the title of the lesson that it was made in, if not this one
+    schemas: Sequence[Schema] = ()  # of the data that it holds
 
     @property
     def met(self) -> int:
@@ -131,8 +133,9 @@ class Marker:
         verdicts = {index: self._best(index, kept.get(index), latest) for index in self._stages}
         other = "" if (title := progress.title) == self.lesson.title else title
         if other and not any(each.met for each in verdicts.values()):  # a 0 would be unjust
-            return Marked(path, {}, f"It was made in the lesson {other!r}.", other)
-        return Marked(path, verdicts, other_lesson=other)
+            problem = f"It was made in the lesson {other!r}."
+            return Marked(path, {}, problem, other, contents.schemas)
+        return Marked(path, verdicts, "", other, contents.schemas)
 
     def _best(self, index: int, kept: Attempt | None, latest: Attempt) -> Verdict:
         stage, goal = self._stages[index], self.lesson.goals[index]
@@ -146,6 +149,12 @@ class Marker:
         if len(self._stages) > 1 and stage.broken_lock(latest.project):
             return Verdict(False, "no network for it")
         return second
+
+    def guard(self, marks: Sequence[Marked], force: bool = False) -> Guard:
+        """For writing the table of these marks."""
+        schemas = [table.columns for table in self.lesson.tables.values()]
+        schemas += (schema for each in marks for schema in each.schemas)
+        return Guard(*schemas, inputs=[each.path for each in marks], force=force)
 
     def table(self, marks: Sequence[Marked]) -> list[list[str]]:
         """A header, then one row for each file."""
@@ -171,18 +180,17 @@ def short_names(paths: Sequence[Path]) -> list[str]:
 
 
 def handed_in(paths: Iterable[Path]) -> list[Path]:
-    """A folder stands for the network files anywhere in it."""
+    """A folder stands for the network files anywhere in it, whatever they are called."""
     found: list[Path] = []
     for path in paths:
-        inside = (each for each in path.rglob("*") if each.suffix.lower() == SUFFIX)
+        inside = (each for each in path.rglob("*") if not each.is_dir() and is_network_file(each))
         found += sorted(inside) if path.is_dir() else [path]
+    # Archives made on macOS hold a stub of every file.
+    found = [one for one in found if not one.name.startswith("._") and "__MACOSX" not in one.parts]
     if not found:
         raise StudioError(f"There are no {SUFFIX} files to mark.")
     return list(dict.fromkeys(found))
 
 
 def write_marks(table: Iterable[Iterable[str]], path: Path) -> None:
-    # A file's name may hold bytes that are no text, which must not cost the whole table.
-    cells = ([cell.encode(errors="replace").decode() for cell in row] for row in table)
-    with replacing(path) as file:
-        write_csv(file, (map(as_text_cell, row) for row in cells))
+    write_table(table, path, Guard())

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QProgressBar, QWidget
 from mlpstudio.comparison import Comparison, plan_comparison
 from mlpstudio.comparison.tables import run_rows
 from mlpstudio.errors import StudioError
-from mlpstudio.files.atomic import replacing
-from mlpstudio.files.exports.spreadsheet_text import as_text_cell, write_csv
+from mlpstudio.files.guard import Guard
+from mlpstudio.files.results import write_table
 from mlpstudio.plurals import counted
 from mlpstudio_app.widgets.boxes import column, holding, row
 from mlpstudio_app.widgets.controls import Button
-from mlpstudio_app.widgets.file_dialogs import path_to_write
+from mlpstudio_app.widgets.file_dialogs import path_to_write, write_chosen
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.text import label, tip
 from mlpstudio_app.workspaces.compare.folds_view import FoldsView
@@ -196,12 +196,8 @@ class Page(QWidget):
         comparison, stem = self.session.comparison, f"{self._document.name} comparison"
         path = path_to_write(self, "Export the runs", stem, "CSV (*.csv)")
         if path is not None and comparison is not None:
-            rows = (
-                [as_text_cell(cell) if isinstance(cell, str) else cell for cell in cells]
-                for cells in run_rows(comparison)
-            )
-            with replacing(path) as file:
-                write_csv(file, rows)
+            rows, guard = list(run_rows(comparison)), Guard(comparison.rows.dataset.schema)
+            write_chosen(self, path, lambda _: write_table(rows, path, guard))
 
 
 def _extent(comparison: Comparison) -> str:

@@ -7,8 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from mlpstudio.data.raw_rows import read_like
-from mlpstudio.errors import StudioError
-from mlpstudio.files.atomic import same_file
+from mlpstudio.files.guard import Guard
 from mlpstudio.files.predictions import save_predictions
 from mlpstudio.model import Model, Predictions
 from mlpstudio.nn.network import Network
@@ -19,7 +18,12 @@ from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.state.jobs import Report, run_job
 from mlpstudio_app.widgets.boxes import Card
 from mlpstudio_app.widgets.controls import Button, Choice, Option
-from mlpstudio_app.widgets.file_dialogs import TABLE_FILES, path_to_open, path_to_write
+from mlpstudio_app.widgets.file_dialogs import (
+    TABLE_FILES,
+    path_to_open,
+    path_to_write,
+    write_chosen,
+)
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import describe, label, number, tip
@@ -131,8 +135,7 @@ class FileCard(Card):
         path = path_to_write(self, "Save the answers", f"{self._path.stem} predictions", *kinds)
         if table is None or path is None:
             return
-        if same_file(path, self._path):
-            raise StudioError(f"That would overwrite {path.name} itself. Choose another name.")
+        Guard(inputs=[self._path]).check(path)
         frame = self._document.player.frame
         job = partial(save_predictions, frame.model, table, path, network=frame.network)
-        run_job(f"Writing {path.name}…", job, cancellable=True)
+        write_chosen(self, path, job, cancellable=True)

@@ -11,7 +11,7 @@ import numpy as np
 
 from mlpstudio import __version__
 from mlpstudio.analysis.diagnosis import diagnose
-from mlpstudio.files.atomic import replacing
+from mlpstudio.files.guard import Guard
 from mlpstudio.files.report.facts import Rows, data_facts, design_facts, detail_table, score_table
 from mlpstudio.files.report.subject import Figure, Reproduction, Subject
 
@@ -38,7 +38,7 @@ def write_report(
             for kind in ("network", "answers", "loss")
         },
     )
-    with replacing(path) as file:
+    with Guard(model.dataset.schema).writing(path) as file:
         file.write(page.encode(errors="replace"))
 
 
