@@ -23,3 +23,4 @@ def isolated_window(width=1280, height=720):
         finally:
             window.document.close()
             window.recovery.discard()
+            window.lesson_recovery.discard()

@@ -44,5 +44,5 @@ def _collect() -> None:
 def launch(file: Path | None) -> int:
     app, window = start()
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
-    QTimer.singleShot(0, partial(window.files.open, file) if file else window.recovery.offer)
+    QTimer.singleShot(0, partial(window.begin, file))
     return app.exec()

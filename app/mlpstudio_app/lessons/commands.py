@@ -1,10 +1,11 @@
 """The Lessons menu. Whatever lies behind it is imported and built on first use."""
 
+from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu
 
 from mlpstudio.lessons import ATTACHMENT
@@ -21,10 +22,32 @@ if TYPE_CHECKING:
     from mlpstudio_app.lessons.editor import Editor
 
 
+class UnsavedLesson(QObject):
+    """The lesson being written, as recovery sees it. The editor is not built until it is needed."""
+
+    changed = Signal()
+    suffix, in_words = ".draft", "a lesson half written"
+
+    def __init__(self, editor: Callable[[], "Editor"]) -> None:
+        super().__init__()
+        self._editor, self.changes, self.modified = editor, [self.changed], False
+
+    def note(self, modified: bool) -> None:
+        self.modified = modified
+        self.changed.emit()
+
+    def snapshot(self) -> Callable[[Path], object]:
+        return self._editor().draft.copy().write
+
+    def recover(self, copy: Path) -> None:
+        self._editor().recover(copy)
+
+
 class Lessons(QObject):
     def __init__(self, host: Host, menu: QMenu) -> None:
         super().__init__(host.window)
         self._host, self._window, self._menu = host, host.window, menu
+        self.unsaved = UnsavedLesson(lambda: self.editor)
         self._top = self._menu.addSeparator()
         self._while_open = add_commands(
             self._menu,
@@ -63,7 +86,9 @@ class Lessons(QObject):
     def editor(self) -> "Editor":
         from mlpstudio_app.lessons.editor import Editor
 
-        return Editor(self._host, self.classroom)
+        editor = Editor(self._host, self.classroom)
+        editor.changed.connect(self.unsaved.note)
+        return editor
 
     @property
     def open_lesson(self) -> "Lesson | None":

@@ -1,9 +1,10 @@
 """Writing a lesson: its steps on the left, and the chosen step's fields on the right."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Signal
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget
 
 from mlpstudio.lessons.draft import Draft, DraftStep
@@ -28,6 +29,8 @@ HOW_TO_BEGIN = "Set up the data, network and tab in the main window, then add th
 
 class Editor(QDialog):
     """Closing it only hides it: the draft stays until the program ends."""
+
+    changed = Signal(bool)  # whether there is anything unsaved
 
     def __init__(self, host: Host, classroom: Classroom) -> None:
         super().__init__(host.window)
@@ -133,7 +136,16 @@ class Editor(QDialog):
         self.title.setText(draft.title)
         self._list_steps(0)
         self._note_edit()
-        self.setWindowModified(False)
+        self._set_modified(False)
+
+    def recover(self, copy: Path) -> None:
+        self._take(Draft.read(copy))
+        self._set_modified(True)
+        self.come_forward()
+
+    def _set_modified(self, modified: bool) -> None:
+        self.setWindowModified(modified)
+        self.changed.emit(modified)
 
     def _list_steps(self, chosen: int) -> None:
         with QSignalBlocker(self.steps):
@@ -151,7 +163,7 @@ class Editor(QDialog):
 
     def _note_edit(self) -> None:
         self.draft.title = self.title.text()
-        self.setWindowModified(bool(self.draft.steps))
+        self._set_modified(bool(self.draft.steps))
         for place, step in enumerate(self.draft.steps):
             self.steps.item(place).setText(f"{place + 1}. {step.values['title']}")
         self.restore.setVisible(bool(self._removed))
@@ -190,7 +202,7 @@ class Editor(QDialog):
         lesson = self._lesson()
         if path := path_to_write(self, "Save the lesson", lesson.title, LESSON_FILES):
             run_job(f"Saving {path.name}…", lambda _: write_lesson(lesson, path))
-            self.setWindowModified(False)
+            self._set_modified(False)
             confirm(self, f"Saved {path.name}")
 
     def _new(self) -> None:

@@ -18,7 +18,7 @@ from mlpstudio_app.widgets.boxes import column, holding, row
 from mlpstudio_app.window.files import Files
 from mlpstudio_app.window.menus import build_menus
 from mlpstudio_app.window.presenting.presenter import Presenter
-from mlpstudio_app.window.recovery import Recovery
+from mlpstudio_app.window.recovery import Recovery, UnsavedWork
 from mlpstudio_app.window.tabs import Tabs
 from mlpstudio_app.window.transport import Transport
 
@@ -42,7 +42,6 @@ class MainWindow(QMainWindow):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setFocus()
         self.menus = build_menus(self, self.document, self.files, self.tabs, self.transport)
-        self.recovery = Recovery(self, self.document)
         self.presenter = Presenter(self, self.tabs, self.designer, self.menus)
         self.handouts = Handouts(
             self, self.document, self.menus, lambda: self.tabs.current, self.presenter.card
@@ -59,6 +58,8 @@ class MainWindow(QMainWindow):
             open_file=self.files.open,
         )
         self.lessons = Lessons(host, self.menus["Lessons"])
+        self.recovery = Recovery(self, self.document, UnsavedWork(self.document))
+        self.lesson_recovery = Recovery(self, self.document, self.lessons.unsaved)
         self.files.openers[LESSON_SUFFIX] = self.lessons.open
         self.designer.data.table_wanted.connect(self.files.choose_table)
         self.document.file_changed.connect(self._show_title)
@@ -67,6 +68,13 @@ class MainWindow(QMainWindow):
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             room = self.screen().availableSize()
             self.resize((room * 0.8).expandedTo(room.boundedTo(QSize(1280, 720))))
+
+    def begin(self, file: Path | None) -> None:
+        """Offer back whatever a crash left behind, then open the file that was asked for."""
+        self.recovery.offer()
+        self.lesson_recovery.offer()
+        if file:
+            self.files.open(file)
 
     def _apply_theme(self) -> None:
         theme.choose(str(QSettings().value("theme", "system")))
@@ -96,3 +104,4 @@ class MainWindow(QMainWindow):
         QSettings().setValue("geometry", self.saveGeometry())
         self.document.close()
         self.recovery.discard()
+        self.lesson_recovery.discard()

@@ -6,11 +6,13 @@ a process that is gone.
 
 import time
 import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Protocol
 
-from PySide6.QtCore import QDateTime, QLockFile, QObject, QStandardPaths, QTimer
+from PySide6.QtCore import QDateTime, QLockFile, QObject, QStandardPaths, QTimer, SignalInstance
 from PySide6.QtWidgets import QWidget
 
 from mlpstudio.errors import StudioError
@@ -34,43 +36,72 @@ def _lock_for(copy: Path) -> QLockFile:
     return lock
 
 
+class Recoverable(Protocol):
+    suffix: str  # of its copies
+    in_words: str
+
+    @property
+    def changes(self) -> list[SignalInstance]:
+        """Each says that it has been changed, or saved."""
+
+    @property
+    def modified(self) -> bool: ...
+
+    def snapshot(self) -> Callable[[Path], object]:
+        """What writes it as it is now, on any thread."""
+
+    def recover(self, copy: Path) -> None: ...
+
+
+class UnsavedWork:
+    suffix, in_words = SUFFIX, "unsaved work"
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self.changes = [
+            document.player.trained,
+            document.project_changed,
+            document.companions_changed,
+            document.undo_stack.indexChanged,
+            document.file_changed,
+        ]
+
+    @property
+    def modified(self) -> bool:
+        return self._document.modified
+
+    def snapshot(self) -> Callable[[Path], object]:
+        return partial(write, self._document.everything())
+
+    def recover(self, copy: Path) -> None:
+        self._document.open(copy)
+        self._document.forget_path()
+
+
 class Recovery(QObject):
-    def __init__(self, window: QWidget, document: Document) -> None:
+    def __init__(self, window: QWidget, document: Document, kept: Recoverable) -> None:
         super().__init__(window)
-        self._window, self._document = window, document
-        self.path = folder() / f"{uuid.uuid4().hex}{SUFFIX}"
+        self._window, self._kept = window, kept
+        self.path = folder() / f"{uuid.uuid4().hex}{kept.suffix}"
         self._lock, self.writer = _lock_for(self.path), document.background()
         self._outdated = False
         self._timer = QTimer(self, interval=1000 * SECONDS)
         self._timer.timeout.connect(self.keep)
         self._timer.start()
-        for changed in (
-            document.player.trained,
-            document.project_changed,
-            document.companions_changed,
-            document.undo_stack.indexChanged,
-        ):
+        for changed in kept.changes:
             changed.connect(self._note_change)
-        document.file_changed.connect(self._follow_saving)
         document.closed.connect(self._timer.stop)
 
     def _note_change(self) -> None:
         self._outdated = True
-
-    def _follow_saving(self) -> None:
-        if not self._document.modified and self._lock.isLocked():
+        if self._timer.isActive() and self._lock.isLocked() and not self._kept.modified:
             # Behind any copy that is being written, and a large file is slow to delete.
             self.writer.start(lambda _: self._remove_copy(), lambda _: None)
 
     @in_turn
     def keep(self) -> None:
-        document = self._document
-        if self.writer.busy:
-            return
-        if not document.modified:
-            self._follow_saving()
-        elif self._outdated:
-            self._outdated, contents = False, document.everything()
+        if self._outdated and self._kept.modified and not self.writer.busy:
+            self._outdated, write_to = False, self._kept.snapshot()
 
             def copy(_: object) -> float:
                 started = time.perf_counter()
@@ -78,7 +109,7 @@ class Recovery(QObject):
                 with suppress(OSError, StudioError):
                     self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
                     if self._lock.isLocked() or self._lock.tryLock(0):
-                        write(contents, self.path)
+                        write_to(self.path)
                 return time.perf_counter() - started
 
             self.writer.start(copy, self._pace)
@@ -98,13 +129,13 @@ class Recovery(QObject):
     def offer(self) -> None:
         """Ask about orphaned copies, the newest first, until one is taken."""
         orphans = []
-        for copy in folder().glob(f"*{SUFFIX}"):
+        for copy in folder().glob(f"*{self._kept.suffix}"):
             lock = _lock_for(copy)
             if copy != self.path and lock.tryLock(0) and copy.exists():
                 orphans.append((copy.stat().st_mtime, copy, lock))
         for moment, copy, _ in sorted(orphans, key=lambda orphan: -orphan[0]):
             when = QDateTime.fromSecsSinceEpoch(int(moment)).toString("d MMMM 'at' hh:mm")
-            question = f"MLP Studio stopped on {when} with unsaved work. Bring it back?"
+            question = f"MLP Studio stopped on {when} with {self._kept.in_words}. Bring it back?"
             box = message_box(self._window, question, Answer.Open | Answer.Discard | Answer.Cancel)
             for button, text in (Answer.Open, "Recover"), (Answer.Cancel, "Ask next time"):
                 box.button(button).setText(text)
@@ -119,7 +150,6 @@ class Recovery(QObject):
             lock.unlock()
 
     def _recover(self, copy: Path) -> None:
-        self._document.open(copy)
-        self._document.forget_path()
+        self._kept.recover(copy)
         self._lock.tryLock(0)
         copy.replace(self.path)

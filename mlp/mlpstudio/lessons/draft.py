@@ -1,13 +1,18 @@
 """A lesson being written. It may be faulty for a while; `lesson` says where."""
 
-from dataclasses import dataclass, field
+import json
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import same_rows
 from mlpstudio.errors import StudioError
+from mlpstudio.files.atomic import replacing
 from mlpstudio.lessons.lesson import MAX_STEPS, Lesson, blaming, check_size, seeded_weights
 from mlpstudio.lessons.marking import attempt_of, judge
 from mlpstudio.lessons.step import EVERYTHING
@@ -56,6 +61,21 @@ class Draft:
             setup = values.pop("setup")
             steps.append(DraftStep(values, setup, setup and setup.pop("weights"), not setup))
         return cls(lesson.title, lesson.about, steps, dict(lesson.tables))
+
+    @classmethod
+    def read(cls, path: Path) -> "Draft":
+        try:
+            return TypeAdapter(cls).validate_python(json.loads(path.read_bytes()))
+        except (OSError, ValueError):
+            raise StudioError("The copy of the lesson is damaged.") from None
+
+    def write(self, path: Path) -> None:
+        """With all its faults, so that it can be brought back after a crash."""
+        with replacing(path) as file:
+            file.write(json.dumps(TypeAdapter(Draft).dump_python(self, mode="json")).encode())
+
+    def copy(self) -> "Draft":
+        return replace(self, steps=deepcopy(self.steps), tables=dict(self.tables))
 
     def check_room(self) -> None:
         if len(self.steps) >= MAX_STEPS:
