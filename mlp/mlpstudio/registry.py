@@ -2,6 +2,10 @@
 
 from typing import Any, ClassVar, Generic, TypeVar
 
+# pydantic loads its parts on first use, and the import hook of PySide6 sends it round in a circle
+# if only some are there. So a module that needs just a validator loads the rest too.
+import pydantic.fields  # noqa: F401
+
 from mlpstudio.errors import SettingError
 
 

@@ -57,10 +57,6 @@ class Setting:
         return self.path.rpartition(".")[2]
 
     @property
-    def key(self) -> str:
-        return self.keyword
-
-    @property
     def option(self) -> str:
         return "--" + self.keyword.replace("_", "-")
 

@@ -8,11 +8,11 @@ from mlpstudio.comparison.statistics import estimate, mean_curves, student_t
 
 
 @pytest.mark.parametrize(
-    ("freedom", "doubt", "printed"),
+    ("degrees_of_freedom", "alpha", "printed"),
     [(1, 0.05, 12.706), (4, 0.05, 2.776), (9, 0.01, 3.250), (1000, 0.05, 1.962), (1, 0.001, 636.6)],
 )
-def test_students_t_matches_the_printed_tables(freedom, doubt, printed):
-    assert student_t(freedom, doubt) == pytest.approx(printed, rel=3e-4)
+def test_students_t_matches_the_printed_tables(degrees_of_freedom, alpha, printed):
+    assert student_t(degrees_of_freedom, alpha) == pytest.approx(printed, rel=3e-4)
 
 
 def test_folds_get_a_wider_interval_than_seeds():

@@ -11,7 +11,7 @@ import numpy as np
 from mlpstudio.arrays import Array
 from mlpstudio.comparison.plan import Plan
 from mlpstudio.comparison.runs import RunResult
-from mlpstudio.comparison.statistics import DOUBT, Estimate, estimate
+from mlpstudio.comparison.statistics import SIGNIFICANCE, Estimate, estimate
 from mlpstudio.comparison.variables import Variant, label
 from mlpstudio.training.examples import Metric
 
@@ -89,9 +89,9 @@ class Lead(NamedTuple):
 
 
 def lead(one: Standing, other: Standing, held_out: bool, rivals: int = 1) -> Lead:
-    """The best of many stands out by luck alone, so its `rivals` share the doubt among them."""
-    plan, doubt = one.plan, DOUBT / rivals
-    size, run_noise = estimate(one.values("score") - other.values("score"), plan.folds, doubt)
+    """The best of many stands out by luck alone, so its `rivals` share the significance level."""
+    plan, alpha = one.plan, SIGNIFICANCE / rivals
+    size, run_noise = estimate(one.values("score") - other.values("score"), plan.folds, alpha)
     if plan.folds or not held_out:
         return Lead(size, run_noise, 0.0)
     partners = {run.run % plan.repeats: run for run in other.runs if not run.failed}
@@ -102,7 +102,7 @@ def lead(one: Standing, other: Standing, held_out: bool, rivals: int = 1) -> Lea
     ]
     if not gaps:
         return Lead(size, run_noise, 0.0)
-    return Lead(size, run_noise, estimate(sum(gaps[1:], gaps[0]) / len(gaps), None, doubt).margin)
+    return Lead(size, run_noise, estimate(sum(gaps[1:], gaps[0]) / len(gaps), None, alpha).margin)
 
 
 def verdict(order: Sequence[Standing], metric: Metric, held_out_rows: int) -> str:

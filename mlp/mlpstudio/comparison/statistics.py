@@ -10,18 +10,18 @@ import numpy as np
 from mlpstudio.arrays import Array
 from mlpstudio.comparison.runs import RunResult
 
-DOUBT = 0.05  # intervals are 95% ones
+SIGNIFICANCE = 0.05  # so intervals are 95% ones
 
 
 @cache
-def student_t(freedom: int, doubt: float = DOUBT) -> float:
-    """The size that Student's t exceeds with probability `doubt`.
+def student_t(degrees_of_freedom: int, alpha: float = SIGNIFICANCE) -> float:
+    """The size that Student's t exceeds with probability `alpha`.
 
-    With t = √freedom · tan(angle), the angle's density is proportional to cos(angle)^(freedom − 1).
+    With n degrees of freedom and t = √n · tan(angle), the angle has density ∝ cos(angle)^(n − 1).
     """
     edges = np.linspace(0, np.pi / 2, 50_001)
-    area = np.append(0, np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1)))
-    return math.sqrt(freedom) * math.tan(np.interp(1 - doubt, area / area[-1], edges))
+    area = np.append(0, np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (degrees_of_freedom - 1)))
+    return math.sqrt(degrees_of_freedom) * math.tan(np.interp(1 - alpha, area / area[-1], edges))
 
 
 class Estimate(NamedTuple):
@@ -33,7 +33,7 @@ class Estimate(NamedTuple):
         return self.mean - self.margin, self.mean + self.margin
 
 
-def estimate(values: Array, folds: int | None = None, doubt: float = DOUBT) -> Estimate:
+def estimate(values: Array, folds: int | None = None, alpha: float = SIGNIFICANCE) -> Estimate:
     """The mean of the finite `values`: one per seed, or seeds × folds of them, seed by seed.
 
     Folds share most of their training rows, so their scores vary less than independent ones would.
@@ -48,9 +48,9 @@ def estimate(values: Array, folds: int | None = None, doubt: float = DOUBT) -> E
     if len(means) < 2:
         return Estimate(means[0] if means else math.nan, math.nan)
     share = 1 / len(means) + (1 / (folds - 1) if folds else 0)
-    mean, freedom = sum(means) / len(means), len(means) - 1
-    error = math.hypot(*(one - mean for one in means)) * math.sqrt(share / freedom)
-    return Estimate(mean, student_t(freedom, doubt) * error)
+    mean, degrees_of_freedom = sum(means) / len(means), len(means) - 1
+    error = math.hypot(*(one - mean for one in means)) * math.sqrt(share / degrees_of_freedom)
+    return Estimate(mean, student_t(degrees_of_freedom, alpha) * error)
 
 
 class Band(NamedTuple):

@@ -15,7 +15,7 @@ from mlpstudio_app.widgets.sheet import Cell
 from mlpstudio_app.widgets.text import describe, label, metric_title, number, score
 from mlpstudio_app.workspaces.compare.curves import CurvesCard, Line
 from mlpstudio_app.workspaces.compare.score_plots import run_name
-from mlpstudio_app.workspaces.compare.table import Column, ResultsTable
+from mlpstudio_app.workspaces.compare.table import ResultsTable, TableColumn
 
 MEAN = -1  # the table's row for all folds together
 ENDINGS = {"epoch_limit": "epoch limit", "patience": "early stop"}
@@ -78,7 +78,7 @@ class FoldsView(QWidget):
             self.residuals.show_residuals(pooled.predicted[:, at], pooled.residuals[:, at], name)
             self._plots.setCurrentWidget(self.residuals)
 
-    def _columns(self) -> list[Column]:
+    def _columns(self) -> list[TableColumn]:
         comparison, metric = self.comparison, self.comparison.metric
         results, standing = comparison.results, comparison.standing()
 
@@ -94,12 +94,14 @@ class FoldsView(QWidget):
 
         as_score, name = partial(score, metric=metric), metric_title(metric, False)
         return [
-            Column("Fold", lambda run: run, title),
-            Column(f"Held-out {name}", partial(figure, "score"), as_score, True),
-            Column("Training", partial(figure, "train_score"), as_score, True),
-            Column("Loss", partial(figure, "loss"), partial(number, digits=3)),
-            Column("Epochs", partial(figure, "epochs"), number),
-            Column("Ended by", lambda run: "" if run == MEAN else results[run].outcome, ending),
+            TableColumn("Fold", lambda run: run, title),
+            TableColumn(f"Held-out {name}", partial(figure, "score"), as_score, True),
+            TableColumn("Training", partial(figure, "train_score"), as_score, True),
+            TableColumn("Loss", partial(figure, "loss"), partial(number, digits=3)),
+            TableColumn("Epochs", partial(figure, "epochs"), number),
+            TableColumn(
+                "Ended by", lambda run: "" if run == MEAN else results[run].outcome, ending
+            ),
         ]
 
     def _lines(self) -> list[Line]:

@@ -95,7 +95,7 @@ class CompareTab(Workspace):
         """
         given = Choices.checked(dict(choices))
         vary = {
-            variable(name).key: values if isinstance(values, str) else listed(values)
+            variable(name).keyword: values if isinstance(values, str) else listed(values)
             for name, values in given.vary.items()
         }
         mode = given.mode or ("folds" if given.folds and not vary else "vary")

@@ -12,7 +12,7 @@ from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import describe
 
 
-class Column(NamedTuple):
+class TableColumn(NamedTuple):
     title: str
     value: Callable[[int], Any]  # of an item: what it sorts by
     text: Callable[[Any], Cell | str] = str
@@ -32,13 +32,13 @@ class ResultsTable(Sheet):
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.items: list[int] = []
         self._sorted: tuple[int, bool] | None = None  # the column, and whether it descends
-        self._columns: Sequence[Column] = ()
+        self._columns: Sequence[TableColumn] = ()
         self._filling, self._zoom = False, theme.zoom
         self.horizontalHeader().setResizeContentsPrecision(12)
         self.horizontalHeader().sectionClicked.connect(self._sort_by)
 
     def show_items(
-        self, columns: Sequence[Column], items: Sequence[int], chosen: int | None
+        self, columns: Sequence[TableColumn], items: Sequence[int], chosen: int | None
     ) -> None:
         if [one.title for one in columns] != [one.title for one in self._columns]:
             self._sorted = None

@@ -24,7 +24,7 @@ from mlpstudio_app.workspaces.compare.score_plots import (
     run_name,
     short_name,
 )
-from mlpstudio_app.workspaces.compare.table import Column, ResultsTable
+from mlpstudio_app.workspaces.compare.table import ResultsTable, TableColumn
 
 MAX_ROWS, MAX_CURVES = 10, 6
 
@@ -131,18 +131,18 @@ class VariantsView(QWidget):
         self._plots.setCurrentWidget(plot)
         self._key.show_entries(plot.key())
 
-    def _columns(self) -> list[Column]:
+    def _columns(self) -> list[TableColumn]:
         standing, metric = self.comparison.standing, self.comparison.metric
         variants = self.comparison.plan.variants
 
-        def setting(key: str) -> Column:
+        def setting(key: str) -> TableColumn:
             if key == "hidden":  # as text, 16 would sort before 4
-                return Column(
+                return TableColumn(
                     VARIABLES[key].title,
                     lambda at: tuple(map(int, str(variants[at][key]).split("x"))),
                     lambda sizes: "x".join(map(str, sizes)),
                 )
-            return Column(VARIABLES[key].title, lambda at: variants[at][key], value_text)
+            return TableColumn(VARIABLES[key].title, lambda at: variants[at][key], value_text)
 
         def failures(counts: tuple[int, int]) -> Cell:
             text = "{} of {}".format(*counts) if counts[1] else "–"
@@ -152,15 +152,15 @@ class VariantsView(QWidget):
         sizes = self.comparison.parameter_counts
         return [
             *map(setting, variants[0]),
-            *[Column("Parameters", sizes.__getitem__, "{:,}".format)] * bool(sizes),
-            Column(metric_title(metric), lambda at: standing(at).score.mean, as_score, True),
-            Column(
+            *[TableColumn("Parameters", sizes.__getitem__, "{:,}".format)] * bool(sizes),
+            TableColumn(metric_title(metric), lambda at: standing(at).score.mean, as_score, True),
+            TableColumn(
                 "Interval",
                 lambda at: standing(at).score.margin,
                 partial(margin_text, metric=metric),
             ),
-            Column("Mean loss", lambda at: standing(at).loss.mean, partial(number, digits=3)),
-            Column(
+            TableColumn("Mean loss", lambda at: standing(at).loss.mean, partial(number, digits=3)),
+            TableColumn(
                 "Failed", lambda at: (standing(at).failures, len(standing(at).runs)), failures, True
             ),
         ]
