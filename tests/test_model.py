@@ -138,7 +138,7 @@ def test_after_patience_or_divergence_the_best_weights_answer():
 def test_a_change_continues_the_run_or_starts_one_on_the_same_rows():
     model = trained("moons", epochs=2)
     assert model.under(model.project.edit({"training.l2": 0.1})) is model
-    assert model.trainer.l2 == 0.1
+    assert model.trainer.settings.l2 == 0.1
     fresh = model.under(model.project.edit({"network.seed": 1}))
     assert (fresh.history.epochs, fresh.dataset) == (0, model.dataset)
     assert len(model.under(model.project.edit({"data.rows": 50})).dataset) == 50

@@ -83,7 +83,7 @@ class Model:
                 "loss", f"{project.training.loss} is for classes, and this target is a number"
             )
         data = project.data
-        self.project = project
+        self._project = project
         self.dataset = dataset
         self.split = split or stratified_split(dataset, data)
         self.preparation = preparation or Preparation.fit(dataset, self.split.train, data)
@@ -100,13 +100,21 @@ class Model:
         self.use_best = False
 
     @property
+    def project(self) -> Project:
+        """All the settings in force. A change made through the trainer is a change to it."""
+        settings = self.trainer.settings
+        if self._project.training != settings:
+            self._project = self._project.model_copy(update={"training": settings})
+        return self._project
+
+    @property
     def notes(self) -> list[str]:
         """What was guessed or left out on the way from the data to the network."""
         return self.table_notes + training_notes(self.dataset, self.split.train, self.preparation)
 
     def _output_count(self) -> int:
         classes = len(self.dataset.schema.classes)
-        if classes == 2 and self.project.network.output_activation != "softmax":
+        if classes == 2 and self._project.network.output_activation != "softmax":
             return 1
         return classes or len(self.dataset.schema.targets)
 
@@ -149,8 +157,7 @@ class Model:
     def under(self, project: Project) -> "Model":
         """This model with the new settings if its run can continue, and else a fresh one."""
         if project.continues(self.project):
-            self.project = project
-            self.trainer.settings = project.training
+            self._project, self.trainer.settings = project, project.training
             return self
         return self.restarted(project)
 
@@ -172,7 +179,7 @@ class Model:
 
     def active_network(self, dtype: str | None = None) -> Network:
         """A copy of the network that predictions come from."""
-        best = self.trainer.progress.best_parameters
+        best = self.trainer.progress.recorder.latest.best.state
         return self.network.copy(best if self.use_best else None, dtype)
 
     def results(self) -> Results:

@@ -53,9 +53,7 @@ class NetworkDesign(Spec):
         output = LayerDesign.checked({"units": outputs, "activation": self.output_activation})
         layers = [
             Layer(
-                design.units,
-                design.activation,
-                dropout=design.dropout,
+                **dict(design),
                 initializer=self.initializer,
                 bias_initializer=self.bias_initializer,
             )

@@ -40,7 +40,9 @@ def test_figures_of_a_network_built_by_hand():
     assert figures.weight_spread[2] == 1
     assert figures.activation_spread[0] == pytest.approx(np.std([1, 2, 0.5, 0, 0, 0, 0, 0]))
     gradients = network.by_layer(textbook_gradient(network, x, y, "squared_error"))
-    assert_allclose(figures.gradient, [np.sqrt(np.mean(g[:-1] ** 2)) for g in gradients], 1e-6)
+    assert_allclose(
+        figures.gradient, [np.sqrt(np.mean(g["weights"] ** 2)) for g in gradients], 1e-6
+    )
 
 
 def test_curves_filled_in_a_little_at_a_time_equal_those_made_at_once():

@@ -112,7 +112,7 @@ def test_the_working_of_an_update_adds_up(optimizer):
     step = NextStep(trainer)
     rows = [step.row(place) for place in range(16)]
     masks = {0: np.array([row.layers[0].kept for row in rows])}
-    x, y = trainer.examples.x[step.rows, :-1], trainer.examples.y.T[step.rows]
+    x, y = trainer.examples.x[step.rows], trainer.examples.y.T[step.rows]
     expected = textbook_gradient(trainer.network, x, y, "squared_error", masks=masks)
     assert_allclose(step.mean_gradient, expected, atol=1e-7)
     for index in range(26):

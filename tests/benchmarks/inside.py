@@ -23,8 +23,8 @@ from mlpstudio.analysis.trace import NextStep, trace_data_row
 from mlpstudio.analysis.update_formulas import update_of
 from mlpstudio.files.contents import Contents
 from mlpstudio.presets import revise
+from mlpstudio.training.checkpoints.timeline import BUDGET_BYTES
 from mlpstudio.training.threads import single_thread
-from mlpstudio.training.timeline import BUDGET_BYTES
 
 # rows, shape, activation, batch size, optimizer, epochs
 WORKLOADS = {
@@ -101,7 +101,7 @@ def views(model, folder):
         "a row and a neuron's formulas": lambda: neuron_formulas(trace_data_row(model, 0), 0, 0),
         "the next step": lambda: NextStep(trainer),
         "a parameter's update": lambda: update_of(step, 0),
-        "gradient check": lambda: check_gradients(network, x, y, loss=trainer.loss),
+        "gradient check": lambda: check_gradients(network, x, y, loss=trainer.settings.loss),
         "landscape, first picture": lambda: next(over_parameters(trainer, 0, 1).refine()),
         "landscape 60x60, two parameters": lambda: over_parameters(trainer, 0, 1).relief(),
         "landscape 60x60, whole run": lambda: over_run(trainer).relief(),

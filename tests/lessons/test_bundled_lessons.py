@@ -106,8 +106,8 @@ def test_xor():
 
 def test_descent():
     def path(step):
-        moments = played("descent", step).trainer.timeline.moments
-        return np.array([moment.parameters[:2] for moment in moments], float)
+        checkpoints = played("descent", step).trainer.timeline.checkpoints
+        return np.array([checkpoint.parameters[:2] for checkpoint in checkpoints], float)
 
     model = start("descent", 1)
     x, y = model.prepared(model.split.train)
@@ -144,7 +144,9 @@ def test_backpropagation():
     assert hidden.weight_gradient.tolist() == [[3, 0], [6, 0]]
     updated = NextStep(model.trainer).new[model.network.index_of(0, 1, 0)]
     assert updated == pytest.approx(float(answer("backprop", 4))) == pytest.approx(0.94)
-    checks = check_gradients(model.network, *model.prepared(np.arange(3)), loss=model.trainer.loss)
+    checks = check_gradients(
+        model.network, *model.prepared(np.arange(3)), loss=model.trainer.settings.loss
+    )
     assert all(check.passed for check in checks)
     assert played("backprop", 6).trainer.progress.optimizer.steps == 900
 

@@ -38,8 +38,8 @@ def test_known_values_at_minus_one_and_two(key, expected):
 @pytest.mark.parametrize("key", ACTIVATIONS)
 def test_huge_sums_give_finite_values_and_gradients(key):
     activation, z = ACTIVATIONS[key](), np.array([[-1e4], [0], [1e4]], np.float32)
-    values, gradient = activation(z), np.empty_like(z)
+    values = activation(z)
     with np.errstate(over="ignore"):
-        activation.backward(z, values, np.ones_like(z), gradient)
+        gradient = activation.backward(z, values, np.ones_like(z))
     assert np.isfinite(values).all()
     assert np.isfinite(gradient).all()

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from mlpstudio import Layer, Network, Trainer
 from mlpstudio.nn.activations import ACTIVATIONS
 from mlpstudio.nn.losses import LOSSES
-from mlpstudio.nn.signals import with_ones
+from mlpstudio.training.gradient import backpropagate
 from support import textbook_gradient, textbook_outputs
 
 PAIRINGS = [(key, loss.key) for key in ACTIVATIONS for loss in LOSSES.values() if loss.accepts(key)]
@@ -56,12 +56,11 @@ def test_penalties_pull_on_weights_and_not_on_biases(l1, l2):
 @pytest.mark.parametrize("hidden", ACTIVATIONS)
 def test_dropout_gives_the_gradient_of_the_thinned_network(hidden):
     network, y = network_with(hidden, "identity", dropout=0.4), targets_for("huber")
-    gradient = np.zeros_like(network.parameters)
-    signals = network.make_signals(len(X), gradient, np.random.default_rng(0))
-    network.forward(with_ones(X, network.dtype).T, signals)
-    network.backward(signals, LOSSES["huber"]("identity"), y.T, np.array(1 / len(X)))
+    loss = LOSSES["huber"]("identity")
+    signals = backpropagate(network, loss, X.T, y.T, np.random.default_rng(0))
+    gradient = network.gradient
 
-    masks = {index: (signals[index].kept.T != 0) / 0.6 for index in (0, 1)}
+    masks = {index: (signals[index].mask.T != 0) / 0.6 for index in (0, 1)}
     assert all(mask.any() and not mask.all() for mask in masks.values())
     assert_allclose(signals[-1].outputs.T, textbook_outputs(network, X, masks))
     assert_allclose(gradient, textbook_gradient(network, X, y, "huber", masks=masks), atol=1e-7)

@@ -98,9 +98,8 @@ def test_predictions_ignore_dropout():
 def test_dropout_drops_its_share_and_keeps_the_mean():
     network = Network(1, [Layer(100, dropout=0.3), Layer(1)])
     network.layers[0].weights = 1
-    signals = network.make_signals(500, dropout_random=np.random.default_rng(0))
-    network.forward(np.ones((2, 500), np.float32), signals)
-    passed_on = signals[1].inputs[:-1]
+    signals = network.forward(np.ones((1, 500), np.float32), random=np.random.default_rng(0))
+    passed_on = signals[1].inputs
     assert (passed_on == 0).mean() == pytest.approx(0.3, abs=0.01)
     assert passed_on.mean() == pytest.approx(1, abs=0.015)
 

@@ -60,7 +60,7 @@ def test_a_change_taken_back_before_any_step_leaves_no_trace(carry):
 def test_a_new_batch_size_inside_an_epoch_takes_the_rows_that_are_left():
     trainer = regression_trainer(batch_size=10)
     trainer.step_batch()
-    trainer.batch_size = None
+    trainer.change(batch_size=None)
     trainer.step_batch()
     assert trainer.epoch == 1
     assert trainer.fit(2).epochs == 3
@@ -70,7 +70,7 @@ def test_a_new_batch_size_inside_an_epoch_takes_the_rows_that_are_left():
 def test_turning_shuffling_off_restores_the_order_of_the_rows():
     trainer = regression_trainer(batch_size=10)
     trainer.step_batch()
-    trainer.shuffle = False
+    trainer.change(shuffle=False)
     trainer.step_epoch()
     fresh = Trainer(trainer.network.copy(), *noisy_rows(), batch_size=10, shuffle=False)
     assert trainer.fit(1).train_loss[-1] == pytest.approx(fresh.fit(1).train_loss[-1], rel=1e-12)

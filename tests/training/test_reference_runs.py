@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from mlpstudio import Initializer, Layer, Network, Trainer
+from mlpstudio.training.penalty import Penalty
 from support import network_from, reference
 
 COURSE_FILES = Path(__file__).resolve().parents[2].parent / "shared" / "reference"
@@ -24,7 +25,10 @@ def test_xor_gives_the_losses_that_the_post_prints(name):
     losses = []
     for epoch in expected["after_epochs"]:
         history = trainer.fit(epoch - trainer.history.epochs)
-        losses.append(history.train_loss[epoch] + trainer.penalty())
+        losses.append(
+            history.train_loss[epoch]
+            + Penalty(trainer.network, trainer.settings.l1, trainer.settings.l2).value()
+        )
     assert_allclose(losses, expected["loss_plus_penalty"], atol=1e-6, rtol=0)
     assert trainer.fit(run["epochs"] - history.epochs).train_score[-1] == expected["accuracy"]
 

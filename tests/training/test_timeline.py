@@ -10,7 +10,8 @@ from numpy.testing import assert_array_equal
 from mlpstudio import StudioError
 from mlpstudio.analysis.rewind import rewind
 from mlpstudio.files.contents import Contents
-from mlpstudio.training.timeline import BUDGET_BYTES, MAX_KEPT, Recorder, Timeline
+from mlpstudio.training.checkpoints.recorder import BUDGET_BYTES, MAX_KEPT, Recorder
+from mlpstudio.training.checkpoints.timeline import Timeline
 from support import RESTLESS, assert_same_run, model_of, regression_trainer
 
 SMALL = RESTLESS | {"data.rows": 60, "training.batch_size": 16}
@@ -19,13 +20,13 @@ SMALL = RESTLESS | {"data.rows": 60, "training.batch_size": 16}
 def recorded(losses, budget=BUDGET_BYTES, parameters=10):
     """The timeline of a run with these losses, and the most memory seen along the way."""
     start = regression_trainer().timeline.latest
-    best = start = replace(start, loss=losses[0], parameters=np.zeros(parameters))
+    best = start = replace(start, loss=losses[0], state=np.zeros(parameters))
     recorder, peak, make = Recorder(Timeline((start,), start), budget), 0, type(start)
-    rest = start.parameters, start.settings, 0, start.optimizer_memory, {}, {}, 0
+    rest = start.state, parameters, start.settings, 0, start.optimizer_memory, {}, {}, 0
     for epoch, loss in enumerate(losses[1:], 1):
-        moment = make(epoch, loss, *rest, None if loss < best.loss else best)
-        best = moment.better or moment
-        recorder.add(moment)
+        checkpoint = make(epoch, loss, *rest, None if loss < best.loss else best)
+        best = checkpoint.better or checkpoint
+        recorder.add(checkpoint)
         if epoch % (len(losses) // 100) == 0:
             peak = max(peak, recorder.timeline().nbytes)
     return recorder.timeline(), peak

@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from mlpstudio import Layer, Network, Trainer
+from mlpstudio.training.penalty import Penalty
 from support import XOR_X, XOR_Y, line, network_from, noisy_rows, regression_trainer
 
 
@@ -109,7 +110,9 @@ def test_each_layer_predicts_with_its_own_bias():
 
 def test_the_penalty_includes_the_last_layer():
     trainer = Trainer(three_layers(), [0], [0], l1=0.5, l2=0.1)
-    assert trainer.penalty() == pytest.approx(0.5 * (1 + 2 + 3) + 0.1 / 2 * (1 + 4 + 9))
+    assert Penalty(
+        trainer.network, trainer.settings.l1, trainer.settings.l2
+    ).value() == pytest.approx(0.5 * (1 + 2 + 3) + 0.1 / 2 * (1 + 4 + 9))
 
 
 def test_the_validation_curve_comes_from_the_validation_rows():

@@ -11,7 +11,7 @@ from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
 from mlpstudio.files.gif import write_gif
 from mlpstudio.files.guard import Guard, outcome
-from mlpstudio.training.timeline import Timeline
+from mlpstudio.training.checkpoints.timeline import Timeline
 from mlpstudio_app.handouts.sheet import RunSheet, as_it_was, pixels_of
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.jobs import Report

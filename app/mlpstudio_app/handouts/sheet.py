@@ -123,16 +123,16 @@ def pixels_of(widget: QWidget) -> Array:
 
 def as_it_was(frame: Frame, epoch: int) -> Frame:
     """The run when it had just reached a recorded epoch, on the axis of the whole run."""
-    moment = frame.timeline.at(epoch)
+    checkpoint = frame.timeline.at(epoch)
     return replace(
         frame,
-        network=frame.network.copy(moment.parameters),
+        network=frame.network.copy(checkpoint.state),
         epoch=epoch,
         end=epoch,
         rewound=False,
         epoch_limit=frame.timeline.latest.epoch,
         curves=frame.curves[: epoch + 1],
         timeline=frame.timeline.until(epoch),
-        best_epoch=moment.best.epoch,
+        best_epoch=checkpoint.best.epoch,
         marks=tuple(mark for mark in frame.marks if mark.epoch <= epoch),
     )

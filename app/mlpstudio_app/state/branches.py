@@ -51,7 +51,7 @@ def opened_at_cursor(contents: Contents) -> tuple[Contents, int | None]:
             whole.manifest.project == contents.manifest.project
             and contents.epoch in whole.timeline.epochs
             and contents.epoch < whole.epoch
-            and np.array_equal(whole.timeline.at(epoch).parameters, contents.arrays["parameters"])
+            and np.array_equal(whole.timeline.at(epoch).state, contents.arrays["parameters"])
         ):
             others = contents.side_runs[:-1]
             return replace(whole, side_runs=others, attachments=contents.attachments), epoch

@@ -1,13 +1,13 @@
-"""One moment of a run. Views draw from this, so they never read what the worker is writing."""
+"""One instant of a run. Views draw from this, so they never read what the worker is writing."""
 
 from dataclasses import dataclass
 
 from mlpstudio.arrays import Array
 from mlpstudio.model import Model, Results
 from mlpstudio.nn.network import Network
+from mlpstudio.training.checkpoints.timeline import Timeline
 from mlpstudio.training.evaluator import Result
 from mlpstudio.training.history import Mark, Stop
-from mlpstudio.training.timeline import Timeline
 
 # Up to this many multiplications, a paused run is measured afresh instead of at its last epoch.
 QUICK_TO_MEASURE = 3e8
@@ -50,7 +50,7 @@ class Frame:
         finished = stop is not None and stop.reason == "epoch_limit"
         return cls(
             model=model,
-            network=model.network.copy(None if cursor is None else timeline.at(cursor).parameters),
+            network=model.network.copy(None if cursor is None else timeline.at(cursor).state),
             playing=playing,
             epoch=end if cursor is None else cursor,
             end=end,

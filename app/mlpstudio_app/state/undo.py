@@ -23,8 +23,11 @@ def held_bytes(contents: Contents) -> dict[int, int]:
     """Sizes by identity, since runs share their data and their earlier epochs."""
     arrays = (each if each.base is None else each.base for each in contents.arrays.values())
     sizes = {id(each): getattr(each, "nbytes", 0) for each in arrays}
-    for moment in contents.timeline.moments:
-        sizes[id(moment)], sizes[id(moment.best)] = moment.nbytes, moment.best.nbytes
+    for checkpoint in contents.timeline.checkpoints:
+        sizes[id(checkpoint)], sizes[id(checkpoint.best)] = (
+            checkpoint.nbytes,
+            checkpoint.best.nbytes,
+        )
     return sizes
 
 

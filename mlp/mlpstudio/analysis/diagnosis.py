@@ -118,7 +118,8 @@ def _overconfident(run: Symptoms) -> Finding | None:
 def _identical(run: Symptoms) -> Finding | None:
     network = run.model.network
     first, now = (network.by_layer(run.timeline.at(at).parameters) for at in (0, run.epoch))
-    for number, (began, matrix) in enumerate(zip(first[:-1], now), 1):
+    for number, both in enumerate(zip(first[:-1], now), 1):
+        began, matrix = (np.vstack(list(own.values())) for own in both)  # a column per unit
         if matrix.shape[1] == 1 or (began != began[:, :1]).any():
             continue
         gap = np.abs(matrix - matrix[:, :1]).max()

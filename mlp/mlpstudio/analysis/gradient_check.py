@@ -1,20 +1,19 @@
 """Backpropagation checked against central differences."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlpstudio.analysis.fewer_rows import fewer_examples
+from mlpstudio.analysis.fewer_rows import Passes
 from mlpstudio.analysis.sample import spread_out
 from mlpstudio.arrays import Array
 from mlpstudio.errors import SettingError
-from mlpstudio.nn.losses import LOSSES, Loss
+from mlpstudio.nn.losses import LOSSES
 from mlpstudio.nn.network import Network
-from mlpstudio.training.backpropagation import Backpropagation
 from mlpstudio.training.examples import Examples
-from mlpstudio.training.penalty import Penalty
+from mlpstudio.training.penalty import Penalty, weight_mask
 
 WORK = 1e10  # multiplications for the whole check
 MAX_ROWS, MIN_ROWS = 200, 4
@@ -24,7 +23,7 @@ TOLERANCE = 1e-5
 
 class ArrayCheck(NamedTuple):
     layer: int  # an index into `network.layers`
-    kind: Literal["weights", "biases"]
+    kind: str  # "weights", "biases", "gains" or "shifts"
     # These four are shaped like the array if all of it was checked, and else flat.
     analytic: Array
     numeric: Array
@@ -85,6 +84,7 @@ def check_gradients(
 ) -> list[ArrayCheck]:
     """One check per parameter array, on a float64 copy of the network and without dropout.
 
+    The rows count as one training batch.
     Many rows and large arrays are sampled. `report` is told the share done; it may raise to cancel.
     """
     if not step > 0:
@@ -93,20 +93,19 @@ def check_gradients(
     loss_function = LOSSES[loss](twin.layers[-1].activation.key)
     passes = WORK / (4 * len(twin.layers) * twin.cost_per_sample)  # of one row, for each array
     rows = int(np.clip(passes / 100, MIN_ROWS, MAX_ROWS))
-    examples = fewer_examples(twin, loss_function, Examples(twin, loss_function, x, y), rows)
+    examples = Examples(twin, loss_function, x, y).sample(rows)
     # A pass has a fixed cost, and a penalty reads every parameter: about 16 rows' worth.
     limit = int(np.clip(passes / (examples.count + 16), MIN_ENTRIES, MAX_ENTRIES))
 
-    matrices = twin.by_layer(np.arange(twin.parameters.size))
-    arrays = [part for matrix in matrices for part in (matrix[:-1], matrix[-1])]
+    places = twin.by_layer(np.arange(twin.parameters.size))
+    names = [(layer, kind) for layer, own in enumerate(places) for kind in own]
+    arrays = [places[layer][kind] for layer, kind in names]
     chosen = [one if one.size <= limit else spread_out(one.ravel(), limit) for one in arrays]
     total, done, checks = sum(one.size for one in chosen), 0, []
     with np.errstate(all="ignore"):
-        probe = _Probe(twin, loss_function, examples, l1, l2)
-        for number, (whole, indices) in enumerate(zip(arrays, chosen)):
-            layer, start = number // 2, int(matrices[number // 2][0, 0])
-            # A weight on an input of 1000 needs a step 1000 times smaller.
-            steps = step / probe.input_sizes[layer][(indices - start) // twin.layers[layer].units]
+        probe = _Probe(Passes(twin, loss_function, examples, rows), l1, l2)
+        for (layer, kind), whole, indices in zip(names, arrays, chosen):
+            steps = step / probe.input_sizes[indices]
             slopes, crossed = [], []
             for index, own_step in zip(indices.ravel().tolist(), steps.ravel().tolist()):
                 slope, corners = probe.slope(index, own_step)
@@ -117,7 +116,7 @@ def check_gradients(
             checks.append(
                 ArrayCheck(
                     layer,
-                    "biases" if number % 2 else "weights",
+                    kind,
                     analytic=probe.analytic[indices],
                     numeric=np.reshape(slopes, indices.shape),
                     indices=indices,
@@ -132,21 +131,17 @@ def check_gradients(
 
 
 class _Probe:
-    def __init__(
-        self, network: Network, loss: Loss, examples: Examples, l1: float, l2: float
-    ) -> None:
-        penalty, self._l1, self._penalized = Penalty(network, l1, l2), l1, l1 or l2
-        self._network, self._loss, self._examples, self._penalty = network, loss, examples, penalty
-        backpropagate = Backpropagation(network, loss, examples)
-        backpropagate(np.arange(examples.count))
-        penalty.add_gradient(backpropagate.gradient)
-        self.analytic = backpropagate.gradient
-        self._signals = network.make_signals(examples.count)
+    def __init__(self, passes: Passes, l1: float, l2: float) -> None:
+        self._passes, self._network = passes, passes.network
+        self._penalty, self._l1, self._penalized = Penalty(self._network, l1, l2), l1, l1 or l2
+        self._is_weight = weight_mask(self._network)
+        self.analytic = passes.gradient()
+        self._penalty.add_gradient(self.analytic)
         self.rounding = 8 * np.finfo(float).eps * max(self._objective(), 1)
-        self.input_sizes = [np.fmax(np.abs(one.inputs).max(axis=1), 1) for one in self._signals]
-        self._is_weight = np.ones(network.parameters.size, bool)
-        for matrix in network.by_layer(self._is_weight):
-            matrix[-1] = False
+        # A weight on an input of 1000 needs a step 1000 times smaller.
+        self.input_sizes = np.ones_like(self.analytic)
+        for own, signals in zip(self._network.by_layer(self.input_sizes), passes.signals):
+            own["weights"][:] = np.fmax(np.abs(signals.inputs).max(axis=1, keepdims=True), 1)
 
     def slope(self, index: int, step: float) -> tuple[float, set[str]]:
         """The central difference, and the corners that lie between its two ends."""
@@ -164,18 +159,17 @@ class _Probe:
         return float(np.divide(above - below, high - low)), corners
 
     def _objective(self) -> float:
-        examples, penalty = self._examples, self._penalty
-        self._network.forward(examples.x.T, self._signals)
-        mean = self._loss.measure(self._signals[-1], examples.y) / examples.count
-        return mean + (penalty.value() if self._penalized else 0)
+        return self._passes.loss() + (self._penalty.value() if self._penalized else 0)
 
     def _sides(self) -> list[tuple[str, Array]]:
         """On which side of its corner each sum and each error lies."""
         sides = [
-            (layer.activation.title, signals.sums > 0)
-            for layer, signals in zip(self._network.layers, self._signals)
+            (layer.activation.title, signals.preactivations > 0)
+            for layer, signals in zip(self._network.layers, self._passes.signals)
             if layer.activation.key in ("relu", "leaky_relu")
         ]
-        if self._loss.key == "absolute_error":
-            sides.append(("the absolute error", self._signals[-1].outputs > self._examples.y))
+        if self._passes.loss_function.key == "absolute_error":
+            sides.append(
+                ("the absolute error", self._passes.signals[-1].outputs > self._passes.examples.y)
+            )
         return sides

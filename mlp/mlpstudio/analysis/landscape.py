@@ -12,7 +12,7 @@ from mlpstudio.analysis.trace import locate
 from mlpstudio.arrays import Array, random_stream
 from mlpstudio.errors import SettingError, StudioError
 from mlpstudio.nn.network import Network
-from mlpstudio.training.timeline import Timeline
+from mlpstudio.training.checkpoints.timeline import Timeline
 from mlpstudio.training.trainer import Trainer
 
 WORK = 1.5e11  # multiplications for one landscape: a few seconds
@@ -115,11 +115,11 @@ def over_parameters(
 def over_run(trainer: Trainer, network: Network | None = None) -> Landscape:
     """Over the plane through the present point, at (0, 0), that lies closest to the whole path."""
     network, timeline = (network or trainer.network).copy(), trainer.timeline
-    moments = timeline.moments[:: len(timeline.moments) // MAX_PATH_FOR_DIRECTIONS + 1]
-    offsets = np.array([one.parameters for one in moments], float) - network.parameters
+    checkpoints = timeline.checkpoints[:: len(timeline.checkpoints) // MAX_PATH_FOR_DIRECTIONS + 1]
+    offsets = np.array([one.parameters for one in checkpoints], float) - network.parameters
     offsets = np.nan_to_num(offsets, posinf=0, neginf=0)
     offsets /= np.abs(offsets).max() or 1
-    # The small matrix of moments has the same leading directions as the large one of parameters.
+    # The small matrix of epochs has the same leading directions as the large one of parameters.
     sizes, mixes = np.linalg.eigh(offsets @ offsets.T)
     leading = [
         mixes[:, -k] @ offsets for k in (1, 2)[: len(sizes)] if sizes[-k] > 1e-12 * sizes[-1]
@@ -142,10 +142,10 @@ def _landscape(
 ) -> Landscape:
     rows = rows_within(network, WORK / USUAL_SIDE**2, MAX_ROWS)
     passes = Passes(network, trainer.loss_function, trainer.examples, rows)
-    path, distance = np.empty((len(timeline.moments), 2)), 0.0
+    path, distance = np.empty((len(timeline.checkpoints), 2)), 0.0
     with np.errstate(all="ignore"):
-        for place, moment in enumerate(timeline.moments):
-            offset = np.subtract(moment.parameters, network.parameters, dtype=float)
+        for place, checkpoint in enumerate(timeline.checkpoints):
+            offset = np.subtract(checkpoint.parameters, network.parameters, dtype=float)
             path[place] = directions @ offset
             distance += offset @ offset
         shares = np.nan_to_num(np.square(path).sum(axis=0) / distance).tolist()

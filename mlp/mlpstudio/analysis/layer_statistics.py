@@ -10,7 +10,7 @@ from mlpstudio.analysis.trace import slopes_of
 from mlpstudio.arrays import Array
 from mlpstudio.nn.layer import Layer
 from mlpstudio.nn.signals import Signals
-from mlpstudio.training.timeline import Moment, Timeline
+from mlpstudio.training.checkpoints.timeline import Checkpoint, Timeline
 from mlpstudio.training.trainer import Trainer
 
 WORK = 2e7  # multiplications for one forward pass: about a millisecond
@@ -57,7 +57,7 @@ def measure_layers(passes: Passes) -> LayerFigures:
         for layer, signals, gradient in zip(passes.network.layers, passes.signals, gradients):
             figures.append(
                 (
-                    np.sqrt(np.square(gradient[:-1], dtype=float).mean()),
+                    np.sqrt(np.square(gradient["weights"], dtype=float).mean()),
                     layer.weights.std(),
                     signals.outputs.std(),
                     np.count_nonzero(dead_units(layer, signals)) / layer.units,
@@ -74,7 +74,7 @@ class LayerStatistics:
         limit = rows_within(trainer.network, WORK, MAX_ROWS, least=64)
         self._passes = Passes(trainer.network, trainer.loss_function, trainer.examples, limit)
         self.rows, self.total_rows = self._passes.examples.count, trainer.examples.count
-        self._known: dict[Moment, Array] = {}
+        self._known: dict[Checkpoint, Array] = {}
 
     def now(self, parameters: Array) -> LayerFigures:
         self._passes.network.parameters[:] = parameters
@@ -85,22 +85,22 @@ class LayerStatistics:
 
         The latest comes first and then the widest gaps, so curves that are behind have their shape.
         """
-        deadline, moments = time.perf_counter() + seconds, timeline.moments
-        known = self._known = {one: self._known[one] for one in moments if one in self._known}
-        gap = np.full(len(moments), np.inf)  # from each moment to the nearest measured one
-        places = np.arange(len(moments))
-        measured = places[[one in known for one in moments]]
+        deadline, checkpoints = time.perf_counter() + seconds, timeline.checkpoints
+        known = self._known = {one: self._known[one] for one in checkpoints if one in self._known}
+        gap = np.full(len(checkpoints), np.inf)  # from each checkpoint to the nearest measured one
+        places = np.arange(len(checkpoints))
+        measured = places[[one in known for one in checkpoints]]
         if len(measured):
             after = np.searchsorted(measured, places).clip(0, len(measured) - 1)
             sides = measured[[after, (after - 1).clip(0)]]
             gap = np.abs(sides - places).min(axis=0).astype(float)
         while gap.any():
-            place = len(moments) - 1 if gap[-1] else int(gap.argmax())
-            known[moments[place]] = np.array(self.now(moments[place].parameters))
+            place = len(checkpoints) - 1 if gap[-1] else int(gap.argmax())
+            known[checkpoints[place]] = np.array(self.now(checkpoints[place].parameters))
             gap = np.minimum(gap, np.abs(places - place))
             if time.perf_counter() >= deadline and len(known) > len(measured) + 1:
                 break
-        shown = [one for one in moments if one in known]
+        shown = [one for one in checkpoints if one in known]
         table = np.array([known[one] for one in shown]).swapaxes(0, 1)
         epochs = np.array([one.epoch for one in shown])
-        return LayerCurves(epochs, LayerFigures(*table), len(shown) == len(moments))
+        return LayerCurves(epochs, LayerFigures(*table), len(shown) == len(checkpoints))

@@ -65,12 +65,14 @@ def _carry_on(earlier: Model, later: Model) -> None:
     """Losses on other rows do not compare, so the present epoch is measured again and counts as
     the best so far."""
     timeline, table = earlier.trainer.timeline, earlier.history.table.copy()
-    parameters = earlier.network.parameters.copy()
-    later.network.parameters[:] = parameters
-    table[-1] = [figure for result in later.trainer.evaluate() if result for figure in result]
-    now = replace(timeline.latest, parameters=parameters, loss=table[-1, 0], better=None)
-    kept = tuple(now if moment.epoch == now.epoch else moment for moment in timeline.kept)
-    later.trainer.return_to(replace(timeline, kept=kept, latest=now), table)
+    later.network.state[:] = state = earlier.network.state.copy()
+    with np.errstate(all="ignore"):
+        table[-1] = later.trainer.monitor.figures()
+    now = replace(timeline.latest, state=state, loss=table[-1, 0], better=None)
+    kept = tuple(
+        now if checkpoint.epoch == now.epoch else checkpoint for checkpoint in timeline.kept
+    )
+    later.trainer.progress.return_to(replace(timeline, kept=kept, latest=now), table)
     marks, mark = earlier.history.marks, Mark(epoch=now.epoch, text="points painted")
     recent = now.epoch - later.project.stopping.epochs / 5  # a stroke lasts many epochs
     marked = any(each.text == mark.text and each.epoch >= recent for each in marks[-1:])

@@ -63,7 +63,7 @@ class Symptoms:
     @cached_property
     def passes(self) -> Passes:
         trainer = self.model.trainer
-        network = trainer.network.copy(self.timeline.latest.parameters)
+        network = trainer.network.copy(self.timeline.latest.state)
         rows = rows_within(network, WORK, MAX_ROWS, least=64)
         return Passes(network, trainer.loss_function, trainer.examples, rows)
 
@@ -94,8 +94,8 @@ class Symptoms:
         """The size of the weights, as a share of their size at the start."""
         network, ends = self.passes.network, (self.timeline.latest, self.timeline.kept[0])
         now, then = (
-            sum(np.abs(matrix[:-1]).sum() for matrix in network.by_layer(moment.parameters))
-            for moment in ends
+            sum(np.abs(own["weights"]).sum() for own in network.by_layer(checkpoint.parameters))
+            for checkpoint in ends
         )
         return float(np.divide(now, then))
 

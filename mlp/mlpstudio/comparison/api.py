@@ -46,8 +46,8 @@ def plan_comparison(
         "folds": folds,
         "consecutive": consecutive,
     }
-    parameters = None if start is None else start.parameters.copy()
-    return Comparison(Plan.checked(plan), model.dataset, model.split, parameters)
+    state = None if start is None else start.state.copy()
+    return Comparison(Plan.checked(plan), model.dataset, model.split, state)
 
 
 def compare(

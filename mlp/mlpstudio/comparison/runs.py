@@ -11,12 +11,12 @@ import numpy as np
 from mlpstudio.analysis.metrics import ClassScores, Scores, evaluate
 from mlpstudio.arrays import Array
 from mlpstudio.comparison.folds import Rows
+from mlpstudio.comparison.stack.trainer import fit_together
 from mlpstudio.errors import StudioError
 from mlpstudio.model import Model
 from mlpstudio.project import Project
 from mlpstudio.training.evaluator import Evaluator
 from mlpstudio.training.examples import Examples
-from mlpstudio.training.stack import fit_together
 from mlpstudio.training.threads import single_thread
 
 Outcome = Literal["epoch_limit", "converged", "patience", "diverged", "failed"]
@@ -83,9 +83,9 @@ class Job:
         else:
             model = Model(run.project, like.dataset, like.split, like.preparation)
         if self.start is not None:
-            if self.start.shape != model.network.parameters.shape:
+            if self.start.shape != model.network.state.shape:
                 raise StudioError("The starting weights do not fit this network.")
-            model.network.parameters[:] = self.start
+            model.network.state[:] = self.start
         return model
 
 
@@ -148,7 +148,9 @@ def _result(job: Job, run: Run, model: Model) -> RunResult:
         *facts,
         score=scores.score,
         loss=Evaluator(network, loss, examples, history.metric)()[0],
-        train_score=float(history.train_score[history.best_epoch if model.use_best else -1]),
+        train_score=model.trainer.train_result(
+            history.best_epoch if model.use_best else history.epochs
+        ).score,
         test_score=evaluate(model, test, network).score if len(test) else math.nan,
         curves=curves,
         portions=_portions(scores) if run.fold is None else _nothing(0),

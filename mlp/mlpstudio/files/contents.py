@@ -16,10 +16,10 @@ from mlpstudio.errors import StudioError
 from mlpstudio.model import Model
 from mlpstudio.project import Project
 from mlpstudio.spec import Spec
+from mlpstudio.training.checkpoints.timeline import Timeline
 from mlpstudio.training.history import Mark, Stop
 from mlpstudio.training.optimizers import OPTIMIZERS
 from mlpstudio.training.settings import TrainingSettings
-from mlpstudio.training.timeline import Timeline
 
 VERSION = 2
 
@@ -86,7 +86,7 @@ class Contents:
             dropout_random=dict(progress.dropout_random.bit_generator.state),
         )
         manifest = Manifest(
-            project=model.project.edit({"training": model.trainer.settings}),
+            project=model.project,
             columns=model.dataset.schema,
             validation_rows=model.dataset.validation_rows,
             preparation=model.preparation,
@@ -126,13 +126,13 @@ class Contents:
     def check(self) -> None:
         """Refuse parts that contradict each other, both on opening and before writing."""
         manifest, arrays, run = self.manifest, self.arrays, self.manifest.run
-        moments, order, parts = self.timeline.moments, arrays["order"], arrays["split"]
+        checkpoints, order, parts = self.timeline.checkpoints, arrays["order"], arrays["split"]
         split = Split.from_parts(parts)
         require(sum(map(len, split)) == parts.size == len(arrays["x"]), "split")
         require(manifest.preparation.suits(manifest.columns), "preparation")
         require(len(arrays["history"]) == self.timeline.latest.epoch + 1, "history")
-        require(moments[0].epoch == 0 and moments[-1] is self.timeline.latest, "timeline")
-        require({one.settings.loss for one in moments} == {run.settings.loss}, "timeline")
+        require(checkpoints[0].epoch == 0 and checkpoints[-1] is self.timeline.latest, "timeline")
+        require({one.settings.loss for one in checkpoints} == {run.settings.loss}, "timeline")
         require(np.array_equal(np.sort(order), np.arange(len(split.train))), "order")
         require(run.position < len(order), "run")
         require(run.settings.loss == manifest.project.training.loss, "run")
@@ -149,9 +149,11 @@ class Contents:
         table, latest = arrays["history"], self.timeline.latest
         require(table.shape[1:] == history.table.shape[1:], "history")
         require(latest.parameters.shape == model.network.parameters.shape, "timeline")
-        require(latest.parameters.dtype == model.network.dtype, "timeline")
+        require(latest.state.shape == model.network.state.shape, "timeline")
+        require(latest.state.dtype == model.network.dtype, "timeline")
         progress.return_to(self.timeline, table)
         progress.optimizer = OPTIMIZERS[run.settings.optimizer](model.network.parameters)
+        progress.order = progress.order.copy()
         for name, array in _run_arrays(model).items():
             require(arrays[name].shape == array.shape, name)
             array[...] = arrays[name]
@@ -161,14 +163,13 @@ class Contents:
         progress.position, progress.waiting_since = run.position, run.waiting_since
         progress.shuffle_random.bit_generator.state = run.shuffle_random
         progress.dropout_random.bit_generator.state = run.dropout_random
-        model.trainer.allocate()
         return model
 
 
 def _run_arrays(model: Model) -> dict[str, Array]:
     progress = model.trainer.progress
     return {
-        "parameters": model.network.parameters,
+        "parameters": model.network.state,
         "optimizer": progress.optimizer.memory,
         "order": progress.order,
     }

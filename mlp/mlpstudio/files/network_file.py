@@ -22,7 +22,7 @@ from mlpstudio.files.signature import FORMAT, MANIFEST, holds_network
 from mlpstudio.files.stacked import Arrays, Stacked
 from mlpstudio.model import Model
 from mlpstudio.provenance import permissions_of
-from mlpstudio.training.timeline import BUDGET_BYTES
+from mlpstudio.training.checkpoints.recorder import BUDGET_BYTES
 
 SUFFIX = ".mlp"
 MAX_UNPACKED_BYTES = 2 * 1024**3

@@ -1,10 +1,9 @@
-"""Activation functions, each beside its derivative.
+"""Activation functions a = f(z), each beside its derivative.
 
-Arrays have one row per unit and one column per sample. Results are written into `out`, because at
-these sizes allocating an array costs as much as the arithmetic.
+Arrays have one row per unit and one column per sample. To add an activation, register a class
+with `forward` and `derivative`, which write their results into the array `out`.
 """
 
-from functools import lru_cache
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -14,41 +13,49 @@ from pydantic import AfterValidator
 from mlpstudio.arrays import Array
 from mlpstudio.registry import Registered, Registry
 
-# NumPy converts a Python number on every call, which doubles the time of a small operation.
-ZERO = np.zeros((), np.float32)
-ONE = np.ones((), np.float32)
-# And its maximum is three times faster between two arrays than between an array and a number.
-_zeros = lru_cache(maxsize=32)(np.zeros)
-
 
 class Activation(Registered):
-    initializer: ClassVar[str] = "xavier"
-    # f(z) as an expression that cannot overflow. The exports translate it into their languages.
-    formula: ClassVar[str]
+    # Python expressions. Backprop shows them with a neuron's numbers filled in.
+    formula: ClassVar[str]  # f(z). The exports translate it, so it must not overflow or use `if`.
+    textbook_formula: ClassVar[str] = ""  # f(z) as books print it, where that is simpler
+    slope_formula: ClassVar[str] = ""  # f′(z), which may also use a
+    initializer: ClassVar[str] = "xavier"  # the starting weights that suit it
 
     def forward(self, z: Array, out: Array) -> None:
         """Write the outputs a = f(z) for the weighted sums z."""
         raise NotImplementedError
 
     def derivative(self, z: Array, a: Array, out: Array) -> None:
-        """Write f'(z), from whichever of z and a is cheaper."""
+        """Write the slopes f′(z), from whichever of z and a is simpler."""
         raise NotImplementedError
 
-    def backward(self, z: Array, a: Array, gradient: Array, out: Array) -> None:
-        """The chain rule: turn `gradient`, dLoss/da, into dLoss/dz."""
-        self.derivative(z, a, out)
-        out *= gradient
+    def outputs(self, z: Array) -> Array:
+        a = np.empty_like(z)
+        self.forward(z, a)
+        return a
+
+    def slopes(self, z: Array, a: Array) -> Array:
+        slopes = np.empty_like(z)
+        self.derivative(z, a, slopes)
+        return slopes
+
+    def backward(self, z: Array, a: Array, gradient: Array) -> Array:
+        """The chain rule: dLoss/dz = f′(z) · dLoss/da, where `gradient` is dLoss/da."""
+        return self.slopes(z, a) * gradient
 
     def __call__(self, z: ArrayLike) -> Array:
+        """`outputs` for any list of numbers."""
         z = np.asarray(z)
-        out = np.empty(z.shape, np.result_type(z, np.float32))
         with np.errstate(over="ignore"):
-            self.forward(z, out)
-        return out
+            return self.outputs(z.astype(np.result_type(z, np.float32)))
 
 
 ACTIVATIONS = Registry[Activation]("activation")
 ActivationKey = Annotated[str, AfterValidator(ACTIVATIONS.known)]
+
+
+def sigmoid(z: Array) -> Array:
+    return 1 / (1 + np.exp(-z))
 
 
 @ACTIVATIONS.register
@@ -56,13 +63,13 @@ class Identity(Activation):
     """f(z) = z: no bend at all, the usual output for predicting a number."""
 
     key, title = "identity", "Linear"
-    formula = "z"
+    formula, slope_formula = "z", "1"
 
     def forward(self, z: Array, out: Array) -> None:
         out[...] = z
 
     def derivative(self, z: Array, a: Array, out: Array) -> None:
-        out.fill(1)
+        out[...] = 1
 
 
 @ACTIVATIONS.register
@@ -70,17 +77,14 @@ class Sigmoid(Activation):
     """f(z) = 1 / (1 + exp(−z)): squashes any number to between 0 and 1."""
 
     key, title = "sigmoid", "Sigmoid"
+    textbook_formula, slope_formula = "1 / (1 + exp(-z))", "a * (1 - a)"
     formula = "exp(min(z, 0)) / (1 + exp(-abs(z)))"
 
     def forward(self, z: Array, out: Array) -> None:
-        np.exp(np.negative(z, out), out)
-        out += ONE
-        np.divide(ONE, out, out)
+        np.divide(1, 1 + np.exp(-z), out=out)
 
     def derivative(self, z: Array, a: Array, out: Array) -> None:
-        """a (1 − a)"""
-        np.subtract(ONE, a, out)
-        out *= a
+        np.multiply(a, 1 - a, out=out)
 
 
 @ACTIVATIONS.register
@@ -88,14 +92,13 @@ class Tanh(Activation):
     """f(z) = tanh z: a smooth step from −1 to 1."""
 
     key, title = "tanh", "Tanh"
-    formula = "tanh(z)"
+    formula, slope_formula = "tanh(z)", "1 - a**2"
 
     def forward(self, z: Array, out: Array) -> None:
-        np.tanh(z, out)
+        np.tanh(z, out=out)
 
     def derivative(self, z: Array, a: Array, out: Array) -> None:
-        """1 − a²"""
-        np.subtract(ONE, np.square(a, out), out)
+        np.subtract(1, a * a, out=out)
 
 
 @ACTIVATIONS.register
@@ -103,13 +106,14 @@ class ReLU(Activation):
     """f(z) = max(0, z): passes positive sums and blocks the rest."""
 
     key, title, initializer = "relu", "ReLU", "he"
-    formula = "max(z, 0)"
+    formula, slope_formula = "max(z, 0)", "1 if z > 0 else 0"
 
     def forward(self, z: Array, out: Array) -> None:
-        np.maximum(z, _zeros(out.shape, out.dtype), out=out)
+        out.fill(0)  # NumPy compares with an array of zeros three times faster than with 0
+        np.maximum(z, out, out=out)
 
     def derivative(self, z: Array, a: Array, out: Array) -> None:
-        out[...] = z > ZERO
+        out[...] = z > 0
 
 
 @ACTIVATIONS.register
@@ -117,16 +121,13 @@ class LeakyReLU(Activation):
     """f(z) = max(0.01 z, z): a ReLU whose blocked side still passes a little gradient."""
 
     key, title, initializer = "leaky_relu", "Leaky ReLU", "he"
-    formula = "max(z, 0.01 * z)"
-    slope = 0.01
+    formula, slope_formula = "max(z, 0.01 * z)", "1 if z > 0 else 0.01"
 
     def forward(self, z: Array, out: Array) -> None:
-        np.maximum(z, np.multiply(z, self.slope, out), out=out)
+        np.maximum(z, 0.01 * z, out=out)
 
     def derivative(self, z: Array, a: Array, out: Array) -> None:
-        out[...] = z > ZERO
-        out *= 1 - self.slope
-        out += self.slope
+        np.maximum(z > 0, 0.01, out=out, dtype=out.dtype)
 
 
 @ACTIVATIONS.register
@@ -134,17 +135,14 @@ class ELU(Activation):
     """f(z) = z above 0 and exp(z) − 1 below: a ReLU that levels off smoothly at −1."""
 
     key, title, initializer = "elu", "ELU", "he"
+    textbook_formula, slope_formula = "z if z > 0 else exp(z) - 1", "1 if z > 0 else a + 1"
     formula = "max(z, exp(min(z, 0)) - 1)"
 
     def forward(self, z: Array, out: Array) -> None:
-        np.exp(np.minimum(z, ZERO, out=out), out)
-        out -= ONE
-        np.maximum(z, out, out=out)
+        np.maximum(z, np.exp(np.minimum(z, 0)) - 1, out=out)
 
     def derivative(self, z: Array, a: Array, out: Array) -> None:
-        """1 above 0, and exp(z) = a + 1 below."""
-        np.minimum(a, ZERO, out=out)
-        out += ONE
+        np.add(np.minimum(a, 0), 1, out=out)
 
 
 @ACTIVATIONS.register
@@ -152,19 +150,23 @@ class GELU(Activation):
     """f(z) = z (1 + tanh(√(2/π) (z + 0.044715 z³))) / 2: a smooth ReLU with a small dip."""
 
     key, title, initializer = "gelu", "GELU", "he"
-    formula = "z * (1 + tanh(0.7978845608028654 * (z + 0.044715 * z * z * z))) / 2"
     scale, cubic = (2 / np.pi) ** 0.5, 0.044715
+    tanh_formula = f"tanh({scale} * (z + {cubic} * z**3))"
+    textbook_formula = f"z * (1 + {tanh_formula}) / 2"
+    slope_formula = (
+        f"(1 + {tanh_formula}) / 2 + a * (1 - {tanh_formula}) * {scale} * (1 + {3 * cubic} * z**2)"
+    )
+    formula = textbook_formula.replace("z**3", "z * z * z")
 
-    def _gate(self, z: Array) -> Array:
-        gate: Array = 0.5 + 0.5 * np.tanh(self.scale * z * (ONE + self.cubic * z * z))
-        return gate
+    def tanh(self, z: Array) -> Array:
+        return np.tanh(self.scale * z * (1 + self.cubic * z * z))
 
     def forward(self, z: Array, out: Array) -> None:
-        np.multiply(z, self._gate(z), out)
+        out[...] = z * (1 + self.tanh(z)) / 2
 
     def derivative(self, z: Array, a: Array, out: Array) -> None:
-        gate = self._gate(z)
-        np.add(gate, 2 * self.scale * a * (ONE - gate) * (ONE + 3 * self.cubic * z * z), out)
+        t = self.tanh(z)
+        out[...] = (1 + t) / 2 + a * (1 - t) * self.scale * (1 + 3 * self.cubic * z * z)
 
 
 @ACTIVATIONS.register
@@ -172,18 +174,14 @@ class SiLU(Activation):
     """f(z) = z · sigmoid(z): a smooth ReLU, also called swish."""
 
     key, title, initializer = "silu", "SiLU", "he"
+    textbook_formula, slope_formula = "z * sigmoid(z)", "a + sigmoid(z) * (1 - a)"
     formula = "z * (1 + tanh(z / 2)) / 2"
-    gate = Sigmoid()
 
     def forward(self, z: Array, out: Array) -> None:
-        self.gate.forward(z, out)
-        out *= z
+        np.multiply(z, sigmoid(z), out=out)
 
     def derivative(self, z: Array, a: Array, out: Array) -> None:
-        """a + sigmoid(z) (1 − a)"""
-        self.gate.forward(z, out)
-        out *= ONE - a
-        out += a
+        np.add(a, sigmoid(z) * (1 - a), out=out)
 
 
 @ACTIVATIONS.register
@@ -191,15 +189,15 @@ class Softplus(Activation):
     """f(z) = log(1 + exp z): a ReLU with its corner rounded off."""
 
     key, title, initializer = "softplus", "Softplus", "he"
+    textbook_formula, slope_formula = "log(1 + exp(z))", "sigmoid(z)"
     formula = "max(z, 0) + log(1 + exp(-abs(z)))"
-    slope = Sigmoid()
 
     def forward(self, z: Array, out: Array) -> None:
-        np.log1p(np.exp(-np.abs(z), out), out)  # this form cannot overflow
-        out += np.maximum(z, ZERO)
+        # The same function, in a form whose exp cannot overflow.
+        np.add(np.maximum(z, 0), np.log1p(np.exp(-np.abs(z))), out=out)
 
     def derivative(self, z: Array, a: Array, out: Array) -> None:
-        self.slope.forward(z, out)
+        out[...] = sigmoid(z)
 
 
 @ACTIVATIONS.register
@@ -207,13 +205,13 @@ class Sine(Activation):
     """f(z) = sin z: suits patterns that repeat."""
 
     key, title = "sine", "Sine"
-    formula = "sin(z)"
+    formula, slope_formula = "sin(z)", "cos(z)"
 
     def forward(self, z: Array, out: Array) -> None:
-        np.sin(z, out)
+        np.sin(z, out=out)
 
     def derivative(self, z: Array, a: Array, out: Array) -> None:
-        np.cos(z, out)
+        np.cos(z, out=out)
 
 
 @ACTIVATIONS.register
@@ -221,14 +219,17 @@ class Softmax(Activation):
     """f(z) = exp z / Σ exp z: turns a layer's sums into probabilities that add up to 1."""
 
     key, title = "softmax", "Softmax"
+    textbook_formula, slope_formula = "exp(z) / total", "a * (1 - a)"  # total = Σ exp z
 
     def forward(self, z: Array, out: Array) -> None:
-        np.subtract(z, np.maximum.reduce(z), out)  # same result, and exp cannot overflow
-        np.exp(out, out)
-        out /= np.add.reduce(out)
+        # Taking the largest sum off all of them changes nothing, and keeps exp from overflowing.
+        np.exp(z - z.max(axis=0), out=out)
+        out /= out.sum(axis=0)
 
-    def backward(self, z: Array, a: Array, gradient: Array, out: Array) -> None:
-        """Every output depends on every sum, so the rule is a (g − Σ a g)."""
-        np.multiply(a, gradient, out)
-        np.subtract(gradient, np.add.reduce(out), out)
-        out *= a
+    def derivative(self, z: Array, a: Array, out: Array) -> None:
+        """Each output's slope along its own sum."""
+        np.multiply(a, 1 - a, out=out)
+
+    def backward(self, z: Array, a: Array, gradient: Array) -> Array:
+        """Every output depends on every sum, so the chain rule has a term for each of them."""
+        return a * (gradient - (a * gradient).sum(axis=0))

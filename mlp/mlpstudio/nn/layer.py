@@ -1,4 +1,7 @@
-"""One fully connected layer: a = f(W·x + b), and the chain rule back through it."""
+"""One fully connected layer, a = f(W·x + b), and the chain rule back through it.
+
+Arrays have one row per unit and one column per sample. L is the loss.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -7,11 +10,13 @@ from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
 from mlpstudio.nn.activations import ACTIVATIONS, ActivationKey
 from mlpstudio.nn.initializers import Initializer
+from mlpstudio.nn.normalisation import NORMALISATIONS, Arrays, Norm
 from mlpstudio.nn.signals import Signals
 from mlpstudio.setting import setting
 from mlpstudio.spec import Spec
 
 MAX_UNITS = 8192
+Shapes = dict[str, tuple[int, ...]]
 
 
 class LayerDesign(Spec):
@@ -44,11 +49,33 @@ class LayerDesign(Spec):
         step=0.05,
         compare=(0.0, 0.1, 0.3),
     )
+    norm: Norm | None = setting(
+        None,
+        "Normalisation",
+        "Brings a hidden layer's weighted sums to a steady size, which helps deep networks learn.",
+        choices={key: (norm.title, norm.description()) for key, norm in NORMALISATIONS.items()},
+        none="none",
+        compare=(None, "batch", "layer"),
+    )
+    residual: bool = setting(
+        False,
+        "Skip connection",
+        "Adds a hidden layer's inputs to its outputs, wherever there are as many of each.",
+        compare=(False, True),
+    )
 
 
 class Layer:
-    """A layer gets its weights when a Network takes it in: they are views of that network's
-    parameter vector, so writing to them changes the network."""
+    """Weighted sums, normalisation, activation, dropout and a skip connection, in that order.
+    Only the sums and the activation are always there."""
+
+    # The Network that takes the layer in sets these. The arrays are views of its flat vectors,
+    # so writing to them changes the network.
+    inputs = 0
+    is_first = is_last = False
+    parameters: Arrays
+    gradients: Arrays
+    statistics: Arrays
 
     def __init__(
         self,
@@ -56,79 +83,123 @@ class Layer:
         activation: str = "identity",
         *,
         dropout: float = 0.0,
+        norm: Norm | None = None,
+        residual: bool = False,
         initializer: Initializer | str = "auto",
         bias_initializer: Initializer | str = "zeros",
     ) -> None:
-        design = LayerDesign.checked({"units": units, "activation": activation, "dropout": dropout})
-        self.units = design.units
-        self.dropout = design.dropout
+        extras = {"dropout": dropout, "norm": norm, "residual": residual}
+        design = LayerDesign.checked({"units": units, "activation": activation, **extras})
+        self.units, self.dropout, self.residual = design.units, design.dropout, design.residual
         self.activation = ACTIVATIONS[design.activation]()
+        self.norm = NORMALISATIONS[design.norm] if design.norm else None
         self.initializer = Initializer.checked(initializer)
         self.bias_initializer = Initializer.checked(bias_initializer)
         if design.activation == "softmax" and design.units == 1:
             raise StudioError("A softmax layer needs at least two units: one alone is always 1.")
-        self.bind(np.empty((1, self.units)))
+        if design.norm == "layer" and design.units == 1:
+            raise StudioError("Layer normalisation needs at least two units: one alone becomes 0.")
 
-    def bind(self, parameters: Array) -> None:
-        """Use `parameters`, shaped (inputs + 1, units): the weights, then a row of biases."""
-        self.parameters = parameters
-        self.inputs: int = parameters.shape[-2] - 1
-        self._weights = parameters[..., :-1, :]
-        self._by_unit = parameters.mT
+    def parameter_shapes(self) -> Shapes:
+        """What gradient descent learns."""
+        shapes: Shapes = {"weights": (self.inputs, self.units), "biases": (self.units,)}
+        if self.norm:
+            shapes |= {"gains": (self.units,), "shifts": (self.units,)}
+        return shapes
 
-    @property
-    def weights(self) -> Array:
-        """Shape (inputs, units)."""
-        return self._weights
-
-    @weights.setter
-    def weights(self, values: ArrayLike) -> None:
-        self._weights[...] = values
-
-    @property
-    def biases(self) -> Array:
-        """Shape (units,)."""
-        biases: Array = self.parameters[..., -1, :]
-        return biases
-
-    @biases.setter
-    def biases(self, values: ArrayLike) -> None:
-        self.parameters[..., -1, :] = values
+    def statistic_shapes(self) -> Shapes:
+        """What the forward pass keeps running averages of."""
+        return dict.fromkeys(self.norm.statistics if self.norm else (), (self.units,))
 
     def initialize(self, random: np.random.Generator) -> None:
         fitting = self.activation.initializer
         self.initializer.fill(self.weights, self.inputs, self.units, fitting, random)
         self.bias_initializer.fill(self.biases, self.inputs, self.units, "zeros", random)
+        if self.norm:
+            self.parameters["gains"][:] = 1
+            self.parameters["shifts"][:] = 0
+            for name, start in self.norm.statistics.items():
+                self.statistics[name][:] = start
 
-    def forward(self, signals: Signals) -> None:
-        self.weigh(signals)
-        self.activation.forward(signals.sums, signals.outputs)
-        if signals.dropout_random is not None:
-            chance = signals.dropout_random.random(signals.kept.shape, np.float32)
-            signals.kept[...] = chance >= self.dropout
-            signals.kept *= 1 / (1 - self.dropout)  # so that the mean output stays the same
-            np.multiply(signals.outputs, signals.kept, signals.passed_on[:-1])
+    def forward(self, x: Array, training: bool, random: np.random.Generator | None) -> Signals:
+        signals = Signals()
+        signals.inputs = x
+        signals.sums = z = self.weighted_sums(x)
+        if self.norm:
+            z = self.norm.forward(signals, self.parameters, self.statistics, training)
+        signals.preactivations = z
+        signals.outputs = a = self.activation.outputs(z)
+        if self.dropout and random is not None:
+            kept = random.random(a.shape, np.float32) >= self.dropout
+            # The units that stay are scaled up, so that the mean output is the same.
+            signals.mask = kept * a.dtype.type(1 / (1 - self.dropout))
+            a = a * signals.mask
+        signals.passed_on = a + x if self.has_skip else a
+        return signals
 
-    def weigh(self, signals: Signals) -> None:
-        """The inputs end in a row of ones, so one product gives z = W·x + b."""
-        self._by_unit.dot(signals.inputs, signals.sums)
+    def backward(self, signals: Signals, gradient: Array) -> Array:
+        """Retrace `forward` from its end. Given the gradient of what the layer passed on, fill
+        `gradients` and return the gradient of its inputs.
 
-    def back_to_sums(self, signals: Signals) -> None:
-        """From dLoss/da to dLoss/dz."""
-        if signals.dropout_random is not None:
-            signals.output_gradient *= signals.kept
-        self.activation.backward(
-            signals.sums, signals.outputs, signals.output_gradient, signals.sum_gradient
-        )
+        The loss has already gone back through the last layer's activation, and gives it ∂L/∂z.
+        """
+        if not self.is_last:
+            signals.passed_gradient = gradient
+            if signals.mask is not None:
+                gradient = gradient * signals.mask
+            signals.output_gradient = gradient
+            gradient = self.activation.backward(signals.preactivations, signals.outputs, gradient)
+        signals.preactivation_gradient = gradient
+        if self.norm:
+            gradient = self.norm.backward(signals, self.parameters, self.gradients)
+        signals.sum_gradient = gradient
+        self.fill_gradients(signals.inputs, gradient)
+        if not self.is_first:  # nothing before the first layer learns
+            gradient = self.input_gradient(gradient)
+            if self.has_skip:
+                gradient += signals.passed_gradient
+        return gradient
 
-    def back_to_parameters(self, signals: Signals) -> None:
-        """From dLoss/dz to dLoss/dW and dLoss/db, summed over the samples."""
-        signals.inputs.dot(signals.sum_gradient.T, signals.parameter_gradient)
+    def weighted_sums(self, x: Array) -> Array:
+        """W·x + b. The weights are stored with one column per unit, hence the transpose."""
+        sums: Array = self.parameters["weights"].T.dot(x)
+        sums += self.parameters["biases"][:, None]
+        return sums
 
-    def back_to_inputs(self, signals: Signals, before: Signals) -> None:
-        """From dLoss/dz to dLoss/da of the layer before."""
-        self._weights.dot(signals.sum_gradient, before.output_gradient)
+    def fill_gradients(self, x: Array, delta: Array) -> None:
+        """∂L/∂W = x·δᵀ and ∂L/∂b = δ, each summed over the samples."""
+        x.dot(delta.T, out=self.gradients["weights"])
+        np.add.reduce(delta, axis=1, out=self.gradients["biases"])
+
+    def input_gradient(self, delta: Array) -> Array:
+        """∂L/∂x = W·δ: each input is blamed through the weights that it fed."""
+        return self.parameters["weights"].dot(delta)
+
+    @property
+    def has_skip(self) -> bool:
+        """A skip adds each input to one output, so it needs as many of each."""
+        return self.residual and self.inputs == self.units
+
+    @property
+    def weights(self) -> Array:
+        """Shape (inputs, units)."""
+        return self.parameters["weights"]
+
+    @weights.setter
+    def weights(self, values: ArrayLike) -> None:
+        self.weights[...] = values
+
+    @property
+    def biases(self) -> Array:
+        """Shape (units,)."""
+        return self.parameters["biases"]
+
+    @biases.setter
+    def biases(self, values: ArrayLike) -> None:
+        self.biases[...] = values
 
     def __repr__(self) -> str:
-        dropout = f", dropout={self.dropout}" if self.dropout else ""
-        return f"Layer({self.units}, {self.activation.key!r}{dropout})"
+        norm = self.norm and self.norm.key
+        extras = {"dropout": self.dropout, "norm": norm, "residual": self.residual}
+        keywords = "".join(f", {name}={value!r}" for name, value in extras.items() if value)
+        return f"Layer({self.units}, {self.activation.key!r}{keywords})"

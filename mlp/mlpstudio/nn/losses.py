@@ -1,6 +1,9 @@
-"""Losses, each beside its gradient. `a` holds the network's outputs and `y` the targets."""
+"""Losses, each beside its gradient.
 
-from functools import lru_cache
+`a` holds the network's outputs, `z` the weighted sums behind them and `y` the targets, with one
+row per output and one column per sample.
+"""
+
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -8,24 +11,27 @@ from pydantic import AfterValidator
 
 from mlpstudio.arrays import Array
 from mlpstudio.errors import SettingError
-from mlpstudio.nn.activations import Softplus
-from mlpstudio.nn.signals import Signals
+from mlpstudio.nn.activations import ACTIVATIONS, Softplus
 from mlpstudio.registry import Registered, Registry
 
 
 class Loss(Registered):
-    # The output activations that the loss can follow, the usual one first. Empty means any.
+    # Python expressions in a, y and z, which Backprop shows with one output's numbers filled in.
+    formula: ClassVar[str] = ""  # the loss of one output
+    slope_formula: ClassVar[str] = ""  # dLoss/da
+    # A loss for classes names the output activations that it can follow. Empty means any.
+    # With the first, it is fused: loss and activation are worked out together, straight from z.
     needs: ClassVar[tuple[str, ...]] = ()
+    fused_formula: ClassVar[str] = ""  # dLoss/dz
+    fused_title: ClassVar[str] = "Loss and activation together"
 
     def __init__(self, output_activation: str) -> None:
         if not self.accepts(output_activation):
+            needed = " or ".join(self.needs)
             raise SettingError(
-                "loss",
-                f"{self.key} compares probabilities, so it needs a {' or '.join(self.needs)} "
-                f"output, not {output_activation}",
+                "loss", f"{self.key} needs a {needed} output, not {output_activation}"
             )
-        # With its usual activation, a cross-entropy is computed straight from the sums z. That
-        # stays exact where a probability has rounded to 0 or 1.
+        self.activation = ACTIVATIONS[output_activation]()
         self.fused = self.needs[:1] == (output_activation,)
 
     @classmethod
@@ -36,27 +42,31 @@ class Loss(Registered):
         """The loss of each output for each sample."""
         raise NotImplementedError
 
-    def gradient(self, a: Array, y: Array, out: Array) -> None:
-        """Write dLoss/da for each sample."""
+    def gradient(self, a: Array, y: Array) -> Array:
+        """dLoss/da."""
         raise NotImplementedError
 
-    def each_fused(self, z: Array, a: Array, y: Array) -> Array:
-        raise NotImplementedError
+    def fused_each(self, z: Array, a: Array, y: Array) -> Array:
+        """`each`, in a form that stays exact where a probability has rounded to 0 or 1."""
+        return self.each(a, y)
+
+    def fused_gradient(self, z: Array, a: Array, y: Array) -> Array:
+        """dLoss/dz, for a loss that can simplify this chain rule."""
+        return self.activation.backward(z, a, self.gradient(a, y))
+
+    def measure(self, z: Array, a: Array, y: Array) -> Array:
+        """The loss of each output for each sample of a forward pass."""
+        return self.fused_each(z, a, y) if self.fused else self.each(a, y)
+
+    def delta(self, z: Array, a: Array, y: Array) -> Array:
+        """dLoss/dz in the output layer, which is where backpropagation starts."""
+        if self.fused:
+            return self.fused_gradient(z, a, y)
+        return self.activation.backward(z, a, self.gradient(a, y))
 
     def total(self, a: Array, y: Array) -> float:
         """The loss, summed over outputs and samples."""
         return float(self.each(a, y).sum())
-
-    def measure_each(self, last: Signals, y: Array) -> Array:
-        """`each` for a finished forward pass."""
-        if self.fused:
-            return self.each_fused(last.sums, last.outputs, y)
-        return self.each(last.outputs, y)
-
-    def measure(self, last: Signals, y: Array) -> float:
-        """The total loss of a finished forward pass."""
-        losses = self.measure_each(last, y).ravel()
-        return float(losses.dot(_ones(losses.size, losses.dtype)))  # twice as quick as `sum`
 
 
 LOSSES = Registry[Loss]("loss")
@@ -68,28 +78,27 @@ class SquaredError(Loss):
     """(a − y)²: the usual loss for numbers, which punishes large errors most."""
 
     key, title = "squared_error", "Squared error"
+    formula, slope_formula = "(a - y)**2", "2 * (a - y)"
 
     def each(self, a: Array, y: Array) -> Array:
-        error: Array = a - y
-        error *= error
-        return error
+        return (a - y) ** 2
 
-    def gradient(self, a: Array, y: Array, out: Array) -> None:
-        np.subtract(a, y, out)
-        out += out
+    def gradient(self, a: Array, y: Array) -> Array:
+        return 2 * (a - y)
 
 
 @LOSSES.register
-class HalfSquaredError(SquaredError):
+class HalfSquaredError(Loss):
     """(a − y)² / 2: the textbook form, whose gradient is simply the error."""
 
     key, title = "half_squared_error", "Half squared error"
+    formula, slope_formula = "(a - y)**2 / 2", "a - y"
 
     def each(self, a: Array, y: Array) -> Array:
-        return super().each(a, y) / 2
+        return (a - y) ** 2 / 2
 
-    def gradient(self, a: Array, y: Array, out: Array) -> None:
-        np.subtract(a, y, out)
+    def gradient(self, a: Array, y: Array) -> Array:
+        return a - y
 
 
 @LOSSES.register
@@ -97,13 +106,13 @@ class AbsoluteError(Loss):
     """|a − y|: pays little heed to outliers."""
 
     key, title = "absolute_error", "Absolute error"
+    formula, slope_formula = "abs(a - y)", "sign(a - y)"
 
     def each(self, a: Array, y: Array) -> Array:
-        size: Array = np.abs(a - y)
-        return size
+        return np.abs(a - y)
 
-    def gradient(self, a: Array, y: Array, out: Array) -> None:
-        np.sign(a - y, out)
+    def gradient(self, a: Array, y: Array) -> Array:
+        return np.sign(a - y)
 
 
 @LOSSES.register
@@ -111,15 +120,15 @@ class Huber(Loss):
     """Half squared error for errors up to 1, and absolute error beyond."""
 
     key, title = "huber", "Huber"
+    formula = "abs(a - y) - 0.5 if abs(a - y) > 1 else (a - y)**2 / 2"
+    slope_formula = "clip(a - y, -1, 1)"
 
     def each(self, a: Array, y: Array) -> Array:
-        size = np.abs(a - y)
-        near = np.minimum(size, 1)
-        loss: Array = near * (size - near / 2)
-        return loss
+        error = np.abs(a - y)
+        return np.where(error > 1, error - 0.5, error**2 / 2)
 
-    def gradient(self, a: Array, y: Array, out: Array) -> None:
-        np.maximum(np.minimum(a - y, 1), -1, out=out)
+    def gradient(self, a: Array, y: Array) -> Array:
+        return np.clip(a - y, -1, 1)
 
 
 @LOSSES.register
@@ -127,19 +136,24 @@ class BinaryCrossEntropy(Loss):
     """−y log a − (1 − y) log(1 − a): the usual loss for a yes-or-no output."""
 
     key, title, needs = "binary_cross_entropy", "Binary cross-entropy", ("sigmoid", "softmax")
+    formula = "-y * log(a) - (1 - y) * log(1 - a)"
+    slope_formula, fused_formula = "(1 - y) / (1 - a) - y / a", "a - y"
 
     def each(self, a: Array, y: Array) -> Array:
-        loss: Array = -y * np.log(_above_zero(a)) - (1 - y) * np.log(_rest(a))
-        return loss
+        a = strictly_between_0_and_1(a)
+        return -y * np.log(a) - (1 - y) * np.log(1 - a)
 
-    def gradient(self, a: Array, y: Array, out: Array) -> None:
-        np.subtract((1 - y) / _rest(a), y / _above_zero(a), out)
+    def gradient(self, a: Array, y: Array) -> Array:
+        a = strictly_between_0_and_1(a)
+        return (1 - y) / (1 - a) - y / a
 
-    def each_fused(self, z: Array, a: Array, y: Array) -> Array:
+    def fused_each(self, z: Array, a: Array, y: Array) -> Array:
         """With a = sigmoid(z), the loss is log(1 + exp z) − y z."""
-        loss = Softplus()(z)
-        loss -= y * z
-        return loss
+        return Softplus().outputs(z) - y * z
+
+    def fused_gradient(self, z: Array, a: Array, y: Array) -> Array:
+        """The sigmoid's slope a (1 − a) cancels both denominators of `gradient`."""
+        return a - y
 
 
 @LOSSES.register
@@ -147,30 +161,25 @@ class CategoricalCrossEntropy(Loss):
     """−Σ y log a: the usual loss for choosing among classes."""
 
     key, title, needs = "categorical_cross_entropy", "Cross-entropy", ("softmax",)
+    formula, slope_formula, fused_formula = "-y * log(a)", "-y / a", "a - y"
 
     def each(self, a: Array, y: Array) -> Array:
-        loss: Array = -y * np.log(_above_zero(a))
-        return loss
+        return -y * np.log(strictly_between_0_and_1(a))
 
-    def each_fused(self, z: Array, a: Array, y: Array) -> Array:
-        """Only the largest probability is safe to take the log of; the others follow from z."""
-        surprise: Array = np.maximum.reduce(z) - z
-        surprise -= np.log(np.maximum.reduce(a))
-        surprise *= y
-        return surprise
+    def gradient(self, a: Array, y: Array) -> Array:
+        return -y / strictly_between_0_and_1(a)
 
+    def fused_each(self, z: Array, a: Array, y: Array) -> Array:
+        """Under softmax, log a and z differ by the same amount for every class. The likeliest
+        class tells how much, and its probability is never so small that it rounds to 0."""
+        return y * (z.max(axis=0) - z - np.log(a.max(axis=0)))
 
-@lru_cache(maxsize=8)
-def _ones(size: int, dtype: np.dtype[np.floating]) -> Array:
-    return np.ones(size, dtype)
-
-
-def _above_zero(a: Array) -> Array:
-    safe: Array = np.maximum(a, np.finfo(a.dtype).tiny)
-    return safe
+    def fused_gradient(self, z: Array, a: Array, y: Array) -> Array:
+        """Through softmax, −y / a becomes a Σy − y, and the targets add up to 1."""
+        return a - y
 
 
-def _rest(a: Array) -> Array:
-    """1 − a, kept from rounding to zero."""
-    safe: Array = np.maximum(1 - a, np.finfo(a.dtype).epsneg)
-    return safe
+def strictly_between_0_and_1(a: Array) -> Array:
+    """Probabilities may round to 0 or 1, where log a or log(1 − a) would be infinite."""
+    limits = np.finfo(a.dtype)
+    return np.clip(a, limits.tiny, 1 - limits.epsneg)

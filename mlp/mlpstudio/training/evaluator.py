@@ -7,7 +7,6 @@ import numpy as np
 from mlpstudio.arrays import Array
 from mlpstudio.nn.losses import Loss
 from mlpstudio.nn.network import Network
-from mlpstudio.nn.signals import Signals
 from mlpstudio.training.examples import Examples, Metric
 
 
@@ -42,33 +41,18 @@ class Scorer:
 
 class Evaluator:
     def __init__(self, network: Network, loss: Loss, examples: Examples, metric: Metric) -> None:
-        self.examples = examples
-        self._network, self._loss, self._metric = network, loss, metric
-        self._signals: dict[int, list[Signals]] = {}
-        self._chunks = [
-            self._chunk(slice(start, start + network.chunk_size))
-            for start in range(0, examples.count, network.chunk_size)
-        ]
-
-    def _chunk(self, rows: slice) -> tuple[Array, Scorer, list[Signals]]:
-        examples = self.examples
-        y = np.ascontiguousarray(examples.y[:, rows])
-        samples = y.shape[1]
-        if samples not in self._signals:
-            self._signals[samples] = self._network.make_signals(samples)
-        scorer = Scorer(y, examples.variance, self._metric, examples.one_class_per_row)
-        return examples.x[rows].T, scorer, self._signals[samples]
-
-    def share_signals(self, signals: list[Signals]) -> None:
-        """Leave the forward pass in `signals`, where a full-batch step can pick it up."""
-        [(x, scorer, _)] = self._chunks
-        self._chunks = [(x, scorer, signals)]
+        self._network, self._loss, self._count = network, loss, examples.count
+        self._chunks = []
+        for start in range(0, examples.count, network.chunk_size):
+            rows = slice(start, start + network.chunk_size)
+            y = np.ascontiguousarray(examples.y[:, rows])
+            scorer = Scorer(y, examples.variance, metric, examples.one_class_per_row)
+            self._chunks.append((examples.x[rows].T, scorer))
 
     def __call__(self) -> tuple[float, float]:
         loss = misses = 0.0
-        for x, scorer, signals in self._chunks:
-            self._network.forward(x, signals)
-            loss += self._loss.measure(signals[-1], scorer.y)
-            misses += float(scorer.misses(signals[-1].outputs))
-        count = self.examples.count
-        return loss / count, (count - misses) / count
+        for x, scorer in self._chunks:
+            last = self._network.forward(x)[-1]
+            loss += float(self._loss.measure(last.sums, last.outputs, scorer.y).sum())
+            misses += float(scorer.misses(last.outputs))
+        return loss / self._count, (self._count - misses) / self._count

@@ -1,21 +1,21 @@
 """Rows and their targets, checked once and laid out as the network wants them."""
 
+import copy
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlpstudio.arrays import Array, as_numbers
+from mlpstudio.arrays import Array, as_numbers, random_stream
 from mlpstudio.errors import StudioError
 from mlpstudio.nn.losses import Loss
 from mlpstudio.nn.network import Network
-from mlpstudio.nn.signals import with_ones
 
 Metric = Literal["accuracy", "r2"]
 
 
 class Examples:
-    """`x` is (rows, inputs + 1) and ends in a column of ones. `y` is (outputs, rows)."""
+    """`x` is (rows, inputs), and may be the caller's own array. `y` is (outputs, rows)."""
 
     def __init__(self, network: Network, loss: Loss, x: ArrayLike, y: ArrayLike) -> None:
         rows, targets = network.checked_rows(x), as_numbers(y, "y")
@@ -32,12 +32,11 @@ class Examples:
                 f"The network has {network.outputs} outputs, but y has shape {targets.shape}."
             )
         with np.errstate(all="ignore"):
-            self.x = with_ones(rows, network.dtype)
+            self.x = np.ascontiguousarray(rows, network.dtype)
             self.y = np.array(targets.reshape(self.count, -1).T, network.dtype, order="C")
             _require_finite(self.x, "x")
             _require_finite(self.y.T, "y")
-            # Measured from the first value, so that a constant target has exactly none.
-            self.variance: Array = (self.y - self.y[:, :1]).var(axis=1, dtype=float)
+            self.variance = _variance(self.y)
         self.one_class_per_row = network.outputs > 1 and bool(
             np.abs(self.y.sum(axis=0) - 1).max() < 1e-3
         )
@@ -45,6 +44,28 @@ class Examples:
             raise StudioError(f"{loss.key} needs targets from 0 to 1.")
         if loss.needs == ("softmax",) and not self.one_class_per_row:
             raise StudioError(f"{loss.key} needs each row of y to add up to 1, or class indices.")
+
+    def batch(self, rows: Array) -> tuple[Array, Array]:
+        """The inputs and targets of these rows, with one column per sample."""
+        if len(rows) == self.count:  # all of them, so their order does not matter
+            return self.x.T, self.y
+        return self.x.take(rows, axis=0).T, self.y.take(rows, axis=1)
+
+    def sample(self, count: int) -> "Examples":
+        """The same random `count` rows every time, or all if there are no more."""
+        if self.count <= count:
+            return self
+        rows = np.sort(random_stream(0, "split").choice(self.count, count, replace=False))
+        fewer = copy.copy(self)
+        fewer.count, fewer.x, fewer.y = count, self.x[rows], self.y.take(rows, axis=1)
+        fewer.variance = _variance(fewer.y)
+        return fewer
+
+
+def _variance(y: Array) -> Array:
+    # Measured from the first value, so that a constant target has exactly none.
+    variance: Array = (y - y[:, :1]).var(axis=1, dtype=float)
+    return variance
 
 
 def _one_hot(indices: Array, classes: int) -> Array:

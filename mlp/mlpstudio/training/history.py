@@ -1,5 +1,6 @@
 """The record of a run: one row of figures per epoch, and what happened along the way."""
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -33,7 +34,8 @@ class History:
     def __init__(self, metric: Metric, validated: bool) -> None:
         self.metric = metric
         self.validated = validated
-        self.best_epoch = 0
+        self.best_epoch = 0  # by the validation loss, or else the training loss
+        self._best_loss = math.inf
         self.marks: list[Mark] = []
         self.stop: Stop | None = None
         self._table = np.empty((64, 4 if validated else 2))
@@ -43,17 +45,21 @@ class History:
         if self._length == len(self._table):
             self._table = np.concatenate([self._table, np.empty_like(self._table)])
         self._table[self._length] = figures
+        if figures[-2] < self._best_loss:
+            self._best_loss, self.best_epoch = figures[-2], self._length
         self._length += 1
+
+    def restore(self, table: Array, best_epoch: int) -> None:
+        """Start over from these rows, in new memory: earlier views of `table` stay as they are."""
+        best_loss = float(np.fmin(table[best_epoch, -2], math.inf)) if len(table) else math.inf
+        rows, length = np.concatenate([table, np.empty((64, table.shape[1]))]), len(table)
+        self._length, self._table = length, rows
+        self._best_loss, self.best_epoch = best_loss, best_epoch
 
     @property
     def table(self) -> Array:
         """Columns: training loss and score, then validation loss and score."""
         return self._table[: self._length]
-
-    @table.setter
-    def table(self, rows: Array) -> None:
-        self._table = np.concatenate([rows, np.empty((64, rows.shape[1]))])
-        self._length = len(rows)
 
     def _curve(self, column: int) -> Array:
         return self.table[:, column] if column < self._table.shape[1] else np.empty(0)

@@ -6,16 +6,22 @@ from mlpstudio.arrays import Array
 from mlpstudio.nn.network import Network
 
 
+def weight_mask(network: Network) -> Array:
+    """True for the entries of `network.parameters` that are weights."""
+    is_weight = np.zeros(network.parameters.shape, bool)
+    for arrays in network.by_layer(is_weight):
+        arrays["weights"][...] = True
+    return is_weight
+
+
 class Penalty:
     def __init__(self, network: Network, l1: float | Array, l2: float | Array) -> None:
         """For a stack of networks, `l1` and `l2` are columns with one strength per member."""
         self._has_l1, self._has_l2 = bool(np.any(l1)), bool(np.any(l2))
         self._parameters = network.parameters
-        is_weight = np.ones_like(network.parameters)
-        for matrix in network.by_layer(is_weight):
-            matrix[..., -1, :] = 0
-        self._l1_strength: Array = (l1 * is_weight).astype(is_weight.dtype, copy=False)
-        self._l2_strength: Array = (l2 * is_weight).astype(is_weight.dtype, copy=False)
+        is_weight = weight_mask(network)
+        self._l1_strength: Array = np.asarray(l1, network.dtype) * is_weight
+        self._l2_strength: Array = np.asarray(l2, network.dtype) * is_weight
 
     def value(self) -> float:
         return float(

@@ -29,7 +29,7 @@ class Summary:
         ]
         with np.printoptions(precision=4, suppress=True, threshold=100):
             for number, (first, last) in enumerate(zip(self.first.layers, self.last.layers), 1):
-                for moment, layer in ("first", first), ("last", last):
-                    lines.append(f"\nLayer {number}, {moment} weights:\n{layer.weights}")
-                    lines.append(f"Layer {number}, {moment} biases:\n{layer.biases}")
+                for when, layer in ("first", first), ("last", last):
+                    lines.append(f"\nLayer {number}, {when} weights:\n{layer.weights}")
+                    lines.append(f"Layer {number}, {when} biases:\n{layer.biases}")
         return "\n".join(lines)

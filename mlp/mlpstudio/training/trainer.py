@@ -1,54 +1,32 @@
 """The training loop that the window, the command line and Python all share."""
 
-import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlpstudio.arrays import Array, random_stream
+from mlpstudio.arrays import Array
 from mlpstudio.errors import SettingError
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.nn.network import Network
 from mlpstudio.spec import Seed, Spec
-from mlpstudio.training.backpropagation import Backpropagation, Room
+from mlpstudio.training.checkpoints.progress import Progress
+from mlpstudio.training.checkpoints.timeline import Timeline
 from mlpstudio.training.evaluator import Evaluator, Result
 from mlpstudio.training.examples import Examples, Metric
-from mlpstudio.training.history import History, Mark, Stop
-from mlpstudio.training.optimizers import OPTIMIZERS
+from mlpstudio.training.gradient import accumulated_gradient, largest_pass
+from mlpstudio.training.history import History, Stop
+from mlpstudio.training.monitor import Monitor
 from mlpstudio.training.penalty import Penalty
-from mlpstudio.training.progress import NextBatch, Progress
 from mlpstudio.training.settings import TrainingSettings
-from mlpstudio.training.stopping import (
-    ADRIFT,
-    Stopping,
-    divergence,
-    epoch_limit,
-    has_run_away,
-    paused,
-)
+from mlpstudio.training.stopping import Stopping, epoch_limit
 from mlpstudio.training.summary import Summary
 from mlpstudio.training.threads import threads_for
-from mlpstudio.training.timeline import Timeline
 
 
 class _Arguments(Spec):
     seed: Seed
     metric: Metric | None
-
-
-class _Setting:
-    """Makes `trainer.learning_rate = 0.1` mean `trainer.change(learning_rate=0.1)`."""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
-
-    def __get__(self, trainer: "Trainer | None", owner: type) -> Any:
-        return self if trainer is None else getattr(trainer.settings, self.name)
-
-    def __set__(self, trainer: "Trainer", value: object) -> None:
-        trainer.change(**{self.name: value})
 
 
 class Trainer:
@@ -58,9 +36,16 @@ class Trainer:
     fields of TrainingSettings, such as `batch_size`, `l2` and `schedule`.
     """
 
-    loss, optimizer, learning_rate, batch_size = _Setting(), _Setting(), _Setting(), _Setting()
-    shuffle, l1, l2 = _Setting(), _Setting(), _Setting()
-    schedule, schedule_epochs, schedule_factor = _Setting(), _Setting(), _Setting()
+    # With these, `trainer.l2 = 0.1` is an error instead of doing nothing. `change` is the way.
+    __slots__ = (
+        "examples",
+        "held_out",
+        "loss_function",
+        "monitor",
+        "network",
+        "progress",
+        "settings",
+    )
 
     def __init__(
         self,
@@ -89,30 +74,43 @@ class Trainer:
             None if validation is None else Examples(network, self.loss_function, *validation)
         )
         classifies = self.examples.from_indices or self.loss_function.needs or output == "softmax"
+        history = History(metric or ("accuracy" if classifies else "r2"), validation is not None)
         self.progress = Progress(
-            History(metric or ("accuracy" if classifies else "r2"), validation is not None),
-            self.settings,
-            OPTIMIZERS[optimizer](network.parameters),
-            shuffle_random=random_stream(arguments.seed, "shuffle"),
-            dropout_random=random_stream(arguments.seed, "dropout"),
-            order=np.arange(self.examples.count),
+            network, self.examples.count, history, self.settings, arguments.seed
         )
-        self.progress.begin(network.parameters)
-        self.allocate()
+        self.monitor = Monitor(self.progress, self.loss_function, self.examples, self.held_out)
 
-    @property
-    def history(self) -> History:
-        return self.progress.history
+    def _train(self, rules: Stopping, until: Callable[[], object] | None) -> Stop:
+        """Gradient descent: an epoch is one step for each batch of the training rows."""
+        network, progress, monitor = self.network, self.progress, self.monitor
+        penalty = Penalty(network, progress.settings.l1, progress.settings.l2)
+        largest = largest_pass(network)
+        epochs = range(self.history.epochs, self.history.epochs + rules.epochs)
 
-    @property
-    def timeline(self) -> Timeline:
-        """The recorded epochs, frozen. Any thread may ask for it, even during training."""
-        return self.progress.recorder.timeline()
+        for epoch in epochs:
+            rate = progress.settings.rate_at(epoch)
+            for rows in progress.batches():
+                gradient = self._gradient(rows) if len(rows) <= largest else self._in_chunks(rows)
+                penalty.add_gradient(gradient)
+                progress.optimizer.step(network.parameters, gradient, rate)  # the update
+                if until and progress.position < progress.rows and until():
+                    return monitor.pause()
+            if stop := monitor.finish_epoch(monitor.figures(), rules):
+                return stop
+            if until and until() and epoch != epochs[-1]:
+                return monitor.pause()
+        return epoch_limit(self.history.epochs)
 
-    @property
-    def epoch(self) -> float:
-        """Epochs done, with the finished share of the present one."""
-        return self.history.epochs + self.progress.position / self.examples.count
+    def _gradient(self, rows: Array) -> Array:
+        """Forward, loss and backward: the gradient of the mean loss over one batch."""
+        x, y = self.examples.batch(rows)
+        signals = self.network.forward(x, training=True, random=self.progress.dropout_random)
+        delta = self.loss_function.delta(signals[-1].sums, signals[-1].outputs, y) / len(rows)
+        return self.network.backward(signals, delta)
+
+    def _in_chunks(self, rows: Array) -> Array:
+        random = self.progress.dropout_random
+        return accumulated_gradient(self.network, self.loss_function, self.examples, rows, random)
 
     def fit(
         self,
@@ -126,14 +124,20 @@ class Trainer:
 
         It stops sooner if the training loss changes by less than `min_change` in an epoch, if
         the best loss is `patience` epochs old, if it diverges, or if `until`, which is asked
-        after every batch, returns true. `history.stop` says which.
+        after every batch, returns true. `history.stop` says which. An exception, such as Ctrl+C,
+        undoes the epoch that it interrupts.
         """
         rules = Stopping.checked({"epochs": epochs, "min_change": min_change, "patience": patience})
-        self._apply_settings()
-        multiplications = self.network.parameters.size * min(self.examples.count, self._size())
-        with np.errstate(all="ignore"), threads_for(multiplications):
-            self.measure_start()
-            self.history.stop = self._run(rules, until)
+        batch_size = min(self.settings.batch_size or self.examples.count, self.examples.count)
+        start = self.progress.snapshot()
+        try:
+            with np.errstate(all="ignore"), threads_for(self.network.parameters.size * batch_size):
+                self.progress.adopt(self.settings)
+                self.measure_start()
+                self.history.stop = self._train(rules, until)
+        except BaseException:
+            self.progress.roll_back(start)
+            raise
         return self.history
 
     def step_epoch(self) -> History:
@@ -142,111 +146,6 @@ class Trainer:
     def step_batch(self) -> History:
         return self.fit(1, until=lambda: True)
 
-    def _run(self, rules: Stopping, until: Callable[[], object] | None) -> Stop:
-        progress, history, count = self.progress, self.history, self.examples.count
-        parameters, gradient = self.network.parameters, self._backpropagate.gradient
-        settings, size = progress.settings, self._size()
-        shuffles = settings.shuffle and size < count
-        drops = any(layer.dropout for layer in self.network.layers)
-        first_epoch = history.epochs
-        measured: Room | None = None
-
-        for epoch in range(first_epoch, first_epoch + rules.epochs):
-            rate = settings.rate_at(epoch)
-            if shuffles and progress.position == 0:
-                progress.order = progress.shuffle_random.permutation(count)
-
-            while progress.position < count:
-                batch = progress.order[progress.position : progress.position + size]
-                if measured is None:
-                    self._backpropagate(batch)
-                else:  # recording the last epoch has already made this forward pass
-                    self.network.backward(
-                        measured.signals, self.loss_function, self.examples.y, measured.share
-                    )
-                self._penalty.add_gradient(gradient)
-                progress.optimizer.step(parameters, gradient, rate)
-                progress.position += len(batch)
-                if until is not None and progress.position < count and until():
-                    return self._pause()
-
-            progress.position = 0
-            if not shuffles and epoch == first_epoch:
-                progress.order = np.arange(count)
-            # The first epoch may have been begun, and shuffled, under other settings.
-            stop = self._finish_epoch(rules, shuffles or epoch == first_epoch, drops)
-            if stop is not None:
-                return stop
-            if until is not None and until() and epoch + 1 < first_epoch + rules.epochs:
-                return self._pause()
-            measured = self._shared_room
-        return epoch_limit(history.epochs)
-
-    def _finish_epoch(self, rules: Stopping, shuffled: bool, dropped: bool) -> Stop | None:
-        figures = self._figures()
-        if not (math.isfinite(figures[0]) and self._parameters_are_finite()):
-            return self.fall_back()
-        return self.record_epoch(figures, self.network.parameters, rules, shuffled, dropped)
-
-    def record_epoch(
-        self,
-        figures: tuple[float, ...],
-        parameters: Array,
-        rules: Stopping,
-        shuffled: bool,
-        dropped: bool,
-    ) -> Stop | None:
-        """Enter a finished epoch in the history and the timeline, and say if the run must stop."""
-        progress, history, loss = self.progress, self.progress.history, figures[0]
-        self._record(figures)
-        stop: Stop | None
-        if loss > ADRIFT * self._ignorant_loss and has_run_away(history, self._ignorant_loss):
-            stop = divergence(history.epochs, self.settings, self.examples)
-        elif stop := rules.early_stop(history, progress.waiting_since):
-            progress.waiting_since = history.epochs
-        progress.record(parameters, loss, shuffled, dropped)
-        return stop
-
-    def _figures(self) -> tuple[float, ...]:
-        return self._train() if self._validation is None else self._train() + self._validation()
-
-    def _record(self, figures: tuple[float, ...]) -> None:
-        progress = self.progress
-        progress.history.append(figures)
-        deciding_loss = figures[-2]  # on the validation rows, if there are any
-        if deciding_loss < progress.best_loss:
-            progress.best_loss = deciding_loss
-            progress.history.best_epoch = progress.history.epochs
-
-    def _parameters_are_finite(self) -> bool:
-        return math.isfinite(self.network.parameters.dot(self.network.parameters))
-
-    def _pause(self) -> Stop:
-        if not self._parameters_are_finite():
-            return self.fall_back()
-        return paused(self.history.epochs)
-
-    def fall_back(self) -> Stop:
-        """The numbers overflowed: return to the end of the last good epoch."""
-        self.network.parameters[:] = self.progress.epoch_parameters
-        self.progress.optimizer = type(self.progress.optimizer)(self.network.parameters)
-        self.progress.order, self.progress.position = np.arange(self.examples.count), 0
-        return divergence(self.history.epochs + 1, self.settings, self.examples)
-
-    def measure_start(self) -> None:
-        """Record epoch 0. Until the first step, weights set by hand count as the start."""
-        progress, parameters = self.progress, self.network.parameters
-        unchanged = len(self.history) and np.array_equal(parameters, progress.first_parameters)
-        if self.epoch == 0 and not (
-            unchanged and progress.recorder.first.settings == progress.settings
-        ):
-            self.history.table = self.history.table[:0]
-            progress.best_loss = math.inf
-            with np.errstate(all="ignore"):
-                self._record(self._figures())
-            progress.begin(parameters, float(self.history.train_loss[0]))
-        self._ignorant_loss = max(float(self.history.train_loss[0]), self.examples.variance.sum())
-
     def change(self, **settings: object) -> None:
         """Change settings for the steps to come. The history marks where."""
         changed = self.settings.edit(settings)
@@ -254,80 +153,60 @@ class Trainer:
             raise SettingError("loss", "it cannot change during a run; make a new Trainer")
         self.settings = changed
 
-    def _apply_settings(self) -> None:
-        progress, old, new = self.progress, self.progress.settings, self.settings
-        if old == new:
-            return
-        if new.optimizer != old.optimizer:
-            progress.optimizer = OPTIMIZERS[new.optimizer](self.network.parameters)
-        if self.epoch > 0:
-            self.history.marks.append(Mark(epoch=self.history.epochs, text=new.changes_from(old)))
-        if progress.position == 0:
-            progress.order = np.arange(self.examples.count)
-        progress.settings = new
-        self.allocate()
+    @property
+    def learning_rate(self) -> float:
+        return self.settings.learning_rate
 
-    def next_batch(self) -> NextBatch:
-        """Foresee the next step, with any settings changed since the last one."""
-        return self.progress.next_batch(self.settings, self.network.parameters)
+    @learning_rate.setter
+    def learning_rate(self, rate: float) -> None:
+        self.change(learning_rate=rate)
 
-    def return_to(self, timeline: Timeline, table: Array) -> None:
-        """Become the run whose latest moment ends `timeline`, and whose figures are in `table`."""
-        self.progress.return_to(timeline, table)
-        self.network.parameters[:] = timeline.latest.parameters
-        self.allocate()
+    @property
+    def history(self) -> History:
+        return self.progress.history
 
-    def _size(self) -> int:
-        return self.progress.settings.batch_size or self.examples.count
+    @property
+    def timeline(self) -> Timeline:
+        """The recorded epochs, frozen. Any thread may ask for it, even during training."""
+        return self.progress.recorder.timeline()
 
-    def allocate(self) -> None:
-        """Make the work arrays that suit `progress.settings`."""
-        network, loss, count = self.network, self.loss_function, self.examples.count
-        metric, held_out = self.history.metric, self.held_out
-        self._penalty = Penalty(network, self.progress.settings.l1, self.progress.settings.l2)
-        self._backpropagate = Backpropagation(
-            network, loss, self.examples, self.progress.dropout_random
-        )
-        self._train = Evaluator(network, loss, self.examples, metric)
-        self._validation = None if held_out is None else Evaluator(network, loss, held_out, metric)
-        self._shared_room = None
-        full_batch = count <= min(self._size(), network.chunk_size)
-        if full_batch and not any(layer.dropout for layer in network.layers):
-            self._shared_room = self._backpropagate.room(count, count)
-            self._train.share_signals(self._shared_room.signals)
+    @property
+    def epoch(self) -> float:
+        """Epochs done, with the finished fraction of the present one."""
+        return self.history.epochs + self.progress.position / self.examples.count
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # The work arrays are views of one another, which copying and pickling would sever.
-        self.__dict__.update(state)
-        self.allocate()
+    def measure_start(self) -> None:
+        """Make sure that the history has its entry from before training."""
+        self.monitor.measure_start()
 
     def evaluate(self, network: Network | None = None) -> tuple[Result, Result | None]:
-        """Results on the training and validation rows, now or for a twin of the network."""
-        network = network or self.network
+        """Results on all training and validation rows, now or for a copy of the network."""
 
         def result(examples: Examples) -> Result:
+            loss, metric = self.loss_function, self.history.metric
             with np.errstate(all="ignore"):
-                return Result(*Evaluator(network, self.loss_function, examples, metric)())
+                return Result(*Evaluator(network or self.network, loss, examples, metric)())
 
-        metric = self.history.metric
-        return result(self.examples), None if self.held_out is None else result(self.held_out)
+        return result(self.examples), result(self.held_out) if self.held_out else None
 
-    def penalty(self) -> float:
-        """What the L1 and L2 penalties add to the loss at present."""
-        return Penalty(self.network, self.settings.l1, self.settings.l2).value()
+    def train_result(self, epoch: int) -> Result:
+        """The result on all training rows at a recorded epoch, even if the curve uses a sample."""
+        if self.monitor.sampled:
+            return self.evaluate(self.network.copy(self.timeline.at(epoch).state))[0]
+        return Result(*self.history.table[epoch, :2].tolist())
 
     def best_network(self) -> Network:
         """A copy with the weights that had the lowest validation loss, or else training loss."""
         self.measure_start()
-        return self.network.copy(self.progress.best_parameters)
+        return self.network.copy(self.progress.recorder.latest.best.state)
 
     def summary(self) -> Summary:
         self.measure_start()
         return Summary(
             epochs=self.history.epochs,
             stop_reason=self.history.stop_reason,
-            first_loss=float(self.history.train_loss[0]),
-            last_loss=float(self.history.train_loss[-1]),
-            first=self.network.copy(self.progress.first_parameters),
+            first_loss=self.train_result(0).loss,
+            last_loss=self.train_result(self.history.epochs).loss,
+            first=self.network.copy(self.progress.recorder.first.state),
             last=self.network.copy(),
         )

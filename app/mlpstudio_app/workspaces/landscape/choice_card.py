@@ -49,10 +49,10 @@ def liveliest_pair(frame: Frame) -> list[int]:
     network, model = frame.network, frame.model
     first, *later = network.layers
     with np.errstate(all="ignore"):
-        sizes = np.abs(frame.timeline.latest.parameters - frame.timeline.moments[0].parameters)
+        sizes = np.abs(frame.timeline.latest.parameters - frame.timeline.checkpoints[0].parameters)
         x, _ = model.prepared(spread_out(model.split.train, 64))
         heard = np.linalg.norm(later[0].weights, axis=1) if later else 1
-        network.by_layer(sizes)[0][:-1] *= np.abs(x).mean(axis=0)[:, None] * heard
+        network.by_layer(sizes)[0]["weights"] *= np.abs(x).mean(axis=0)[:, None] * heard
     if not sizes.any():
         sizes = np.abs(
             trace_data_row(frame.model, int(frame.model.split.train[0]), network).gradient

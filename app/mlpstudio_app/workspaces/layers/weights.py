@@ -114,7 +114,7 @@ class WeightPlot(Plot):
         if self.image_shape:
             some = f"the first {MAX_PICTURES} units" if layer.units > MAX_PICTURES else "each unit"
             return [*entries, Entry(f"a picture for {some}")]
-        thinned = self._indices.size < layer.parameters.size
+        thinned = self._indices.size < layer.weights.size + layer.biases.size
         return entries + [Entry("evenly spaced rows and columns")] * thinned
 
 

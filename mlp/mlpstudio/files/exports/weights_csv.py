@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import BinaryIO
 
+import numpy as np
+
 from mlpstudio.data.preparation import Scaling
 from mlpstudio.files.exports.recipe import Recipe
 from mlpstudio.files.exports.spreadsheet_text import as_text_cell, write_csv
@@ -23,7 +25,7 @@ def _lines(recipe: Recipe) -> Lines:
     yield from _scaling(0, names, recipe.input_scaling)
     for number, layer in enumerate(recipe.network.layers, 1):
         sources, names = names, [as_text_cell(name) for name in recipe.unit_names(number)]
-        for name, parameters in zip(names, layer.parameters.T):
+        for name, parameters in zip(names, np.vstack([layer.weights, layer.biases]).T):
             *weights, bias = parameters.tolist()
             for source, weight in zip(sources, weights):
                 yield number, "weight", source, name, weight

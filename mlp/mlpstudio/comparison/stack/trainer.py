@@ -6,12 +6,12 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 import numpy as np
 
-from mlpstudio.nn.stack import StackedNetwork
+from mlpstudio.comparison.stack.batches import StackBatches
+from mlpstudio.comparison.stack.evaluator import StackEvaluator
+from mlpstudio.comparison.stack.network import StackedNetwork
 from mlpstudio.training.history import Stop
 from mlpstudio.training.optimizers import OPTIMIZERS
 from mlpstudio.training.penalty import Penalty
-from mlpstudio.training.stack_batches import StackBatches
-from mlpstudio.training.stack_evaluator import StackEvaluator
 from mlpstudio.training.stopping import Stopping, epoch_limit, paused
 from mlpstudio.training.threads import single_thread
 from mlpstudio.training.trainer import Trainer
@@ -51,7 +51,11 @@ def _batch_size(trainer: Trainer) -> int:
 
 
 def _can_stack(trainer: Trainer) -> bool:
-    return _batch_size(trainer) <= trainer.network.chunk_size and not trainer.progress.position
+    network = trainer.network
+    normalises = any(layer.norm for layer in network.layers)
+    return _batch_size(trainer) <= network.chunk_size and not (
+        trainer.progress.position or normalises
+    )
 
 
 def _kind(trainer: Trainer) -> Hashable:
@@ -78,20 +82,20 @@ class Stack:
         for member, trainer in enumerate(trainers):
             self._optimizer.memory[:, member] = trainer.progress.optimizer.memory
             trainer.progress.optimizer.memory = self._optimizer.memory[:, member]
-        self._drops = any(layer.dropout for layer in first.network.layers)
         self._penalty = Penalty(
             self._network,
             np.array([[trainer.settings.l1] for trainer in trainers]),
             np.array([[trainer.settings.l2] for trainer in trainers]),
         )
         examples = [trainer.examples for trainer in trainers]
+        measured = [trainer.monitor.curve_examples for trainer in trainers]
         held_out = [trainer.held_out for trainer in trainers if trainer.held_out]
         self._size = max(map(_batch_size, trainers))
         streams = [trainer.progress.dropout_random for trainer in trainers]
         self._batches = StackBatches(self._network, loss, examples, self._size, streams)
         self._evaluators = [
             StackEvaluator(first.network, loss, rows, metric)
-            for rows in (examples, held_out)
+            for rows in (measured, held_out)
             if rows
         ]
 
@@ -100,12 +104,15 @@ class Stack:
         stops: list[Stop | None] = []
         while not any(stops):
             position = self._train_epoch(until)
-            stops = self._pause(position) if position else self._finish_epoch(rules)
+            for trainer, parameters in zip(self._trainers, self._network.parameters):
+                trainer.network.parameters[:] = parameters
+                trainer.progress.optimizer.steps = self._optimizer.steps
+                trainer.progress.position = position
+            stops = self._pause() if position else self._finish_epoch(rules)
             if until():
                 break
-        for member, (trainer, stop) in enumerate(zip(self._trainers, stops)):
+        for trainer, stop in zip(self._trainers, stops):
             trainer.history.stop = stop
-            trainer.network.parameters[:] = self._network.parameters[member]
             trainer.progress.optimizer.memory = trainer.progress.optimizer.memory.copy()
 
     def _train_epoch(self, until: Callable[[], object]) -> int:
@@ -115,42 +122,24 @@ class Stack:
         rates = [trainer.settings.rate_at(epoch) for trainer in self._trainers]
         rate = rates[0] if len(set(rates)) == 1 else np.array(rates)[:, None]
         for trainer in self._trainers:
-            if trainer.settings.shuffle and len(batches.starts) > 1:
-                progress = trainer.progress
-                progress.order = progress.shuffle_random.permutation(trainer.examples.count)
+            trainer.progress.shuffle()
         batches.arrange([trainer.progress.order for trainer in self._trainers])
         for start in batches.starts:
             if start and until():
                 return start
-            batches.backpropagate(start)
-            self._penalty.add_gradient(batches.gradient)
-            self._optimizer.step(parameters, batches.gradient, rate)
+            gradient = batches.gradient(start)
+            self._penalty.add_gradient(gradient)
+            self._optimizer.step(parameters, gradient, rate)
         return 0
 
-    def _pause(self, position: int) -> list[Stop | None]:
-        for trainer in self._trainers:
-            trainer.progress.position = position
-            trainer.progress.optimizer.steps = self._optimizer.steps
+    def _pause(self) -> list[Stop | None]:
         return [paused(self._trainers[0].history.epochs)] * len(self._trainers)
 
     def _finish_epoch(self, rules: Stopping) -> list[Stop | None]:
-        parameters = self._network.parameters
-        figures = np.hstack([evaluate(parameters) for evaluate in self._evaluators])
-        finite = np.isfinite(figures[:, 0]) & np.isfinite(np.vecdot(parameters, parameters))
-        return [
-            self._record(member, tuple(row), rules) if sound else self._fall_back(member)
-            for member, (row, sound) in enumerate(zip(figures.tolist(), finite.tolist()))
-        ]
-
-    def _record(self, member: int, figures: tuple[float, ...], rules: Stopping) -> Stop | None:
-        trainer, parameters = self._trainers[member], self._network.parameters[member]
-        trainer.progress.optimizer.steps = self._optimizer.steps
-        stop = trainer.record_epoch(figures, parameters, rules, True, self._drops)
-        finished = stop is None and trainer.history.epochs >= rules.epochs
-        return epoch_limit(rules.epochs) if finished else stop
-
-    def _fall_back(self, member: int) -> Stop:
-        trainer = self._trainers[member]
-        stop = trainer.fall_back()
-        self._network.parameters[member] = trainer.network.parameters
-        return stop
+        figures = np.hstack([evaluate(self._network.parameters) for evaluate in self._evaluators])
+        stops = []
+        for trainer, row in zip(self._trainers, figures.tolist()):
+            stop = trainer.monitor.finish_epoch(tuple(row), rules)
+            finished = stop is None and trainer.history.epochs >= rules.epochs
+            stops.append(epoch_limit(rules.epochs) if finished else stop)
+        return stops

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from mlpstudio.arrays import Array
+from mlpstudio.comparison.stack.network import StackedNetwork
 from mlpstudio.nn.losses import Loss
 from mlpstudio.nn.network import Network
-from mlpstudio.nn.stack import StackedNetwork
 from mlpstudio.training.evaluator import Scorer
 from mlpstudio.training.examples import Examples, Metric
 
@@ -19,7 +19,6 @@ class _Group:
     def __init__(self, like: Network, examples: Sequence[Examples], metric: Metric) -> None:
         self.count = examples[0].count
         self.network = StackedNetwork([like] * len(examples))
-        self.signals = self.network.make_signals((len(examples), self.count))
         self.inputs = np.stack([member.x.T for member in examples], axis=1)
         self.y = np.stack([member.y for member in examples], axis=1)
         variance = np.stack([member.variance for member in examples], axis=1)
@@ -45,9 +44,8 @@ class StackEvaluator:
         figures = np.empty((len(parameters), 2))
         for members, group in self._groups:
             group.network.parameters[:] = parameters[members]
-            group.network.forward(group.inputs, group.signals)
-            last = group.signals[-1]
-            losses = self._loss.measure_each(last, group.y).sum(axis=(0, 2))
+            last = group.network.forward(group.inputs)[-1]
+            losses = self._loss.measure(last.sums, last.outputs, group.y).sum(axis=(0, 2))
             figures[members, 0] = losses.astype(float) / group.count
             figures[members, 1] = (group.count - group.scorer.misses(last.outputs)) / group.count
         return figures

@@ -7,9 +7,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from mlpstudio import Layer, Network, Trainer
+from mlpstudio.comparison.stack import trainer as stack
 from mlpstudio.nn.activations import ACTIVATIONS
 from mlpstudio.nn.losses import LOSSES
-from mlpstudio.training import stack
 from mlpstudio.training.optimizers import OPTIMIZERS
 from mlpstudio.training.stopping import Stopping
 from support import noisy_rows
@@ -48,7 +48,7 @@ def assert_like(one, alone, tolerance=1e-9):
     for part in (
         lambda trainer: trainer.history.table,
         lambda trainer: trainer.network.parameters,
-        lambda trainer: trainer.progress.best_parameters,
+        lambda trainer: trainer.timeline.latest.best.state,
         lambda trainer: trainer.progress.optimizer.memory,
     ):
         assert_allclose(part(one), part(alone), rtol=tolerance, atol=tolerance)

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from mlpstudio.arrays import Array
+from mlpstudio.comparison.stack.network import StackedNetwork
 from mlpstudio.nn.losses import Loss
-from mlpstudio.nn.stack import StackedNetwork
 from mlpstudio.training.examples import Examples
 
 
@@ -25,23 +25,15 @@ class _Streams:
         return chance
 
 
-class _Room:
-    """Reusable arrays for batches of these `sizes`. A short one is padded with rows of no share."""
+class _Sizes:
+    """Batches of one size per member. A short one is padded with rows of sample weight 0."""
 
     def __init__(
-        self,
-        network: StackedNetwork,
-        gradient: Array,
-        streams: Sequence[np.random.Generator],
-        sizes: Array,
+        self, sizes: Array, streams: Sequence[np.random.Generator], dtype: DTypeLike
     ) -> None:
-        shape, dtype = (len(sizes), int(sizes.max())), network.dtype
-        dropout = cast(np.random.Generator, _Streams(streams, sizes.tolist()))
-        self.signals = network.make_signals(shape, gradient, dropout)
-        self.x = np.empty((*shape, network.inputs + 1), dtype)
-        self.inputs = self.x.transpose(2, 0, 1)
-        self.y = np.empty((network.outputs, *shape), dtype)
-        self.share = ((np.arange(shape[1]) < sizes[:, None]) / sizes[:, None]).astype(dtype)
+        self.dropout_random = cast(np.random.Generator, _Streams(streams, sizes.tolist()))
+        is_real = np.arange(sizes.max()) < sizes[:, None]
+        self.sample_weights = (is_real / sizes[:, None]).astype(dtype)
 
 
 class StackBatches:
@@ -55,20 +47,16 @@ class StackBatches:
         size: int,
         dropout_streams: Sequence[np.random.Generator],
     ) -> None:
-        self.gradient = np.zeros_like(network.parameters)
         self._network, self._loss = network, loss
         self._x = np.concatenate([member.x for member in examples])
         self._y = np.concatenate([member.y for member in examples], axis=1)
         counts = np.array([member.count for member in examples])
         self._first_rows = (np.cumsum(counts) - counts)[:, None]
         self._order = np.empty((len(counts), counts.max()), np.intp)
-
-        def room(sizes: Array) -> _Room:
-            return _Room(network, self.gradient, dropout_streams, sizes)
-
         self.starts = range(0, counts.max(), size)
-        self._size, self._last = size, room(counts - self.starts[-1])
-        self._full = room(np.full_like(counts, size)) if len(self.starts) > 1 else self._last
+        self._size = size
+        self._full = _Sizes(np.full_like(counts, size), dropout_streams, network.dtype)
+        self._last = _Sizes(counts - self.starts[-1], dropout_streams, network.dtype)
 
     def arrange(self, orders: Sequence[Array]) -> None:
         """Set the order in which each member meets its rows."""
@@ -77,11 +65,11 @@ class StackBatches:
             padded[len(order) :] = order[-1]
         self._order += self._first_rows
 
-    def backpropagate(self, start: int) -> None:
-        """Fill `gradient` for the batch that begins at `start` in that order."""
-        room = self._last if start == self.starts[-1] else self._full
+    def gradient(self, start: int) -> Array:
+        """The gradient for the batch that begins at `start` in that order."""
+        sizes = self._last if start == self.starts[-1] else self._full
         rows = self._order[:, start : start + self._size]
-        self._x.take(rows, 0, room.x, "clip")
-        self._y.take(rows, 1, room.y, "clip")
-        self._network.forward(room.inputs, room.signals)
-        self._network.backward(room.signals, self._loss, room.y, room.share)
+        x, y = self._x.take(rows, axis=0).transpose(2, 0, 1), self._y.take(rows, axis=1)
+        signals = self._network.forward(x, training=True, random=sizes.dropout_random)
+        delta = self._loss.delta(signals[-1].sums, signals[-1].outputs, y) * sizes.sample_weights
+        return self._network.backward(signals, delta)
