@@ -24,7 +24,9 @@ _UNITS = SETTINGS["network.hidden.units"]
 
 def _sizes(given: object) -> str:
     """Such as "8x8" for two layers of eight, and "0" for no hidden layer."""
-    parts = given if isinstance(given, list | tuple) else re.split("[,x]", str(given).lower())
+    parts = (
+        given if isinstance(given, list | tuple | range) else re.split("[,x]", str(given).lower())
+    )
     if [str(part).strip() for part in parts] in ([], [""], ["0"], ["none"]):
         return "0"
     return "x".join(str(_UNITS.read(part)) for part in parts)

@@ -2,27 +2,20 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from os import PathLike
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mlpstudio.arrays import Array
-from mlpstudio.data.dataset import Dataset
-from mlpstudio.data.from_table import ColumnSpec, dataset_from, plan_for, plan_notes
 from mlpstudio.data.novelty import check_percentages, novelty_notes, training_notes, training_ranges
 from mlpstudio.data.preparation import Preparation
 from mlpstudio.data.raw_rows import Coded, code_rows
-from mlpstudio.data.source import SOURCES
 from mlpstudio.data.split import Split, stratified_split
 from mlpstudio.errors import SettingError, StudioError
+from mlpstudio.intake import project_and_data
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.nn.network import Network
-from mlpstudio.presets import starting_project
 from mlpstudio.project import Project
-from mlpstudio.tables.reader import read_table
-from mlpstudio.tables.table import Table
 from mlpstudio.training.evaluator import Evaluator, Result
 from mlpstudio.training.examples import Examples
 from mlpstudio.training.history import History, Mark
@@ -41,52 +34,29 @@ class Predictions(NamedTuple):
 
 
 class Model:
-    """`Model("iris")`, `Model("houses.csv", target="price")`, `Model(table)`, `Model(dataset)`,
-    `Model(project)` or `Model(project, dataset)`. The keywords are for tables."""
+    """`Model("iris")`, `Model("houses.csv", target="price")`, `Model(frame, target="species")` or
+    `Model(x, y)`. It also takes a Table, a Dataset, a Project, or a Project and a Dataset.
+
+    The keywords are the options of `mlp-studio train`, such as `hidden=(8, 8), seed=1`.
+    """
 
     def __init__(
         self,
-        project: Project | Dataset | Table | str | PathLike[str],
-        dataset: Dataset | None = None,
+        data: Any,
+        y: Any = None,
         split: Split | None = None,
         preparation: Preparation | None = None,
-        *,
-        target: ColumnSpec | None = None,
-        classify: bool | None = None,
-        inputs: ColumnSpec | None = None,
-        ignore: ColumnSpec | None = None,
-        validation: Table | str | PathLike[str] | None = None,
+        **keywords: Any,
     ) -> None:
-        self.table_notes: list[str] = []
-        if isinstance(project, PathLike) or (isinstance(project, str) and project not in SOURCES):
-            project = read_table(existing_file(project))
-        if isinstance(project, Table):
-            plan = plan_for(project, target, classify=classify, inputs=inputs, ignore=ignore)
-            self.table_notes = [*project.notes, *plan_notes(project, plan)]
-            project, notes = dataset_from(project, plan, validation)
-            self.table_notes += notes
-        elif any(given is not None for given in (target, classify, inputs, ignore, validation)):
-            raise StudioError(
-                "A target, inputs and validation rows can be chosen only for a table."
-            )
-        if isinstance(project, Dataset):
-            dataset = project
-        if not isinstance(project, Project):
-            project = starting_project(project)
-        if dataset is None:
-            maker = project.data.maker()
-            if maker is None:
-                raise StudioError("This project names no built-in data, so it needs a Dataset.")
-            dataset = maker.make()
+        project, dataset, self.table_notes = project_and_data(data, y, keywords)
         if LOSSES[project.training.loss].needs and not dataset.classifies:
             raise SettingError(
                 "loss", f"{project.training.loss} is for classes, and this target is a number"
             )
-        data = project.data
         self._project = project
         self.dataset = dataset
-        self.split = split or stratified_split(dataset, data)
-        self.preparation = preparation or Preparation.fit(dataset, self.split.train, data)
+        self.split = split or stratified_split(dataset, project.data)
+        self.preparation = preparation or Preparation.fit(dataset, self.split.train, project.data)
         self.network = project.network.build(self.preparation.width, self._output_count())
         self.trainer = Trainer(
             self.network,
@@ -261,11 +231,3 @@ class Model:
         shares = outputs - np.minimum(outputs.min(axis=1, keepdims=True), 0) + 1e-30
         probabilities: Array = shares / shares.sum(axis=1, keepdims=True)
         return probabilities
-
-
-def existing_file(name: str | PathLike[str]) -> Path:
-    if not Path(name).exists():
-        raise StudioError(
-            f"There is no file {str(name)!r}, and the built-in data are {', '.join(SOURCES)}."
-        )
-    return Path(name)

@@ -9,19 +9,18 @@ from mlpstudio.cli.reading import (
     TABLE_ONLY,
     add_plan_options,
     add_reading_options,
-    plan_from,
     table_from,
     tell,
 )
-from mlpstudio.data.from_table import dataset_from, plan_notes
-from mlpstudio.data.source import SOURCES
 from mlpstudio.design import KEYWORDS, designed
 from mlpstudio.errors import SettingError, StudioError
 from mlpstudio.files.network_file import is_network_file, load
-from mlpstudio.model import Model, existing_file
-from mlpstudio.presets import starting_project
+from mlpstudio.intake import built_in, existing_file
+from mlpstudio.model import Model
 from mlpstudio.setting import Setting
 from mlpstudio.tables.table import name_key
+
+COLUMN_CHOICES = "target", "task", "inputs", "ignore", "validation"
 
 
 def add_design_options(parser: Parser) -> None:
@@ -69,38 +68,24 @@ def model_from(options: Namespace, afresh: bool = False) -> Model:
             if rule in options:
                 raise SettingError(rule, "--epochs asks for an exact number, so leave one out")
         KEYWORDS["epochs"].read(options.epochs)
-    name = options.data.lower().replace("-", "_")
-    path = None if name in SOURCES else existing_file(options.data)
+    path = None if built_in(options.data) else existing_file(options.data)
+    keywords = keywords_from(options)
     if path and not is_network_file(path):
-        model = _from_table(path, options)
+        columns = {name: getattr(options, name) for name in COLUMN_CHOICES}
+        model = Model(table_from(path, options), **columns, **keywords)
     else:
         for option in (*TABLE_ONLY, "validation"):
             if getattr(options, option) is not None:
                 raise SettingError(option, "it applies only to a table")
-        model = (
-            _continued(path, options, afresh)
-            if path
-            else Model(designed(starting_project(name), keywords_from(options)))
-        )
+        model = _continued(path, keywords, afresh) if path else Model(options.data, **keywords)
         _check_target(model, options.target)
     tell(model.notes)
     return model
 
 
-def _from_table(path: Path, options: Namespace) -> Model:
-    if options.validation and "validation_share" in options:
-        raise SettingError("validation_share", "--validation supplies those rows, so leave one out")
-    table = table_from(path, options)
-    plan = plan_from(table, options)
-    dataset, notes = dataset_from(table, plan, options.validation)
-    model = Model(designed(starting_project(dataset), keywords_from(options)), dataset)
-    model.table_notes = [*table.notes, *plan_notes(table, plan), *notes]
-    return model
-
-
-def _continued(path: Path, options: Namespace, afresh: bool) -> Model:
+def _continued(path: Path, keywords: dict[str, Any], afresh: bool) -> Model:
     model = load(path)
-    project = designed(model.project, keywords_from(options))
+    project = designed(model.project, keywords)
     if afresh:
         return model.restarted(project)
     if model.trainer.epoch > 0 and not project.continues(model.project):

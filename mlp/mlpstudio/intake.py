@@ -1,0 +1,139 @@
+"""From whatever a user hands to `Model` to a project and its data set."""
+
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+from mlpstudio.arrays import Array
+from mlpstudio.data.dataset import Dataset
+from mlpstudio.data.from_table import ColumnSpec, dataset_from, plan_for, plan_notes
+from mlpstudio.data.source import SOURCES
+from mlpstudio.design import designed
+from mlpstudio.errors import SettingError, StudioError
+from mlpstudio.presets import starting_project
+from mlpstudio.project import Project
+from mlpstudio.tables.frames import named_values, table_of
+from mlpstudio.tables.reader import read_table
+from mlpstudio.tables.table import ReadOptions, Table
+
+TABLE_KEYWORDS = {
+    "target",
+    "task",
+    "classify",
+    "inputs",
+    "ignore",
+    "validation",
+    *ReadOptions.model_fields,
+}
+TASKS = {"classification": True, "regression": False}
+
+
+def project_and_data(
+    data: Any, y: Any, keywords: dict[str, Any]
+) -> tuple[Project, Dataset, list[str]]:
+    """With notes on what was guessed or left out."""
+    design = {name: value for name, value in keywords.items() if name not in TABLE_KEYWORDS}
+    choices = {
+        name: value for name, value in keywords.items() if name not in design and value is not None
+    }
+    data = built_in(data) or data
+    notes: list[str] = []
+    if not (built_in(data) or isinstance(data, Project | Dataset)):
+        if "validation" in choices and "validation_share" in design:
+            raise SettingError(
+                "validation_share", "a second table supplies those rows, so leave one out"
+            )
+        data, notes = dataset_of(data, y, **choices)
+        y = None
+    elif choices or not isinstance(y, Dataset | None):
+        raise StudioError("A target, inputs and validation rows can be chosen only for a table.")
+    project = data if isinstance(data, Project) else starting_project(data)
+    if design:
+        project = designed(project, design)
+    dataset = data if isinstance(data, Dataset) else y
+    if dataset is None:
+        maker = project.data.maker()
+        if maker is None:
+            raise StudioError("This project names no built-in data, so it needs a Dataset.")
+        dataset = maker.make()
+    return project, dataset, notes
+
+
+def built_in(name: object) -> str | None:
+    """The key of the built-in data that `name` spells, if any."""
+    key = name.lower().replace("-", "_") if isinstance(name, str) else None
+    return key if key in SOURCES else None
+
+
+def existing_file(name: str | PathLike[str]) -> Path:
+    if not Path(name).exists():
+        raise StudioError(
+            f"There is no file {str(name)!r}, and the built-in data are {', '.join(SOURCES)}."
+        )
+    return Path(name)
+
+
+def dataset_of(
+    data: Any,
+    y: Any = None,
+    *,
+    target: ColumnSpec | None = None,
+    task: Literal["classification", "regression"] | None = None,
+    classify: bool | None = None,
+    inputs: ColumnSpec | None = None,
+    ignore: ColumnSpec | None = None,
+    validation: Any = None,
+    **reading: Any,
+) -> tuple[Dataset, list[str]]:
+    """The rows of a file, a table, a data frame or arrays. `reading` fills `ReadOptions`."""
+    if task is not None and task not in TASKS:
+        raise SettingError("task", f"it should be classification or regression, not {task!r}")
+    if y is not None and target is not None:
+        raise SettingError("target", "y already holds the targets, so leave one out")
+    named, options = [], ReadOptions.checked(reading)
+    if y is None and not isinstance(target, str | int | list | tuple | range | None):
+        y, target = target, None  # the values themselves, not the name of their column
+    if isinstance(data, str | PathLike | Table):
+        if y is not None:
+            raise StudioError(
+                'A table holds its own targets; name their column, as in target="price".'
+            )
+        table = data if isinstance(data, Table) else read_table(existing_file(data), options)
+    else:
+        named = named_values(data)
+        if y is not None:
+            targets = named_values(y, "y")
+            target = range(len(named) + 1, len(named) + len(targets) + 1)
+            named += targets
+        elif isinstance(target, int) and str(target) in dict(named):
+            target = str(target)  # a frame whose columns are labelled 0, 1, 2
+        table = table_of(named, options=options)
+    if isinstance(validation, tuple):
+        validation = table_of(
+            named_values(validation[0]) + named_values(validation[1], "y"), "validation"
+        )
+    elif not isinstance(validation, str | PathLike | Table | None):
+        validation = table_of(named_values(validation), "validation")
+
+    plan = plan_for(
+        table, target, classify=TASKS[task] if task else classify, inputs=inputs, ignore=ignore
+    )
+    dataset, notes = dataset_from(table, plan, validation)
+    if named and dataset.classifies:
+        dataset = _with_labels_of(named[plan.roles.index("target")][1], dataset)
+    return dataset, [*table.notes, *plan_notes(table, plan), *notes]
+
+
+def _with_labels_of(given: Array, dataset: Dataset) -> Dataset:
+    """Read as text, True would turn into a word and "7" into a number. Answers must equal the
+    labels that the user holds."""
+    labels = {
+        str(label): label
+        for label in dict.fromkeys(given.tolist())
+        if isinstance(label, bool | str)
+    }
+    if not labels.keys() >= set(dataset.class_names):
+        return dataset
+    classes = [labels[name] for name in dataset.class_names]
+    return replace(dataset, schema=dataset.schema.edit({"classes": classes}))
