@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QPointF
 
 from mlpstudio import Dataset, Layer, Model, Network, starting_project
-from mlpstudio.analysis.formula import Formula, Quantity, long_sum, term
+from mlpstudio.analysis.backprop.formula import Formula, Quantity, long_sum, term
 from mlpstudio.analysis.row_formulas import neuron_formulas
 from mlpstudio.analysis.trace import trace_row
 from mlpstudio.errors import StudioError

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from mlpstudio import Model, load, starting_project
-from mlpstudio.analysis.painting import repaint
 from mlpstudio.cli.main import run
 from mlpstudio.cli.reproduce import reproduction
 from mlpstudio.data.source import SOURCES
 from mlpstudio.files.network_file import save
+from mlpstudio.painting import repaint
 from mlpstudio.presets import EXAMPLES, revise
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mlpstudio.analysis.formula import (
+from mlpstudio.analysis.backprop.formula import (
     USUAL_DIGITS,
     Formula,
     Quantity,

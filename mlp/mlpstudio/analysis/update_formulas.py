@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlpstudio.analysis.backprop.expressions import evaluate, worked
-from mlpstudio.analysis.formula import Formula, Quantity, Term, long_sum, term
+from mlpstudio.analysis.backprop.formula import Formula, Quantity, Term, long_sum, term
 from mlpstudio.analysis.row_formulas import parameter_quantity
 from mlpstudio.analysis.trace import NextStep
 from mlpstudio.arrays import Array

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
-from mlpstudio.analysis.formula import Quantity
+from mlpstudio.analysis.backprop.formula import Quantity
 
 EM = 48.0
 SCRIPT = 0.66

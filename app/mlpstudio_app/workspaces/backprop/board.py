@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from mlpstudio.analysis.formula import Formula, Quantity
+from mlpstudio.analysis.backprop.formula import Formula, Quantity
 from mlpstudio_app.theme import font, theme
 from mlpstudio_app.widgets.hover import HoverCard
 from mlpstudio_app.widgets.typesetting.boxes import EM

@@ -4,7 +4,7 @@ import math
 
 from PySide6.QtGui import QColor
 
-from mlpstudio.analysis.formula import Quantity
+from mlpstudio.analysis.backprop.formula import Quantity
 from mlpstudio_app.theme import theme
 
 

@@ -1,6 +1,6 @@
 """What each symbol of a formula stands for, in words and on the diagram."""
 
-from mlpstudio.analysis.formula import Quantity
+from mlpstudio.analysis.backprop.formula import Quantity
 from mlpstudio_app.plots.diagram.layout import Part
 
 MEANINGS = {

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from mlpstudio.analysis.formula import Formula, Quantity, long_sum, term
+from mlpstudio.analysis.backprop.formula import Formula, Quantity, long_sum, term
 from mlpstudio.analysis.row_formulas import neuron_formulas, parameter_formula
 from mlpstudio.analysis.trace import RowTrace
 from mlpstudio.analysis.update_formulas import Update

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QStackedWidget
 
-from mlpstudio.analysis.formula import Quantity
+from mlpstudio.analysis.backprop.formula import Quantity
 from mlpstudio.analysis.row_formulas import parameter_quantity
 from mlpstudio.analysis.trace import NextStep, RowTrace, trace_data_row
 from mlpstudio.analysis.update_formulas import update_of

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
 
-from mlpstudio.analysis.formula import MOST_DIGITS, USUAL_DIGITS, Formula, Quantity
+from mlpstudio.analysis.backprop.formula import MOST_DIGITS, USUAL_DIGITS, Formula, Quantity
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.typesetting import boxes
 from mlpstudio_app.widgets.typesetting.boxes import Box, line, scripted, space, word

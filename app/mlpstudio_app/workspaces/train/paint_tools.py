@@ -5,10 +5,10 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
-from mlpstudio.analysis.painting import repaint
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Schema
 from mlpstudio.model import Model
+from mlpstudio.painting import repaint
 from mlpstudio_app.plots.boundary import BoundaryPlot
 from mlpstudio_app.plots.legend import MAX_CLASSES, marker_icon
 from mlpstudio_app.state.document import Document

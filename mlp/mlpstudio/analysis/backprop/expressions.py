@@ -11,7 +11,7 @@ from types import CodeType
 
 import numpy as np
 
-from mlpstudio.analysis.formula import MOST_DIGITS, USUAL_DIGITS, Formula, Quantity
+from mlpstudio.analysis.backprop.formula import MOST_DIGITS, USUAL_DIGITS, Formula, Quantity
 
 FUNCTIONS = {
     **vars(np),

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from mlpstudio.analysis.symptoms import Symptoms
+from mlpstudio.analysis.diagnosis.symptoms import Symptoms
 from mlpstudio.presets import USUAL_START
 
 
