@@ -27,6 +27,6 @@ def as_numbers(values: ArrayLike, name: str) -> Array:
         raise StudioError(f"{name} must be numbers, in rows of equal length.") from error
 
 
-def known(value: float) -> float | None:
+def finite_or_none(value: float) -> float | None:
     """None for NaN or infinity, which neither JSON nor a spreadsheet has."""
     return value if math.isfinite(value) else None

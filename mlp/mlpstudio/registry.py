@@ -35,6 +35,6 @@ class Registry(dict[str, type[Member]], Generic[Member]):
     def __missing__(self, key: str) -> type[Member]:
         raise SettingError(self.kind, f"{key!r} is not one of {', '.join(self)}")
 
-    def known(self, key: str) -> str:
+    def checked(self, key: str) -> str:
         """Return `key`, or refuse it with the list of choices."""
         return self[key].key

@@ -9,13 +9,14 @@ from PySide6.QtGui import QMouseEvent, QPen
 
 from mlpstudio.arrays import Array
 from mlpstudio.files.contents import SideRun
+from mlpstudio.scores import metric_title, score_text
 from mlpstudio_app.plots.items import CURVE_POINTS, Curve, Dots, Marker, extremes
 from mlpstudio_app.plots.legend import Entry
 from mlpstudio_app.plots.plot import Plot, Range
 from mlpstudio_app.state.branches import MAX_ABANDONED
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.theme import font, pen, theme, translucent
-from mlpstudio_app.widgets.text import metric_title, number, score, shortened
+from mlpstudio_app.widgets.text import number, shortened
 
 SMALLEST_LOSS = 1e-12  # where the log scale ends, so that a loss of 0 still shows
 LABELLED_MARKS = 3
@@ -199,7 +200,7 @@ class LossPlot(Plot):
         lines = [f"Epoch {epoch:,}" + " (the best)" * (epoch == frame.best_epoch)]
         for part, (loss, value) in zip(("training", "validation"), figures):
             lines.append(
-                f"{part}: loss {number(loss)}, {metric_title(metric, False)} {score(value, metric)}"
+                f"{part}: loss {number(loss)}, {metric_title(metric, False)} {score_text(value, metric)}"
             )
         for name, table in self._others:
             if 0 <= round(x) < len(table):

@@ -4,12 +4,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from mlpstudio.plurals import counted
+from mlpstudio.scores import metric_title, score_text
 from mlpstudio_app.plots.diagram.naming import Names, part_of
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card, column
 from mlpstudio_app.widgets.sheet import Cell, Sheet
-from mlpstudio_app.widgets.text import label, metric_title, number, score
+from mlpstudio_app.widgets.text import label, number
 
 
 class SummaryDialog(QDialog):
@@ -34,7 +35,7 @@ class SummaryDialog(QDialog):
         metric, rows = history.metric, []
         for part, at in zip(("training", "validation"), range(0, len(first), 2)):
             rows.append([f"{part} loss", number(first[at], 6), number(last[at], 6)])
-            scores = (score(figures[at + 1], metric) for figures in (first, last))
+            scores = (score_text(figures[at + 1], metric) for figures in (first, last))
             rows.append([f"{part} {metric_title(metric, False)}", *scores])
         headers = ["at first", f"epoch {summary.epochs:,}"]
         self.figures, self.weights = Sheet("Figures"), Sheet("Weights and biases")

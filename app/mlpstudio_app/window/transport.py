@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from mlpstudio.plurals import counted
 from mlpstudio.presets import EXAMPLES
+from mlpstudio.scores import metric_title, score_text
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.state.player import SPEEDS
@@ -17,15 +18,7 @@ from mlpstudio_app.widgets.boxes import column, holding, row, zoom_fixed_sizes
 from mlpstudio_app.widgets.commands import Command, add_commands, literal
 from mlpstudio_app.widgets.controls import Button, Choice, Option
 from mlpstudio_app.widgets.messages import attempt
-from mlpstudio_app.widgets.text import (
-    ElidedLabel,
-    describe,
-    metric_title,
-    number,
-    score,
-    shortened,
-    tip,
-)
+from mlpstudio_app.widgets.text import ElidedLabel, describe, number, shortened, tip
 from mlpstudio_app.window.diagnosis_line import DiagnosisLine
 from mlpstudio_app.window.timeline import TimelineBar
 
@@ -221,7 +214,9 @@ class Transport(QFrame):
         part, result = ("Validation", validation) if validation else ("Training", train)
         metric = frame.model.history.metric
         self.loss.show_figure(f"{part} loss", number(result.loss, 3))
-        self.score.show_figure(f"{part} {metric_title(metric, False)}", score(result.score, metric))
+        self.score.show_figure(
+            f"{part} {metric_title(metric, False)}", score_text(result.score, metric)
+        )
 
         self._show_state()
         self.status.setText("Training is locked in this step." if self._locked else _status(frame))

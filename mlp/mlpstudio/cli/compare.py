@@ -6,16 +6,16 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from mlpstudio.arrays import known
+from mlpstudio.arrays import finite_or_none
 from mlpstudio.cli import comparing
 from mlpstudio.cli.parser import Parser
 from mlpstudio.comparison import Comparison, plan_comparison
-from mlpstudio.comparison.standings import METRIC_NAMES, score_text
 from mlpstudio.comparison.variables import VARIABLES, variable
 from mlpstudio.design import with_keywords
 from mlpstudio.errors import SettingError
 from mlpstudio.files.network_file import is_network_file
 from mlpstudio.model import Model
+from mlpstudio.scores import metric_title, score_text
 
 
 def add_options(parser: Parser) -> None:
@@ -84,7 +84,7 @@ def _report(comparison: Comparison) -> dict[str, Any]:
     for variant, count in zip(variants, comparison.parameter_counts):
         variant["parameters"] = count
     winner = comparison.winner()
-    best = winner and winner._asdict() | {"score": known(winner.score)}
+    best = winner and winner._asdict() | {"score": finite_or_none(winner.score)}
     return comparing.overview(comparison) | {"variants": variants, "winner": best}
 
 
@@ -93,7 +93,14 @@ def _in_words(comparison: Comparison) -> str:
     ranks = {one.variant: rank for rank, one in enumerate(order)}
     sizes = comparison.parameter_counts
     table: list[list[object]] = [
-        ["variant", METRIC_NAMES[metric], "95%", "runs", "failed", *["parameters"] * bool(sizes)]
+        [
+            "variant",
+            metric_title(metric, False),
+            "95%",
+            "runs",
+            "failed",
+            *["parameters"] * bool(sizes),
+        ]
     ]
     for one in sorted(comparison.standings(), key=lambda one: ranks.get(one.variant, math.inf)):
         mean, margin = one.score

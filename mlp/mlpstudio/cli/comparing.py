@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
 
-from mlpstudio.arrays import known
+from mlpstudio.arrays import finite_or_none
 from mlpstudio.cli.design import add_design_options, model_from
 from mlpstudio.cli.output import add_output_options, check_csv_output, say_written, tables_named
 from mlpstudio.cli.parser import Parser
@@ -72,8 +72,10 @@ def summary(comparison: Comparison, standing: Standing) -> dict[str, Any]:
     metric = comparison.metric
     figures = {metric: "score", "loss": "loss", f"train_{metric}": "train_score"}
     return {
-        "mean": {name: known(standing.estimate(figure).mean) for name, figure in figures.items()},
-        "interval": [known(end) for end in standing.score.interval],
+        "mean": {
+            name: finite_or_none(standing.estimate(figure).mean) for name, figure in figures.items()
+        },
+        "interval": [finite_or_none(end) for end in standing.score.interval],
         "failed": standing.failures,
         "runs": [run_record(comparison, result) for result in standing.runs],
     }

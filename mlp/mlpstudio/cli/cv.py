@@ -5,11 +5,11 @@ from argparse import Namespace
 from typing import Any
 
 from mlpstudio.analysis.metrics import ClassScores
-from mlpstudio.arrays import known
+from mlpstudio.arrays import finite_or_none
 from mlpstudio.cli import comparing
 from mlpstudio.cli.parser import Parser
 from mlpstudio.comparison import Comparison, plan_comparison
-from mlpstudio.comparison.standings import METRIC_NAMES, score_text
+from mlpstudio.scores import metric_title, score_text
 
 MAX_PRINTED_CLASSES = 12
 
@@ -32,7 +32,7 @@ def run(options: Namespace) -> int:
 def _report(comparison: Comparison) -> dict[str, Any]:
     summary, pooled = comparing.summary(comparison, comparison.standing()), comparison.pooled()
     report = comparing.overview(comparison) | {"folds": summary.pop("runs"), **summary}
-    report["pooled"] = None if pooled is None else {comparison.metric: known(pooled.score)}
+    report["pooled"] = None if pooled is None else {comparison.metric: finite_or_none(pooled.score)}
     if isinstance(pooled, ClassScores):
         classes = comparison.rows.dataset.schema.classes
         report["pooled"] |= {"classes": classes, "confusion": pooled.confusion.tolist()}
@@ -41,7 +41,9 @@ def _report(comparison: Comparison) -> dict[str, Any]:
 
 def _in_words(comparison: Comparison) -> str:
     dataset, metric, pooled = comparison.rows.dataset, comparison.metric, comparison.pooled()
-    table: list[list[object]] = [["fold", METRIC_NAMES[metric], "in training", "loss", "epochs"]]
+    table: list[list[object]] = [
+        ["fold", metric_title(metric, False), "in training", "loss", "epochs"]
+    ]
     for one in comparison.standing().runs:
         scores = [score_text(score, metric) for score in (one.score, one.train_score)]
         figures = [one.outcome, "", ""] if one.failed else [*scores, f"{one.loss:.4g}"]

@@ -11,7 +11,7 @@ from typing import Any
 
 from mlpstudio.analysis.advice import design_notes
 from mlpstudio.analysis.diagnosis import diagnose
-from mlpstudio.arrays import known
+from mlpstudio.arrays import finite_or_none
 from mlpstudio.cli.design import add_design_options, model_from
 from mlpstudio.cli.output import add_output_options, check_output, say_written, tables_named
 from mlpstudio.cli.parser import Parser
@@ -20,6 +20,7 @@ from mlpstudio.errors import StudioError
 from mlpstudio.files.guard import ChangedOnDisk, Guard, outcome
 from mlpstudio.files.network_file import SUFFIX, check_savable, save
 from mlpstudio.model import Model
+from mlpstudio.scores import score_text
 
 
 def add_options(parser: Parser) -> None:
@@ -76,7 +77,8 @@ def _save(model: Model, path: Path, force: bool) -> str:
 def _report(model: Model) -> dict[str, Any]:
     history, summary = model.history, model.trainer.summary()
     scores = {
-        name: result and {"loss": known(result.loss), history.metric: known(result.score)}
+        name: result
+        and {"loss": finite_or_none(result.loss), history.metric: finite_or_none(result.score)}
         for name, result in (model.results()._asdict() | {"test": model.test_result()}).items()
     }
     return {
@@ -88,8 +90,8 @@ def _report(model: Model) -> dict[str, Any]:
         "message": history.stop and history.stop.message,
         "best_epoch": history.best_epoch,
         "weights": "best" if model.use_best else "last",
-        "first_loss": known(summary.first_loss),
-        "loss_ratio": known(summary.loss_ratio),
+        "first_loss": finite_or_none(summary.first_loss),
+        "loss_ratio": finite_or_none(summary.loss_ratio),
         **scores,
         "targets": model.dataset.schema.targets,
         "classes": model.dataset.schema.classes,
@@ -115,4 +117,4 @@ def _in_words(report: dict[str, Any], model: Model) -> str:
 def _figure(name: str, value: float | None) -> str:
     if value is None:
         return f"{name} undefined"
-    return f"{name} {value:.1%}" if name == "accuracy" else f"{name} {value:.4g}"
+    return f"{name} {value:.4g}" if name == "loss" else f"{name} {score_text(value, name)}"

@@ -13,16 +13,10 @@ from mlpstudio.comparison.plan import Plan
 from mlpstudio.comparison.runs import RunResult
 from mlpstudio.comparison.statistics import SIGNIFICANCE, Estimate, estimate
 from mlpstudio.comparison.variables import Variant, label
+from mlpstudio.scores import metric_title
 from mlpstudio.training.examples import Metric
 
-METRIC_NAMES = {"accuracy": "accuracy", "r2": "R²"}
 FEW_SEEDS = 5  # with fewer, Student's t is so large that even a wide gap may not count as clear
-
-
-def score_text(score: float, metric: Metric) -> str:
-    if not math.isfinite(score):
-        return "undefined"
-    return f"{score:.1%}" if metric == "accuracy" else f"{score:.4g}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +109,7 @@ def verdict(order: Sequence[Standing], metric: Metric, held_out_rows: int) -> st
     def amount(value: float) -> str:
         return f"{100 * value:.1f} points" if metric == "accuracy" else f"{value:.2g}"
 
-    ahead = f"{a} beats {b} by {amount(first.size)} of {METRIC_NAMES[metric]}"
+    ahead = f"{a} beats {b} by {amount(first.size)} of {metric_title(metric, False)}"
     noise = f"±{amount(math.hypot(first.run_noise, first.row_noise))}"
     if second.failures / len(second.runs) > best.failures / len(best.runs):
         text = (

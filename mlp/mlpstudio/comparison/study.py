@@ -17,7 +17,7 @@ from mlpstudio.comparison.jobs import share_out
 from mlpstudio.comparison.plan import Plan, check_run_count
 from mlpstudio.comparison.runner import Runner
 from mlpstudio.comparison.runs import Job, Run, RunResult
-from mlpstudio.comparison.standings import METRIC_NAMES, Standing, score_text
+from mlpstudio.comparison.standings import Standing
 from mlpstudio.comparison.statistics import Curves, mean_curves
 from mlpstudio.comparison.variables import VARIABLES
 from mlpstudio.data.dataset import Dataset
@@ -27,6 +27,7 @@ from mlpstudio.errors import SettingError
 from mlpstudio.model import Model
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.project import Project
+from mlpstudio.scores import metric_title, score_text
 from mlpstudio.training.examples import Metric
 
 MAX_CURVE_POINTS, ALL_CURVE_POINTS = 2001, 1_000_000  # for one run, and for all together
@@ -174,7 +175,7 @@ class Comparison:
         if not order:
             return "No run has a score." if self.finished else "No run has a score yet."
         mean, margin = order[0].score
-        text = f"mean {METRIC_NAMES[self.metric]} is {score_text(mean, self.metric)}"
+        text = f"mean {metric_title(self.metric, False)} is {score_text(mean, self.metric)}"
         if math.isfinite(margin):
             ends = max(mean - margin, 0 if self.metric == "accuracy" else -math.inf), mean + margin
             low, high = (score_text(min(end, 1), self.metric) for end in ends)
@@ -195,7 +196,7 @@ class Comparison:
             if test_rows
             else "on the rows that chose it, which is optimistic; test rows would give a fair score"
         )
-        figure = f"{METRIC_NAMES[self.metric]} {score_text(score, self.metric)}"
+        figure = f"{metric_title(self.metric, False)} {score_text(score, self.metric)}"
         sentence = f"The best is “{best.label}”, with {figure} {source}."
         return Winner(best.variant, score, not test_rows, sentence)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlpstudio.arrays import Array, known
+from mlpstudio.arrays import Array, finite_or_none
 from mlpstudio.comparison.runs import RunResult
 from mlpstudio.comparison.study import Comparison
 from mlpstudio.comparison.variables import Value, value_text
@@ -20,9 +20,9 @@ def run_record(comparison: Comparison, result: RunResult) -> Record:
     return {
         "seed": place.seed,
         "fold": None if place.fold is None else place.fold + 1,
-        metric: known(result.score),
-        "loss": known(result.loss),
-        f"train_{metric}": known(result.train_score),
+        metric: finite_or_none(result.score),
+        "loss": finite_or_none(result.loss),
+        f"train_{metric}": finite_or_none(result.train_score),
         "epochs": result.epochs,
         "stop_reason": result.outcome,
         "message": result.message,

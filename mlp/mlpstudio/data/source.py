@@ -44,7 +44,7 @@ SOURCES = Registry[Source]("data")
 class DataSettings(Spec):
     """A comparison's variants share their rows, so only the preparation can vary."""
 
-    source: Annotated[str, AfterValidator(SOURCES.known)] | None = setting(
+    source: Annotated[str, AfterValidator(SOURCES.checked)] | None = setting(
         None, "Data set", "The rows to learn from.", choices=SOURCES, none="your own", compare=False
     )
     rows: int = setting(

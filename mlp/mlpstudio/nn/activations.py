@@ -51,7 +51,7 @@ class Activation(Registered):
 
 
 ACTIVATIONS = Registry[Activation]("activation")
-ActivationKey = Annotated[str, AfterValidator(ACTIVATIONS.known)]
+ActivationKey = Annotated[str, AfterValidator(ACTIVATIONS.checked)]
 
 
 def sigmoid(z: Array) -> Array:

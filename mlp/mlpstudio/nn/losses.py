@@ -70,7 +70,7 @@ class Loss(Registered):
 
 
 LOSSES = Registry[Loss]("loss")
-LossKey = Annotated[str, AfterValidator(LOSSES.known)]
+LossKey = Annotated[str, AfterValidator(LOSSES.checked)]
 
 
 @LOSSES.register

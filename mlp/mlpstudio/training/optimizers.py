@@ -43,7 +43,7 @@ class Optimizer(Registered):
 
 
 OPTIMIZERS = Registry[Optimizer]("optimizer")
-OptimizerKey = Annotated[str, AfterValidator(OPTIMIZERS.known)]
+OptimizerKey = Annotated[str, AfterValidator(OPTIMIZERS.checked)]
 
 
 @OPTIMIZERS.register

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QGraphicsPathItem
 
 from mlpstudio.arrays import Array
 from mlpstudio.comparison.statistics import Band
+from mlpstudio.scores import metric_title, score_text
 from mlpstudio_app.plots.items import Curve
 from mlpstudio_app.plots.legend import Entry, Legend
 from mlpstudio_app.plots.loss import SMALLEST_LOSS
@@ -18,7 +19,7 @@ from mlpstudio_app.plots.plot import Plot, Range
 from mlpstudio_app.theme import pen, theme, translucent
 from mlpstudio_app.widgets.boxes import Card
 from mlpstudio_app.widgets.controls import Button
-from mlpstudio_app.widgets.text import metric_title, number, score
+from mlpstudio_app.widgets.text import number
 
 BAND_POINTS = 120
 
@@ -115,7 +116,7 @@ class CurvesPlot(Plot):
             band.setZValue(-1)
 
     def _text(self, value: float) -> str:
-        return score(value, self._metric) if self._metric else number(value, 3)
+        return score_text(value, self._metric) if self._metric else number(value, 3)
 
     def facts_at(self, x: float, y: float) -> list[str]:
         epoch, facts = max(round(x), 0), []

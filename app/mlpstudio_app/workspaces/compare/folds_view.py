@@ -6,13 +6,14 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from mlpstudio.analysis.metrics import ClassScores
 from mlpstudio.comparison import Comparison
+from mlpstudio.scores import metric_title, score_text
 from mlpstudio_app.plots.confusion import ConfusionMatrix
 from mlpstudio_app.plots.residuals import ResidualPlot
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card, column, splitter
 from mlpstudio_app.widgets.controls import Choice, Option
 from mlpstudio_app.widgets.sheet import Cell
-from mlpstudio_app.widgets.text import describe, label, metric_title, number, score
+from mlpstudio_app.widgets.text import describe, label, number
 from mlpstudio_app.workspaces.compare.curves import CurvesCard, Line
 from mlpstudio_app.workspaces.compare.score_plots import run_name
 from mlpstudio_app.workspaces.compare.table import ResultsTable, TableColumn
@@ -92,7 +93,7 @@ class FoldsView(QWidget):
             failed = outcome in ("diverged", "failed")
             return Cell(ENDINGS.get(outcome, outcome), theme.colours.wrong * failed)
 
-        as_score, name = partial(score, metric=metric), metric_title(metric, False)
+        as_score, name = partial(score_text, metric=metric), metric_title(metric, False)
         return [
             TableColumn("Fold", lambda run: run, title),
             TableColumn(f"Held-out {name}", partial(figure, "score"), as_score, True),

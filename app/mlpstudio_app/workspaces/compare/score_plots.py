@@ -10,13 +10,14 @@ from mlpstudio.comparison.standings import Standing
 from mlpstudio.comparison.tables import heat_map
 from mlpstudio.comparison.variables import VARIABLES, value_text
 from mlpstudio.plurals import counted
+from mlpstudio.scores import metric_title, score_text
 from mlpstudio_app.plots.captions import Caption, Captions
 from mlpstudio_app.plots.items import SYMBOLS, Curve, Dots, Marker, Picture
 from mlpstudio_app.plots.legend import Entry
 from mlpstudio_app.plots.plot import Plot, padded
 from mlpstudio_app.plots.shading import fading
 from mlpstudio_app.theme import pen, theme
-from mlpstudio_app.widgets.text import metric_title, number, score, shortened
+from mlpstudio_app.widgets.text import number, shortened
 from mlpstudio_app.workspaces.compare.curves import ink
 
 MAX_DOTS = 2000
@@ -46,7 +47,7 @@ def standing_facts(standing: Standing, metric: str) -> list[str]:
     facts = [standing.label]
     if np.isfinite(mean):
         interval = f" {margin_text(margin, metric)}" * bool(np.isfinite(margin))
-        facts.append(f"mean {metric_title(metric, False)} {score(mean, metric)}{interval}")
+        facts.append(f"mean {metric_title(metric, False)} {score_text(mean, metric)}{interval}")
     return [*facts, f"{counted(len(standing.runs), 'run')}, {standing.failures or 'none'} failed"]
 
 
@@ -141,7 +142,7 @@ class DotPlot(Plot):
         result = self.comparison.results[run]
         return [
             f"{standing.label}, {run_name(self.comparison, run)}",
-            f"{metric_title(metric, False)} {score(result.score, metric)}",
+            f"{metric_title(metric, False)} {score_text(result.score, metric)}",
             f"loss {number(result.loss)} after {counted(result.epochs, 'epoch')}",
         ]
 
@@ -189,7 +190,7 @@ class HeatPlot(Plot):
         for (row, column), value in np.ndenumerate(cells.scores):
             if np.isfinite(value):
                 colour = colours.on_accent if shares[row, column] > 0.7 else colours.text
-                captions.append(Caption(column, row, score(value, comparison.metric), colour))
+                captions.append(Caption(column, row, score_text(value, comparison.metric), colour))
             elif comparison.finished and len(comparison.plan.variants) >= cells.scores.size:
                 captions.append(Caption(column, row, "–", colours.muted))
         self.captions.show_captions(captions)
@@ -200,7 +201,7 @@ class HeatPlot(Plot):
 
     def key(self) -> list[Entry]:
         metric, colours = self._comparison.metric, theme.colours
-        span = " to ".join(score(end, metric) for end in self._ends)
+        span = " to ".join(score_text(end, metric) for end in self._ends)
         shared = len(self._comparison.ranking()) > np.isfinite(self.map.scores).sum()
         return [
             Entry(f"mean {metric_title(metric, False)}:"),

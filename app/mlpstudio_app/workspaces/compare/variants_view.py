@@ -8,6 +8,7 @@ from mlpstudio.comparison import Comparison
 from mlpstudio.comparison.standings import Standing
 from mlpstudio.comparison.variables import VARIABLES, value_text
 from mlpstudio.model import Model
+from mlpstudio.scores import metric_title, score_text
 from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme
@@ -15,7 +16,7 @@ from mlpstudio_app.widgets.boxes import Card, column, splitter
 from mlpstudio_app.widgets.controls import Button, Choice, Option
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.sheet import Cell
-from mlpstudio_app.widgets.text import describe, metric_title, number, score
+from mlpstudio_app.widgets.text import describe, number
 from mlpstudio_app.workspaces.compare.curves import CurvesCard, Line, ink
 from mlpstudio_app.workspaces.compare.score_plots import (
     DotPlot,
@@ -148,7 +149,7 @@ class VariantsView(QWidget):
             text = "{} of {}".format(*counts) if counts[1] else "–"
             return Cell(text, theme.colours.wrong if counts[0] else "")
 
-        as_score = partial(score, metric=metric)
+        as_score = partial(score_text, metric=metric)
         sizes = self.comparison.parameter_counts
         return [
             *map(setting, variants[0]),

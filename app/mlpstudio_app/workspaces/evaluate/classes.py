@@ -5,6 +5,7 @@ import numpy as np
 from mlpstudio.analysis.metrics import ClassScores, Roc
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.plurals import counted
+from mlpstudio.scores import score_text
 from mlpstudio_app.plots.confusion import ConfusionMatrix
 from mlpstudio_app.plots.items import Curve
 from mlpstudio_app.plots.legend import Entry, Legend
@@ -15,14 +16,11 @@ from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import class_titles, describe
 from mlpstudio_app.workspaces.evaluate.page import Measure, Page, Rivals, card, styled
 
-PERCENT = "{:.1%}".format
-
-
 MEASURES = {
-    "Accuracy": Measure(lambda scores: scores.accuracy, PERCENT),
-    "Precision": Measure(lambda scores: scores.class_mean(scores.precision), PERCENT),
-    "Recall": Measure(lambda scores: scores.class_mean(scores.recall), PERCENT),
-    "F1": Measure(lambda scores: scores.class_mean(scores.f1), PERCENT),
+    "Accuracy": Measure(lambda scores: scores.accuracy, score_text),
+    "Precision": Measure(lambda scores: scores.class_mean(scores.precision), score_text),
+    "Recall": Measure(lambda scores: scores.class_mean(scores.recall), score_text),
+    "F1": Measure(lambda scores: scores.class_mean(scores.f1), score_text),
 }
 
 
@@ -47,7 +45,7 @@ class RocPlot(Plot):
         found = (
             np.interp(share, roc.false_positive_rate, roc.true_positive_rate) for roc in self._rocs
         )
-        lines = (f"{name} finds {styled(v, PERCENT)}" for name, v in zip(Rivals._fields, found))
+        lines = (f"{name} finds {styled(v, score_text)}" for name, v in zip(Rivals._fields, found))
         return [f"With {share:.0%} false alarms", *lines]
 
 

@@ -5,20 +5,16 @@ import numpy as np
 from mlpstudio.analysis.columns import histogram_of
 from mlpstudio.analysis.metrics import NumberScores
 from mlpstudio.data.dataset import Dataset, Input
+from mlpstudio.scores import score_text
 from mlpstudio_app.plots.histogram import HistogramPlot
 from mlpstudio_app.plots.plot import padded
 from mlpstudio_app.plots.residuals import ResidualPlot
 from mlpstudio_app.plots.scatter import ScatterPlot
 from mlpstudio_app.widgets.controls import Choice, Option
-from mlpstudio_app.widgets.text import describe, number, score
+from mlpstudio_app.widgets.text import describe, number
 from mlpstudio_app.workspaces.evaluate.page import Measure, Page, Rivals, card
 
 LISTED_ROWS = 100
-
-
-def _r2_text(value: float) -> str:
-    """The mean scores a hair under 0, which should not read -0.000."""
-    return score(round(value, 3) + 0.0, "r2")
 
 
 class NumbersPage(Page):
@@ -50,7 +46,7 @@ class NumbersPage(Page):
         scores: NumberScores = rivals[chosen]
         target, name = self.target.value, self.target.currentText()
         measures = {
-            "R²": Measure(lambda each: each.r2[target], _r2_text),
+            "R²": Measure(lambda each: each.r2[target], lambda value: score_text(value, "r2")),
             "RMSE": Measure(lambda each: each.rmse[target], number, min),
             "MAE": Measure(lambda each: each.mae[target], number, min),
         }

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mlpstudio.analysis.importance import Importance
 from mlpstudio.data.dataset import Dataset
+from mlpstudio.scores import metric_title, score_text
 from mlpstudio_app.plots.bars import Bar, Bars
 from mlpstudio_app.plots.rows import RowSheet
 from mlpstudio_app.theme import theme
@@ -46,15 +47,15 @@ class ImportanceCard(Card):
         self.bars.show_bars([])
 
     def show_importance(self, importance: Importance, dataset: Dataset) -> None:
-        metric, style = ("accuracy", "z.1%") if dataset.classifies else ("R²", "z.3f")
-        self._caption.setText(f"Fall in {metric} when one input is shuffled")
+        metric = "accuracy" if dataset.classifies else "r2"
+        self._caption.setText(f"Fall in {metric_title(metric, False)} when one input is shuffled")
         names, (drops, spreads) = dataset.schema.input_names, np.nan_to_num(importance[:2])
         self.bars.show_bars(
             [
                 Bar(
                     names[at],
                     drops[at],
-                    format(drops[at], style),
+                    score_text(drops[at], metric),
                     theme.colours.accent,
                     spreads[at],
                 )

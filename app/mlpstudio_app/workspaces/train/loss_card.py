@@ -4,13 +4,13 @@ from PySide6.QtCore import Signal
 
 from mlpstudio.analysis.noise_floor import noise_floor
 from mlpstudio.model import Model
+from mlpstudio.scores import metric_title
 from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.plots.loss import LossPlot
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.widgets.boxes import Card
 from mlpstudio_app.widgets.controls import Button
-from mlpstudio_app.widgets.text import metric_title
 
 
 class LossCard(Card):
