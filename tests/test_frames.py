@@ -136,6 +136,7 @@ import sys
 sys.modules["pandas"] = sys.modules["sklearn"] = None
 from mlpstudio import Model
 Model({"a": [1, 2, 4, 3], "b": ["u", "v", "u", "v"]}, target="b").train(1)
-
+import mlpstudio.estimators
 """
-    subprocess.run([sys.executable, "-c", code], check=True)
+    error = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
+    assert error.splitlines()[-1].startswith("ImportError: mlpstudio.estimators needs scikit-learn")

@@ -199,9 +199,8 @@ class LossPlot(Plot):
         metric, figures = frame.model.history.metric, frame.curves[epoch].reshape(-1, 2).tolist()
         lines = [f"Epoch {epoch:,}" + " (the best)" * (epoch == frame.best_epoch)]
         for part, (loss, value) in zip(("training", "validation"), figures):
-            lines.append(
-                f"{part}: loss {number(loss)}, {metric_title(metric, False)} {score_text(value, metric)}"
-            )
+            score = f"{metric_title(metric, False)} {score_text(value, metric)}"
+            lines.append(f"{part}: loss {number(loss)}, {score}")
         for name, table in self._others:
             if 0 <= round(x) < len(table):
                 lines.append(f"{name}: loss {number(table[round(x), -2])} at {round(x):,}")
