@@ -38,7 +38,7 @@ def test_figures_of_a_network_built_by_hand():
     figures = LayerStatistics(Trainer(network, x, y)).now(network.parameters)
     assert (figures.dead.tolist(), figures.saturated.tolist()) == ([0.5, 0, 0], [0, 0.5, 0])
     assert figures.weight_spread[2] == 1
-    assert figures.activation_spread[0] == pytest.approx(np.std([1, 2, 0.5, 0, 0, 0, 0, 0]))
+    assert figures.activation_spread[0] == pytest.approx((0.5 + 0 + 0 + 0.25) / 4)
     gradients = network.by_layer(textbook_gradient(network, x, y, "squared_error"))
     assert_allclose(
         figures.gradient, [np.sqrt(np.mean(g["weights"] ** 2)) for g in gradients], 1e-6

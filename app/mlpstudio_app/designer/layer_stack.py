@@ -1,108 +1,25 @@
 """The hidden layers as cards to add, change, duplicate, remove and drag into order."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator
 from functools import partial
+from itertools import groupby
+from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
-from mlpstudio.nn.layer import MAX_UNITS, LayerDesign
-from mlpstudio_app.designer.pictures import activation_options
-from mlpstudio_app.theme import theme
+from mlpstudio.model import Model
+from mlpstudio.nn.layer import LayerDesign
+from mlpstudio.nn.network import MAX_LAYERS
+from mlpstudio_app.designer.layer_card import LayerCard, Run
 from mlpstudio_app.widgets.boxes import column, holding, row
-from mlpstudio_app.widgets.controls import Button, Choice, NumberBox
+from mlpstudio_app.widgets.controls import Button, NumberBox
 from mlpstudio_app.widgets.text import describe, label
 
 GAP = 4
-COUNTABLE = 3  # with more layers than this, the cards are numbered
+COUNTABLE = 3  # with more layers than this, cards are numbered and like layers share a card
 FIRST_LAYER = LayerDesign(units=4, activation="tanh")
-
-
-class Grip(Button):
-    dragged = Signal(int)  # pixels from where the drag began
-    dropped = Signal(int)  # places moved
-
-    def __init__(self, card: QWidget) -> None:
-        about = "Drag to reorder the layers, or press Up or Down."
-        super().__init__("Move layer", about, "quiet", "grip", 14)
-        self.setCursor(Qt.CursorShape.SizeVerCursor)
-        self.setFixedWidth(16)
-        self._card, self._start = card, 0.0
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._start = event.globalPosition().y()
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if event.buttons():
-            self.dragged.emit(round(event.globalPosition().y() - self._start))
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        distance = event.globalPosition().y() - self._start
-        self.dropped.emit(round(distance / (self._card.height() + GAP)))
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
-            self.dropped.emit(-1 if event.key() == Qt.Key.Key_Up else 1)
-        else:
-            super().keyPressEvent(event)
-
-
-class LayerCard(QFrame):
-    def __init__(self, number: int) -> None:
-        super().__init__()
-        self.setObjectName("layer")
-        self.grip = Grip(self)
-        self.number = label(str(number), "small")
-        self.number.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.number.setMinimumWidth(14)
-        self.units = NumberBox(1, MAX_UNITS, whole=True)
-        self.units.setFixedWidth(62)
-        describe(self.units, "Units", "How many neurons this layer has.")
-        self.activation = Choice()
-        describe(self.activation, "Activation", "The bend that each neuron gives its weighted sum.")
-        self.duplicate = Button(
-            "Duplicate layer", "Add a copy of this layer.", "quiet", "duplicate"
-        )
-        self.remove = Button("Remove layer", "Remove this layer.", "quiet", "remove")
-        self.dropout = NumberBox(0, 0.95, step=0.05, lowest_means="none")
-        describe(self.dropout, "Dropout", "The share of units silenced at random in each step.")
-        dropout_row = row(label("Dropout", "muted"), (self.dropout, 1))
-        dropout_row.setContentsMargins(21, 0, 54, 0)
-        self._dropout_row = holding(dropout_row)
-        top = row(
-            self.grip,
-            self.number,
-            self.units,
-            (self.activation, 1),
-            self.duplicate,
-            self.remove,
-            spacing=3,
-        )
-        for control in (
-            self.grip,
-            self.units,
-            self.activation,
-            self.duplicate,
-            self.remove,
-            self.dropout,
-        ):
-            control.setAccessibleDescription(f"Hidden layer {number}")
-        self.setLayout(column(top, self._dropout_row, spacing=3, margin=3))
-
-    def show_design(self, design: LayerDesign, with_dropout: bool) -> None:
-        self.units.show_value(design.units)
-        self.activation.offer(activation_options(theme.colours))
-        self.activation.show_value(design.activation)
-        self.dropout.show_value(design.dropout)
-        self._dropout_row.setVisible(with_dropout)
-
-    def values(self) -> dict[str, object]:
-        return {
-            "units": int(self.units.value()),
-            "activation": self.activation.value,
-            "dropout": self.dropout.value(),
-        }
+DETAILS = frozenset({"layers", "norm", "residual", "dropout"})
 
 
 class LayerStack(QWidget):
@@ -111,78 +28,131 @@ class LayerStack(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.cards: list[LayerCard] = []
-        self._layers: list[object] = []
+        self._runs: list[Run] = []  # one for each card
+        self._allowed: Collection[str] = DETAILS
+        self._unfolded = False
         self.add = Button("Add hidden layer", "Add a layer before the output.", "dashed", "add")
-        self.add.clicked.connect(self._append)
-        self._column = column(self.add, spacing=GAP)
+        self.depth = NumberBox(0, MAX_LAYERS - 1, whole=True)
+        self.depth.setFixedWidth(56)
+        describe(self.depth, "Depth", "The number of hidden layers. More repeat the last one.")
+        self._foot = holding(row((self.add, 1), label("Depth", "muted"), self.depth))
+        self.add.clicked.connect(lambda: self._edit("Add layer", [*self._runs, self._another(1)]))
+        self.depth.valueChanged.connect(self._set_depth)
+        self._column = column(self._foot, spacing=GAP)
         self.setLayout(self._column)
 
-    def show_layers(self, layers: Sequence[LayerDesign], unfolded: bool) -> None:
+    def show_layers(self, model: Model, unfolded: bool) -> None:
+        designs = [layer.model_dump() for layer in model.project.network.hidden]
+        if designs != _layers_of(self._runs):  # otherwise the cards stay as the user made them
+            self._runs = _runs_of(designs)
         # Cards are reused, so the one being typed in keeps the focus.
-        while len(self.cards) < len(layers):
+        while len(self.cards) < len(self._runs):
             self._add_card()
-        while len(self.cards) > len(layers):
+        while len(self.cards) > len(self._runs):
             card = self.cards.pop()
             self._column.removeWidget(card)
             card.hide()
             card.deleteLater()
-        self._layers = list(layers)
-        for card, design in zip(self.cards, layers):
-            card.show_design(design, unfolded or any(layer.dropout for layer in layers))
-            card.number.setVisible(len(layers) > COUNTABLE)
+        start = 0
+        for card, run in zip(self.cards, self._runs):
+            card.show_run(run, start + 1, model.network.layers[start : start + run.repeats])
+            start += run.repeats
+        self.depth.show_value(len(designs))
+        self._unfolded = unfolded
+        self._show_controls()
+
+    def controls(self) -> Iterator[tuple[str, QWidget]]:
+        """Each control with the field of LayerDesign that it sets, or "layers" for their number."""
+        for card in self.cards:
+            yield from card.controls
+        yield from (("layers", self.add), ("layers", self.depth))
+
+    def restrict(self, shown: Collection[str] | None) -> None:
+        """Hide all controls but these, named as by `controls`. Units and activation always stay."""
+        self._allowed = DETAILS if shown is None else shown
+        self._show_controls()
+
+    def _show_controls(self) -> None:
+        self._foot.setVisible("layers" in self._allowed)
+        for card, (design, repeats) in zip(self.cards, self._runs):
+            in_force = {name for name in DETAILS if design.get(name)}
+            # A deep stack is what normalisation and skips are for, so its card offers them.
+            offered = DETAILS if self._unfolded or repeats > 1 else in_force
+            card.show_details(offered.intersection(self._allowed) | in_force)
+            lone = len(self.cards) == 1 and "layers" in self._allowed  # Repeat says it all
+            card.number.setVisible(self.depth.value() > COUNTABLE and not lone)
+            for button in card.grip, card.duplicate, card.remove:
+                button.setVisible("layers" in self._allowed)
 
     def _add_card(self) -> None:
-        index, card = len(self.cards), LayerCard(len(self.cards) + 1)
-        card.units.valueChanged.connect(partial(self._change, index, "Change units"))
-        card.activation.activated.connect(partial(self._change, index, "Change activation"))
-        card.dropout.valueChanged.connect(partial(self._change, index, "Change dropout"))
-        card.duplicate.clicked.connect(lambda: self._splice("Duplicate layer", index, 2))
-        card.remove.clicked.connect(lambda: self._splice("Remove layer", index, 0))
+        index, card = len(self.cards), LayerCard()
+        card.changed.connect(lambda text: self._splice(text, index, [card.run()]))
+        card.duplicate.clicked.connect(
+            lambda: self._splice("Duplicate layer", index, [self._runs[index]] * 2)
+        )
+        card.remove.clicked.connect(lambda: self._splice("Remove layer", index, []))
         card.grip.dragged.connect(partial(self._follow_drag, index))
-        card.grip.dropped.connect(partial(self._move, index))
+        card.grip.dropped.connect(lambda pixels: self._move(index, self._place(index, pixels)))
+        card.grip.stepped.connect(lambda places: self._move(index, index + places))
         self._column.insertWidget(index, card)
         before = self.cards[-1].dropout if self.cards else self.add.previousInFocusChain()
-        for control in (
-            card.grip,
-            card.units,
-            card.activation,
-            card.duplicate,
-            card.remove,
-            card.dropout,
-        ):
+        for _, control in card.controls:
             if before is not None and before.window() is control.window():
                 QWidget.setTabOrder(before, control)
             before = control
         self.cards.append(card)
 
-    def _append(self) -> None:
-        self.edited.emit("Add layer", [*self._layers, (self._layers or [FIRST_LAYER])[-1]])
+    def _edit(self, text: str, runs: list[Run]) -> None:
+        self._runs = runs
+        self.edited.emit(text, _layers_of(runs))
 
-    def _change(self, index: int, text: str, _: object) -> None:
-        layers = self._layers.copy()
-        layers[index] = self.cards[index].values()
-        self.edited.emit(text, layers)
+    def _splice(self, text: str, index: int, runs: list[Run]) -> None:
+        self._edit(text, [*self._runs[:index], *runs, *self._runs[index + 1 :]])
 
-    def _splice(self, text: str, index: int, copies: int) -> None:
-        layers = self._layers.copy()
-        layers[index : index + 1] = [layers[index]] * copies
-        self.edited.emit(text, layers)
+    def _another(self, repeats: int) -> Run:
+        return Run(self._runs[-1].design if self._runs else FIRST_LAYER.model_dump(), repeats)
+
+    def _set_depth(self, depth: float) -> None:
+        layers = _layers_of([*self._runs, self._another(MAX_LAYERS)])
+        self._edit("Change depth", _runs_of(layers[: int(depth)]))
+
+    def _tops(self, cards: list[LayerCard]) -> Iterator[int]:
+        top = 0
+        for card in cards:
+            yield top
+            top += card.height() + GAP
+
+    def _place(self, index: int, pixels: int) -> int:
+        """Where a card belongs that has been dragged this far: at the nearest gap."""
+        top = list(self._tops(self.cards))[index] + pixels
+        gaps = list(self._tops([*self.cards[:index], *self.cards[index + 1 :], self.cards[index]]))
+        return min(range(len(gaps)), key=lambda place: abs(gaps[place] - top))
 
     def _follow_drag(self, index: int, pixels: int) -> None:
-        dragged = self.cards[index]
-        pitch = dragged.height() + GAP
-        top = min(max(index * pitch + pixels, 0), (len(self.cards) - 1) * pitch)
-        order = [card for card in self.cards if card is not dragged]
-        order.insert(round(top / pitch), dragged)
-        for place, card in enumerate(order):
-            card.move(0, top if card is dragged else place * pitch)
+        order, top = self.cards.copy(), list(self._tops(self.cards))[index] + pixels
+        order.insert(self._place(index, pixels), dragged := order.pop(index))
+        for card, resting in zip(order, self._tops(order)):
+            card.move(0, resting)
+        dragged.move(0, min(max(top, 0), resting + order[-1].height() - dragged.height()))
         dragged.raise_()
 
-    def _move(self, index: int, places: int) -> None:
+    def _move(self, index: int, place: int) -> None:
         self._follow_drag(index, 0)
-        place = min(max(index + places, 0), len(self.cards) - 1)
+        place = min(max(place, 0), len(self.cards) - 1)
         if self.cards[index].grip.hasFocus():
             self.cards[place].grip.setFocus()
-        layers = self._layers.copy()
-        layers.insert(place, layers.pop(index))
-        self.edited.emit("Move layer", layers)
+        runs = self._runs.copy()
+        runs.insert(place, runs.pop(index))
+        self._edit("Move layer", runs)
+
+
+def _layers_of(runs: list[Run]) -> list[dict[str, Any]]:
+    return [design for design, repeats in runs for _ in range(repeats)]
+
+
+def _runs_of(designs: list[dict[str, Any]]) -> list[Run]:
+    runs: list[Run] = []
+    for design, like in groupby(designs):
+        count = len(list(like))
+        runs += [Run(design, count)] if count > COUNTABLE else [Run(design, 1)] * count
+    return runs

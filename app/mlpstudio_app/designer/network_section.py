@@ -52,6 +52,6 @@ class NetworkSection(Section):
                 self.setting(each.path, detail=True)
 
     def _show_layers(self, model: Model) -> None:
-        self.stack.show_layers(model.project.network.hidden, self.more.isChecked())
+        self.stack.show_layers(model, self.more.isChecked())
         self.captions["network.output_activation"].setText(counted(model.network.outputs, "output"))
         self.summary.setText(counted(model.network.parameters.size, "parameter"))

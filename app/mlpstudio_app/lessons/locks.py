@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from mlpstudio.analysis.advice import design_notes
-from mlpstudio.lessons.controls import CONTROLS, HIDDEN, LAYERS, named_by, within
+from mlpstudio.lessons.controls import CONTROLS, HIDDEN, LAYERS, within
 from mlpstudio.model import Model
 from mlpstudio.training.optimizers import OPTIMIZERS
 from mlpstudio_app.designer.form import Section
@@ -104,12 +104,7 @@ class Locks:
                 control.setEnabled(name in unlocked)
                 _ring(control, name in self._highlighted and _takes_a_ring(name, control, line))
             if isinstance(line, LayerStack):
-                line.add.setVisible(LAYERS in shown)
-                for card in line.cards:
-                    for button in card.grip, card.duplicate, card.remove:
-                        button.setVisible(LAYERS in shown)
-                    if f"{HIDDEN}.dropout" not in shown and (holder := card.dropout.parentWidget()):
-                        holder.hide()
+                line.restrict({name.removeprefix(f"{HIDDEN}.") for name in shown})
         if section is self._host.designer.training:
             section.summary.setText("" if self._unlocked is None else _in_brief(model))
 
@@ -123,19 +118,11 @@ def _rows(section: Section) -> Iterator[tuple[QWidget, list[tuple[str, QWidget]]
     """Each line of a section that has controls, and their names in a lesson."""
     for line in section.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
         if isinstance(line, LayerStack):
-            yield line, list(_layer_controls(line))
+            yield line, [(f"{HIDDEN}.{name}", control) for name, control in line.controls()]
             continue
         named = ((_name_of(each), each) for each in (line, *line.findChildren(QWidget)))
         if controls := [(name, each) for name, each in named if name]:
             yield line, controls
-
-
-def _layer_controls(stack: LayerStack) -> Iterator[tuple[str, QWidget]]:
-    yield LAYERS, stack.add
-    for card in stack.cards:
-        yield from ((LAYERS, each) for each in (card.grip, card.duplicate, card.remove))
-        for name in named_by([HIDDEN]) - {LAYERS}:
-            yield name, getattr(card, name.rpartition(".")[2])
 
 
 def _name_of(widget: QWidget) -> str | None:

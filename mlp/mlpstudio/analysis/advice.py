@@ -9,10 +9,13 @@ from mlpstudio.training.optimizers import OPTIMIZERS
 def design_notes(model: Model) -> dict[str, str]:
     design, training = model.project.network, model.project.training
     notes = {}
-    if design.hidden and all(layer.activation == "identity" for layer in design.hidden):
+    linear = (each.activation == "identity" and each.norm != "layer" for each in design.hidden)
+    if design.hidden and all(linear):
         notes["network.hidden"] = "Linear layers add up to one linear layer: nothing here can bend."
     if any(layer.dropout and layer.units < 8 for layer in design.hidden):
         notes["network.hidden"] = "Dropout hampers a layer of so few units."
+    if model.network.has_batch_norm and training.batch_size == 1:
+        notes["training.batch_size"] = "Batch normalisation needs several rows in a batch."
     if design.hidden and design.initializer.kind in ("zeros", "constant"):
         notes["network.initializer.kind"] = (
             "Units that start equal stay equal: each layer acts as one."

@@ -37,16 +37,16 @@ class HiddenSpace:
         self._axes: dict[int, Array] = {}
         with np.errstate(all="ignore"):
             self._inputs = self._space(0, self._features.T)
-        self._parameters = np.empty(0)
+        self._state = np.empty(0)
         self._spaces: list[Space] = []
 
     def through(self, network: Network) -> list[Space]:
         """The network's inputs, and then each layer's outputs."""
-        if not np.array_equal(network.parameters, self._parameters):
-            self._parameters = network.parameters.copy()
+        if not np.array_equal(network.state, self._state):
+            self._state = network.state.copy()
             with np.errstate(all="ignore"):
                 layers = enumerate(network.trace(self._features), 1)
-                self._spaces = [self._space(number, one.outputs) for number, one in layers]
+                self._spaces = [self._space(number, one.passed_on) for number, one in layers]
         return [self._inputs, *self._spaces]
 
     def _space(self, number: int, values: Array) -> Space:

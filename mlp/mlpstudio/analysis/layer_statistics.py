@@ -23,7 +23,7 @@ class LayerFigures(NamedTuple):
 
     gradient: Array  # the root mean square of the weights' gradient, without the penalty
     weight_spread: Array  # standard deviations
-    activation_spread: Array
+    activation_spread: Array  # the mean over the units, of each one's spread over the rows
     dead: Array  # the share of units that pass no gradient for any row
     saturated: Array  # the share of units that are on a flat end for nine rows in ten
 
@@ -59,7 +59,7 @@ def measure_layers(passes: Passes) -> LayerFigures:
                 (
                     np.sqrt(np.square(gradient["weights"], dtype=float).mean()),
                     layer.weights.std(),
-                    signals.outputs.std(),
+                    signals.passed_on.std(axis=1).mean(),
                     np.count_nonzero(dead_units(layer, signals)) / layer.units,
                     np.count_nonzero(saturated_units(layer, signals)) / layer.units,
                 )

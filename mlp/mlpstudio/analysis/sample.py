@@ -68,6 +68,6 @@ class Sample:
         pictures = [(ink / (ink.max() or 1)).reshape(-1, 1, 1)]
         for signals in network.trace(self.features):
             with np.errstate(all="ignore"):
-                covariance = signals.outputs.dot(pixels)
+                covariance = signals.passed_on.dot(pixels)
             pictures.append(covariance.reshape(-1, *shape)[:, ::-1])
         return pictures

@@ -75,7 +75,7 @@ class Grid:
 
     def neuron_maps(self, network: Network) -> list[Array]:
         """For the inputs and then each layer, every unit's output: (units, rows, columns)."""
-        outputs = [self.features.T, *(signals.outputs for signals in network.trace(self.features))]
+        outputs = [self.features.T, *(layer.passed_on for layer in network.trace(self.features))]
         return [values.reshape(-1, *self.shape) for values in outputs]
 
 

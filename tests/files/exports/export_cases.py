@@ -143,6 +143,13 @@ def activation(key):
     return Case(model, np.vstack([x[:2], [[3000, -2000], [-3000, 2000]]]))
 
 
+def deep(norm):
+    """The first layer has a skip that cannot work, and the others have one that does."""
+    like = {"norm": norm, "residual": True, "dropout": 0.1}
+    hidden = [each | like for each in layers("tanh", "sigmoid", "sigmoid", "sigmoid", "softmax")]
+    return mixed(("cat", "dog", "émeu"), changes={"network.hidden": hidden})
+
+
 def _output(key):
     return {"network.output_activation": key, "training.loss": "squared_error"}
 
@@ -157,6 +164,8 @@ BUILDERS = {
         ("cat", "dog", "émeu"), changes={"network.hidden": layers("relu", "gelu", "relu")}
     ),
     "many classes by tanh": lambda: mixed((1, 2, 3, 4), changes=_output("tanh")),
+    "batch norm and skips": lambda: deep("batch"),
+    "layer norm and skips": lambda: deep("layer"),
     "awkward": awkward,
     "corner": corner,
     "large offset": large_offset,

@@ -1,6 +1,7 @@
 import csv
 
 import numpy as np
+import pytest
 
 from files.exports.export_cases import case_named, mixed
 from mlpstudio.files.exports import export
@@ -42,6 +43,28 @@ def test_an_answer_can_be_worked_out_from_the_weights_alone(tmp_path):
 
     days = [None if np.isnan(day) else day for day in case.x[:, 2]]
     case.check([answer(row | {"day": day}) for row, day in zip(case.raw_rows(), days)])
+
+
+@pytest.mark.parametrize("name", ["batch norm and skips", "layer norm and skips"])
+def test_the_weights_carry_norms_and_skips(name, tmp_path):
+    model = case_named(name).model
+    lines = lines_of(model, "weights", tmp_path)
+    features = model.preparation.features(model.dataset.x[:1])
+
+    def part(layer, kind):
+        chosen = (line for line in lines if (line["layer"], line["kind"]) == (layer, kind))
+        return np.array([line["value"] for line in chosen], float)
+
+    a = features[0]
+    for layer in "1234":
+        z = part(layer, "weight").reshape(5, -1) @ a + part(layer, "bias")
+        stored = part(layer, "mean"), part(layer, "variance")
+        mean, variance = stored if name.startswith("batch") else (z.mean(), z.var())
+        z = (z - mean) / np.sqrt(variance + part(layer, "epsilon")) * part(layer, "gain")
+        z += part(layer, "shift")
+        bent = np.tanh(z) if layer == "1" else 1 / (1 + np.exp(-z))
+        a = bent + a if len(part(layer, "skip")) else bent
+    assert a == pytest.approx(model.active_network("float64").trace(features)[4].inputs[:, 0])
 
 
 def test_a_single_output_is_named_for_the_class_it_speaks_for(tmp_path):

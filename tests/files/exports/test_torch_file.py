@@ -12,7 +12,10 @@ from mlpstudio import Dataset
 from mlpstudio.files.exports import export
 
 SIGMOID = {"network.output_activation": "sigmoid"}
+DEEP = [{"units": 2, "activation": "tanh", "norm": "batch", "residual": True}] * 3
+DEEP += [{"units": 4, "activation": "tanh", "norm": "layer"}]
 RUNS = {
+    "norms and skips": (3, {"network.hidden": DEEP, "training.optimizer": "sgd"}),
     "squared error, penalties": (0, {"training.l1": 0.01, "training.l2": 0.1}),
     "huber, momentum": (0, {"training.loss": "huber", "training.optimizer": "momentum"}),
     "absolute, rmsprop": (0, {"training.loss": "absolute_error", "training.optimizer": "rmsprop"}),

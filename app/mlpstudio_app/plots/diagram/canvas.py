@@ -2,19 +2,34 @@
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
+from PySide6.QtGui import (
+    QFontMetrics,
+    QMouseEvent,
+    QMoveEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QWidget
 
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
-from mlpstudio_app.plots.diagram import marks
+from mlpstudio_app.plots.diagram import headings, marks
 from mlpstudio_app.plots.diagram.edges import Edges
-from mlpstudio_app.plots.diagram.layout import NARROWEST_GAP, SMALLEST_TILE, Column, Layout, Part
+from mlpstudio_app.plots.diagram.layout import (
+    NARROWEST_GAP,
+    SLIMMEST_PITCH,
+    SMALLEST_TILE,
+    Column,
+    Layout,
+    Part,
+)
 from mlpstudio_app.plots.diagram.naming import Names
 from mlpstudio_app.theme import font, pen, theme
 from mlpstudio_app.widgets.hover import HoverCard
 
-HEADING = 38
+SHALLOW = 5  # up to so many layers are never drawn as strips
 
 
 class Canvas(QWidget):
@@ -25,6 +40,7 @@ class Canvas(QWidget):
     tile_width = 0  # of the neurons in a single file, before zoom; 0 leaves them square
     smallest_tile = SMALLEST_TILE
     spare_width = 0  # kept free at the right, before zoom
+    may_be_slim = True  # whether a deep stack becomes strips before it needs scrolling
 
     def __init__(self) -> None:
         super().__init__(mouseTracking=True)
@@ -39,9 +55,14 @@ class Canvas(QWidget):
         """Follow this with `show_network`."""
         self.model, self.names = model, Names(model)
         self.hovered, self._drawn = None, False
-        width = len(model.network.shape) * (NARROWEST_GAP + 22) + 40 + self.spare_width
+        width, layers = self._roomy_width(), len(model.network.layers)
+        if self.may_be_slim and layers > SHALLOW:
+            width = layers * SLIMMEST_PITCH + 180
         self.setMinimumSize(width, self.least_height())
         self._arrange()
+
+    def _roomy_width(self) -> int:
+        return len(self.model.network.shape) * (NARROWEST_GAP + 22) + 40 + self.spare_width
 
     def least_height(self) -> int:
         return 150
@@ -55,9 +76,12 @@ class Canvas(QWidget):
 
     def _arrange(self) -> None:
         shape, zoom = self.model.network.shape, theme.zoom
-        area = QRectF(self.rect()).adjusted(0, HEADING * zoom, -self.spare_width * zoom, -8)
+        deep = self.may_be_slim and len(self.model.network.layers) > SHALLOW
+        slim = deep and self.width() < self._roomy_width() * zoom
+        top = headings.room_above(self.model.network, slim)
+        area = QRectF(self.rect()).adjusted(0, top, -self.spare_width * zoom, -8)
         image = self.model.dataset.schema.image_shape
-        sizes = self.largest_tile(), image, self.tile_width * zoom, self.smallest_tile
+        sizes = self.largest_tile(), image, self.tile_width * zoom, self.smallest_tile, slim
         trial = Layout(shape, area, *sizes).columns
         left, right = (
             self.name_width(names) if column.across == 1 else 8
@@ -77,14 +101,18 @@ class Canvas(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self._drawn:
             return
+        seen = event.rect().united(self.visibleRegion().boundingRect())
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.paint_edges(painter)
             for index, column in enumerate(self.places.columns):
+                if not seen.left() - column.width - 9 < column.left < seen.right() + 9:
+                    continue
                 self.paint_tiles(painter, index, column)
-                marks.paint_heading(painter, self.network, index, column, self.width())
-                if index:
+                if index and not column.slim:
                     marks.paint_biases(painter, column, self.network.layers[index - 1].biases)
+            inputs = f"{self.network.inputs:,}" + ", scaled" * self.model.project.data.scale
+            headings.paint_headings(painter, self.network, self.places, inputs, seen, self.width())
             self.paint_names(painter)
             self.paint_selection(painter)
 
@@ -152,6 +180,9 @@ class Canvas(QWidget):
 
     def hideEvent(self, event: QEvent) -> None:
         self._hover_over(None)
+
+    def moveEvent(self, event: QMoveEvent) -> None:
+        self.update()  # headings stay in view while it scrolls
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if hasattr(self, "model"):

@@ -16,6 +16,7 @@ from mlpstudio_app.theme import Colours, theme, translucent
 ALL_UP_TO = 320  # more weights than this would be a solid wall
 STRONGEST = 130
 SHADES = 100
+FAINTEST = 0.5  # opacity: a weight of 0 is still an edge to see and to click
 FULL_WIDTH_AT = 2.5  # so that weights are seen to grow; a larger one resets the scale
 
 
@@ -50,6 +51,7 @@ class Edges(NamedTuple):
 
     def paint(self, painter: QPainter, layout: Layout, opacity: float = 1.0) -> None:
         widest = round(float(np.interp(len(self.parts), [10, 60, 200], [8, 5.5, 4])), 1)
+        widest = 1.5 if layout.slim else widest
         pens = _pens(theme.colours, widest * theme.zoom, opacity)
         for part, share in zip(self.parts, self.strengths):
             shade = math.copysign(math.ceil(min(abs(share), 1) * SHADES), share)
@@ -66,8 +68,8 @@ def _pens(colours: Colours, widest: float, opacity: float) -> dict[int, QPen]:
     pens = {}
     for shade in range(-SHADES, SHADES + 1):
         size = abs(shade) / SHADES
-        ink = colours.positive if shade > 0 else colours.negative if shade else colours.faint
-        colour = translucent(ink, opacity * min(0.2 + 1.5 * size, 0.85))
+        ink = colours.positive if shade > 0 else colours.negative if shade else colours.muted
+        colour = translucent(ink, opacity * min(FAINTEST + 1.2 * size, 0.85))
         # Qt draws lines of one pixel several times faster than any wider ones.
         width = widest * size if widest * size > 1.25 else 1
         pens[shade] = QPen(colour, width, c=Qt.PenCapStyle.FlatCap)

@@ -15,12 +15,13 @@ from mlpstudio.arrays import Array
 MAX_TILES = 256  # per layer; a wider one shows its first units
 SMALLEST_TILE = 17  # a layer that would need smaller tiles becomes a block of several columns
 NARROWEST_GAP = 44
+SLIMMEST_PITCH = 13  # from one layer to the next, when a deep stack is drawn as strips
 
 
 class Part(NamedTuple):
     """Something to point at. An input is a neuron of layer −1."""
 
-    kind: Literal["neuron", "bias", "weight"]
+    kind: Literal["neuron", "bias", "weight", "gain", "shift"]
     layer: int
     unit: int
     source: int = 0  # for a weight: the unit that it comes from
@@ -35,6 +36,12 @@ class Column:
     left: float = 0
     top: float = 0
     stretch: float = 0  # how much wider than tall its tiles are
+    slim: bool = False  # one strip, whose tiles touch
+
+    @classmethod
+    def strip(cls, units: int, height: float, width: int) -> "Column":
+        pitch = min(height / min(units, MAX_TILES), 1.5 * width + 6)
+        return cls(units, 1, pitch, pitch, stretch=width - pitch, slim=True)
 
     @classmethod
     def fitting(
@@ -63,6 +70,10 @@ class Column:
     @property
     def height(self) -> float:
         return (math.ceil(self.shown / self.across) - 1) * self.pitch + self.side
+
+    @property
+    def middle(self) -> float:
+        return self.left + self.width / 2
 
     @cached_property
     def tiles(self) -> list[QRectF]:
@@ -96,10 +107,13 @@ class Layout:
         image: tuple[int, int] | None,
         tile_width: float = 0,
         smallest: float = SMALLEST_TILE,
+        slim: bool = False,
     ) -> None:
         """The columns span `area`. Inputs that form an `image` are laid out as one. Tiles
-        in a single file are widened to `tile_width`, as far as there is room."""
-        widest = max(area.width() / len(shape) * 0.62, 40)
+        in a single file are widened to `tile_width`, as far as there is room. With `slim`, the
+        hidden layers are strips."""
+        self.slim = slim
+        widest = 48 if slim else max(area.width() / len(shape) * 0.62, 40)
         largest = min(largest, widest)
         self.columns = [
             Column.fitting(units, area.height(), largest, widest, smallest) for units in shape
@@ -110,9 +124,16 @@ class Layout:
         for column in self.columns:
             if column.across == 1:
                 column.stretch = max(int(min(tile_width, widest)) - column.side, 0)
-        gap = (area.width() - sum(column.width for column in self.columns)) / (len(shape) - 1)
-        left = area.left()
-        for column in self.columns:
+        margin = 0.0  # more room for the edges at both ends of a stack of strips
+        if slim:
+            margin = NARROWEST_GAP / 3
+            room = area.width() - self.columns[0].width - self.columns[-1].width - 2 * margin
+            width = max(int(0.6 * room / (len(shape) - 1)), 3)
+            self.columns[1:-1] = [Column.strip(each, area.height(), width) for each in shape[1:-1]]
+        taken = sum(column.width for column in self.columns) + 2 * margin
+        gap, left = (area.width() - taken) / (len(shape) - 1), area.left()
+        for index, column in enumerate(self.columns):
+            left += margin * (index in (1, len(shape) - 1))
             column.left, column.top = round(left), round(area.center().y() - column.height / 2)
             left += column.width + gap
         self._paths: dict[Part, QPainterPath] = {}
@@ -124,8 +145,9 @@ class Layout:
 
     def ends(self, edge: Part) -> tuple[float, float, float, float]:
         before, after = self.columns[edge.layer : edge.layer + 2]
-        start = before.left + before.width + 2, before.level(edge.source)
-        return *start, after.left - 2, after.level(edge.unit)
+        inset = 0 if self.slim else 2
+        start = before.left + before.width + inset, before.level(edge.source)
+        return *start, after.left - inset, after.level(edge.unit)
 
     def path(self, edge: Part) -> QPainterPath:
         if edge not in self._paths:
@@ -146,7 +168,7 @@ class Layout:
                 continue
             for unit, tile in enumerate(column.tiles):
                 near_bias = (column.bias_at(unit) - point).manhattanLength() < 9
-                if layer >= 0 and column.across == 1 and near_bias:
+                if layer >= 0 and column.across == 1 and near_bias and not column.slim:
                     return Part("bias", layer, unit)
                 if tile.adjusted(-1, -1, 1, 1).contains(point):
                     return Part("neuron", layer, unit)

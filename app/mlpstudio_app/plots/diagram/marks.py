@@ -7,7 +7,6 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from mlpstudio.arrays import Array
-from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram.layout import Column, Layout, Part
 from mlpstudio_app.theme import font, pen, theme
 
@@ -30,22 +29,8 @@ def paint_biases(painter: QPainter, column: Column, biases: Array) -> None:
             painter.fillRect(QRectF(at.x() - half, at.y() - half, 2 * half, 2 * half), ink)
 
 
-def paint_heading(
-    painter: QPainter, network: Network, index: int, column: Column, room: float
-) -> None:
-    layers = network.layers
-    if index == 0:
-        title, detail = "Inputs", f"{column.units:,}"
-    else:
-        title = "Output" if index == len(layers) else f"Layer {index}"
-        detail = f"{column.units:,} {layers[index - 1].activation.title}"
-    if column.shown < column.units:
-        title = f"First {column.shown}"
-    paint_title(painter, title, detail, column.left + column.width / 2, room)
-
-
-def paint_title(painter: QPainter, title: str, detail: str, middle: float, room: float) -> None:
-    for line, text in enumerate((title, detail)):
+def paint_title(painter: QPainter, lines: Sequence[str], middle: float, room: float) -> None:
+    for line, text in enumerate(lines):
         painter.setFont(font(11, bold=not line))
         painter.setPen(QColor(theme.colours.muted if line else theme.colours.text))
         width = painter.fontMetrics().horizontalAdvance(text)
@@ -81,7 +66,7 @@ def paint_highlight(
     painter.setPen(pen(colour, width))
     if part.kind == "weight":
         painter.drawPath(places.path(part))
-    elif part.kind == "bias":
+    elif part.kind != "neuron":
         painter.drawEllipse(column.bias_at(part.unit), 8, 8)
     else:
         painter.drawRoundedRect(column.tiles[part.unit].adjusted(-1, -1, 1, 1), 4, 4)

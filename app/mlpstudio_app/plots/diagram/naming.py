@@ -31,6 +31,12 @@ class Names:
             return f"output {self.outputs[unit]}"
         return f"h{layer + 1}.{unit + 1}"
 
+    def sources(self, layer: int) -> list[str]:
+        """What a unit of this layer has a parameter for, in the order of `Network.index_of`."""
+        own = self._network.layers[layer]
+        inputs = [self.neuron(layer - 1, unit) for unit in range(own.inputs)]
+        return [*inputs, "bias", *["gain", "shift"] * bool(own.norm)]
+
     def of(self, part: Part) -> str:
         name = self.neuron(part.layer, part.unit)
         if part.kind == "weight":
@@ -51,7 +57,13 @@ class Names:
         lines += [f"{weights[at]:+.5g} × {self.neuron(part.layer - 1, at)}" for at in listed]
         if len(weights) > len(listed):
             lines.append(f"{len(weights) - len(listed):,} terms with smaller weights")
-        return [*lines, f"{layer.biases[part.unit]:+.5g} (bias)"]
+        lines.append(f"{layer.biases[part.unit]:+.5g} (bias)")
+        if layer.norm:
+            gain, shift = (layer.parameters[name][part.unit] for name in ("gains", "shifts"))
+            lines.append(f"after {layer.norm.key} norm, with gain {gain:.4g} and shift {shift:.4g}")
+        if layer.has_skip:
+            lines.append(f"and then + {self.neuron(part.layer - 1, part.unit)}, by the skip")
+        return lines
 
 
 def parameter_index(network: Network, part: Part) -> int:

@@ -1,12 +1,13 @@
 """The diagram in which each neuron shows what it computes."""
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPixmap
 
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.analysis.surface import Slice
 from mlpstudio.nn.network import Network
+from mlpstudio_app.plots.diagram import headings
 from mlpstudio_app.plots.diagram.canvas import Canvas
 from mlpstudio_app.plots.diagram.layout import Column, Part
 from mlpstudio_app.plots.diagram.maps import NeuronMaps
@@ -42,6 +43,7 @@ class Diagram(Canvas):
             Entry("positive", pen(colours.positive, 3)),
             Entry("negative", pen(colours.negative, 3)),
             Entry("bias", Marker.of(colours.muted)),
+            *headings.key(self.network),
             Entry(self.maps.caption()),
         ]
         some = Entry(f"edges: the strongest {shown} of {self.edges.total:,}")
@@ -49,7 +51,11 @@ class Diagram(Canvas):
 
     def paint_tiles(self, painter: QPainter, index: int, column: Column) -> None:
         image, (rows, columns) = self._images[index], self.pixels[index].shape[1:]
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, column.across == 1)
+        single = column.across == 1 and not column.slim
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, single)
+        if column.slim:
+            _paint_strip(painter, column, image)
+            return
         for unit, tile in enumerate(column.tiles):
             # A copy, because Qt's SVG writer ignores which part of an image is asked for.
             painter.drawImage(tile, image.copy(0, unit * rows, columns, rows))
@@ -74,3 +80,15 @@ class Diagram(Canvas):
         side = round(ENLARGED * theme.zoom)
         enlarged = image.scaled(side, side, Qt.AspectRatioMode.IgnoreAspectRatio, smoothly)
         return lines, QPixmap.fromImage(enlarged)
+
+
+def _paint_strip(painter: QPainter, column: Column, image: QImage) -> None:
+    """All of a layer's tiles in one go, since a deep stack has thousands."""
+    place = QRectF(column.left, column.top, column.width, column.height)
+    painter.drawImage(place, image)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    if column.pitch >= 6:
+        levels = (column.top + unit * column.pitch for unit in range(1, column.shown))
+        painter.setPen(pen(theme.colours.card))
+        painter.drawLines([QLineF(place.left(), y, place.right(), y) for y in levels])
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)

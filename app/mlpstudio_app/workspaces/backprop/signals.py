@@ -26,6 +26,7 @@ LOSS_WIDTH = 68
 class SignalDiagram(Canvas):
     spare_width = LOSS_WIDTH + 22
     smallest_tile = 9
+    may_be_slim = False  # its neurons hold numbers
     stage: Stage
     trace: RowTrace
     step: NextStep | None = None
@@ -158,7 +159,7 @@ class SignalDiagram(Canvas):
             if crossed and self.progress < ARRIVAL:
                 ink = signal_ink() if going else gradient_ink()
                 _paint_pulse(painter, path.pointAtPercent(self._way), float(shares[unit]), ink)
-        marks.paint_title(painter, "Loss", "", node.left + node.width / 2, self.width())
+        marks.paint_title(painter, ["Loss"], node.left + node.width / 2, self.width())
         super().paint_tiles(painter, 0, node)
         if stage.phase != "forward":
             new = self._arrived if going else 1

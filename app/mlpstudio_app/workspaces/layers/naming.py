@@ -10,5 +10,7 @@ def layer_titles(network: Network) -> list[str]:
 def layer_details(network: Network) -> list[str]:
     return [
         f"{title}: {layer.units:,} × {layer.activation.title}"
+        + (f", {layer.norm.key} norm" if layer.norm else "")
+        + ", skip" * layer.has_skip
         for title, layer in zip(layer_titles(network), network.layers)
     ]

@@ -1,4 +1,4 @@
-"""The Layers tab: four pages, each a workspace of its own that works only while shown."""
+"""The Layers tab: five pages, each a workspace of its own that works only while shown."""
 
 from PySide6.QtWidgets import QStackedWidget
 
@@ -8,6 +8,7 @@ from mlpstudio_app.widgets.controls import Chips, Option
 from mlpstudio_app.widgets.text import ElidedLabel
 from mlpstudio_app.workspace import Selectors, Workspace
 from mlpstudio_app.workspaces.layers.hidden_space import HiddenSpacePage
+from mlpstudio_app.workspaces.layers.histograms import HistogramsPage
 from mlpstudio_app.workspaces.layers.over_time import OverTimePage
 from mlpstudio_app.workspaces.layers.switch_off import SwitchOffPage
 from mlpstudio_app.workspaces.layers.weights import WeightsPage
@@ -20,6 +21,7 @@ PAGES = [
         key="space",
     ),
     Option(WeightsPage, "Weights", "Every weight and bias, as a colour.", key="weights"),
+    Option(HistogramsPage, "Histograms", "Whether signals vanish or explode.", key="histograms"),
     Option(
         OverTimePage,
         "Over time",

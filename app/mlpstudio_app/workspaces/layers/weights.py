@@ -28,7 +28,8 @@ MAX_PICTURES = 256
 
 
 class WeightPlot(Plot):
-    """A column for each unit and a row for each of its inputs, with the biases at the foot."""
+    """A column for each unit and a row for each of its inputs, then the biases, and any
+    gains and shifts."""
 
     network: Network
 
@@ -46,13 +47,13 @@ class WeightPlot(Plot):
         for axis in "left", "bottom":
             self.showAxis(axis, not pictures)
         names, shape = self._names, model.network.shape
-        sources = [names.neuron(layer - 1, unit) for unit in range(shape[layer])]
+        self._sources = names.sources(layer)
         units = [names.neuron(layer, unit) for unit in range(shape[layer + 1])]
         if layer == len(shape) - 2:
             self.across.describe(_named("to output", names.outputs))
         else:
             self.across.describe(_named("to unit", [unit.rpartition(".")[2] for unit in units]))
-        self.up.describe(_named("from", [*sources, "bias"]))
+        self.up.describe(_named("from", self._sources))
         self._arrange()
 
     def _arrange(self) -> None:
@@ -60,10 +61,10 @@ class WeightPlot(Plot):
         layer = self.network.layers[self.layer]
         first = self.network.index_of(self.layer, 0, 0)
         if self.image_shape is None:
-            sides = layer.inputs + 1, layer.units
+            sides = len(self._sources), layer.units
             rows, units = (np.linspace(0, n - 1, min(n, MAX_CELLS)).round() for n in sides)
             self._indices = first + np.add.outer(rows * layer.units, units).astype(int)
-            self._area = (-0.5, layer.units - 0.5), (-0.5, layer.inputs + 0.5)
+            self._area = (-0.5, layer.units - 0.5), (-0.5, len(self._sources) - 0.5)
             self.show_range(*self._area)
             return
         (tall, wide), count = self.image_shape, min(layer.units, MAX_PICTURES)
@@ -114,7 +115,7 @@ class WeightPlot(Plot):
         if self.image_shape:
             some = f"the first {MAX_PICTURES} units" if layer.units > MAX_PICTURES else "each unit"
             return [*entries, Entry(f"a picture for {some}")]
-        thinned = self._indices.size < layer.weights.size + layer.biases.size
+        thinned = self._indices.size < len(self._sources) * layer.units
         return entries + [Entry("evenly spaced rows and columns")] * thinned
 
 

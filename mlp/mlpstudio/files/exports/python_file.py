@@ -2,6 +2,7 @@
 
 from typing import BinaryIO
 
+from mlpstudio.files.exports.norms import norm_numbers
 from mlpstudio.files.exports.script import NetworkCode, block, checked_recipe, script, template
 from mlpstudio.model import Model
 from mlpstudio.nn.layer import Layer
@@ -28,6 +29,8 @@ def write(model: Model, file: BinaryIO) -> None:
         if layer.activation.key != "softmax"
     }
     parts = {"softmax"} & {layer.activation.key for layer in layers}
+    parts |= {"norm" for layer in layers if layer.norm}
+    parts |= {"skip" for layer in layers if layer.has_skip}
     forward = template("python_template.txt", parts).substitute()
     forward += "".join(_activation(key, formula) for key, formula in formulas.items())
     code = NetworkCode(
@@ -50,7 +53,13 @@ def _layer(layer: Layer) -> str:
         f'"weights": {block(weights, 2)}',
         f'"biases": {_numbers(layer.biases.tolist(), 2)}',
     ]
-    return block(entries, 1, "{}")
+    if layer.norm:
+        norm = (
+            f'"{name}": {_numbers(each.tolist(), 3)}' for name, each in norm_numbers(layer).items()
+        )
+        epsilon = f'"epsilon": {layer.norm.epsilon}'
+        entries.append(f'"norm": {block([*norm, epsilon], 2, "{}")}')
+    return block(entries + ['"skip": True'] * layer.has_skip, 1, "{}")
 
 
 def _numbers(values: list[float], depth: int) -> str:

@@ -7,6 +7,7 @@ from typing import BinaryIO
 from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
 from mlpstudio.files.exports.formulas import translate
+from mlpstudio.files.exports.norms import norm_numbers
 from mlpstudio.files.exports.script import NetworkCode, block, checked_recipe, script, template
 from mlpstudio.model import Model
 from mlpstudio.nn.activations import Activation
@@ -43,6 +44,16 @@ ACTIVATIONS = {
     "softplus": "nn.Softplus(threshold=40)",
     "softmax": "nn.Softmax(dim=1)",
 }
+NORMS = {"batch": "nn.BatchNorm1d({})", "layer": "nn.LayerNorm({})"}
+NORM_NAMES = {"mean": "running_mean", "variance": "running_var", "gain": "weight", "shift": "bias"}
+SKIP = '''class Skip(nn.Sequential):
+    """A layer whose inputs are added to its outputs."""
+
+    def forward(self, x):
+        return super().forward(x) + x
+
+
+'''
 LOSSES = {
     "squared_error": 'nn.MSELoss(reduction="sum")(network(x), y)',
     "half_squared_error": 'nn.MSELoss(reduction="sum")(network(x), y) / 2',
@@ -70,6 +81,7 @@ def write(model: Model, file: BinaryIO) -> None:
     parts = {
         "classes" if recipe.schema.classes else "numbers": True,
         "fused": fused,
+        "batch_norm": network.has_batch_norm,
         "penalty": any(penalties.values()),
         "schedule": settings.schedule != "constant",
     }
@@ -122,6 +134,8 @@ def _schedule(settings: TrainingSettings) -> str:
 def _modules(network: Network) -> Iterator[str]:
     """The definitions of whatever PyTorch does not have ready-made."""
     for layer in network.layers:
+        if layer.has_skip:
+            yield SKIP
         if layer.activation.key not in ACTIVATIONS:
             yield (
                 f"class {_activation(layer.activation)[:-2]}(nn.Module):\n"
@@ -143,14 +157,18 @@ def _activation(activation: Activation) -> str:
 
 
 def _steps(layer: Layer) -> list[str]:
-    steps = [f"nn.Linear({layer.inputs}, {layer.units})", _activation(layer.activation)]
+    norm = [NORMS[layer.norm.key].format(layer.units)] if layer.norm else []
+    steps = [f"nn.Linear({layer.inputs}, {layer.units})", *norm, _activation(layer.activation)]
     return steps + [f"nn.Dropout({layer.dropout})"] * bool(layer.dropout)
 
 
 def _layers(network: Network) -> Iterator[str]:
     """Each hidden layer is one module. The output's steps stand alone, for the loss to choose."""
     *hidden, output = network.layers
-    modules = (f"nn.Sequential({', '.join(_steps(layer))})" for layer in hidden)
+    modules = (
+        f"{'Skip' if layer.has_skip else 'nn.Sequential'}({', '.join(_steps(layer))})"
+        for layer in hidden
+    )
     for module, run in groupby(modules):
         count = len(list(run))
         yield from [f"*({module} for _ in range({count}))"] if count > 2 else [module] * count
@@ -163,3 +181,5 @@ def _state(network: Network) -> Iterator[tuple[str, Array]]:
         linear = f"{number}" if layer is network.layers[-1] else f"{number}.0"
         yield f"{linear}.weight", layer.weights.T
         yield f"{linear}.bias", layer.biases
+        for name, values in norm_numbers(layer).items():
+            yield f"{number}.1.{NORM_NAMES[name]}", values

@@ -6,6 +6,7 @@ from typing import BinaryIO
 import numpy as np
 
 from mlpstudio.data.preparation import Scaling
+from mlpstudio.files.exports.norms import norm_numbers
 from mlpstudio.files.exports.recipe import Recipe
 from mlpstudio.files.exports.spreadsheet_text import as_text_cell, write_csv
 from mlpstudio.model import Model
@@ -30,7 +31,14 @@ def _lines(recipe: Recipe) -> Lines:
             for source, weight in zip(sources, weights):
                 yield number, "weight", source, name, weight
             yield number, "bias", "", name, bias
+        if layer.norm:
+            yield number, "norm", "", "", layer.norm.key
+            yield number, "epsilon", "", "", layer.norm.epsilon
+        for kind, values in norm_numbers(layer).items():
+            yield from ((number, kind, "", *each) for each in zip(names, values.tolist()))
         yield number, "activation", "", "", layer.activation.key
+        if layer.has_skip:
+            yield from ((number, "skip", *ends, 1) for ends in zip(sources, names))
     if recipe.target_scaling:
         yield from _scaling(len(recipe.network.layers), names, recipe.target_scaling)
 

@@ -12,10 +12,10 @@ import xlsxwriter
 
 from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
-from mlpstudio.files.exports.formulas import in_cells
 from mlpstudio.files.exports.recipe import SMALLEST_SHARE, Recipe
 from mlpstudio.files.exports.sheets import Book, Sheet, cell, span
 from mlpstudio.files.exports.workbook_inputs import INPUT, InputSheets
+from mlpstudio.files.exports.workbook_layers import OUTPUTS, UNITS, layer_sheet
 from mlpstudio.model import Model
 
 MAX_PARAMETERS = 1_000_000
@@ -23,7 +23,6 @@ MAX_COLUMNS = 16_383  # a sheet's width, less the column of labels
 
 # Rows, counted from 0.
 ANSWER_NAMES, ANSWER, CLASSES, CHANCES = 8, 9, 11, 12
-HEADER, OUTPUTS, SUMS, BIASES, WEIGHTS = 3, 4, 5, 6, 7
 
 
 def write(model: Model, file: BinaryIO) -> None:
@@ -55,16 +54,14 @@ class _Writer:
     def write(self) -> None:
         sources = InputSheets(self.book, self.front, self.model, self.recipe).write()
         features = self.model.preparation.features(np.array([self.model.preparation.fill]))
-        inputs = features[0]
         for number, signals in enumerate(self.recipe.network.copy(dtype=float).trace(features), 1):
-            sums, outputs = signals.sums[:, 0], signals.outputs[:, 0]
-            sheet = self._layer(number, sources, inputs, sums, outputs)
-            sources, inputs = [sheet.at(OUTPUTS, 2 + i) for i in range(len(outputs))], outputs
-        answers = self.model.interpret(inputs[None])[0]
+            sheet = layer_sheet(self.book, self.recipe, number, sources, signals)
+            sources = [sheet.at(OUTPUTS, UNITS + unit) for unit in range(len(signals.outputs))]
+        answers = self.model.interpret(signals.outputs.T)[0]
         if self.recipe.target_scaling:
             self._numbers(sources, answers)
         else:
-            self._classes(sources, sheet.over(OUTPUTS, 2, columns=len(sources)), answers)
+            self._classes(sources, sheet.over(OUTPUTS, UNITS, columns=len(sources)), answers)
         front = self.front
         for row, label in (INPUT, "Input row"), (ANSWER, "Prediction"):
             front.put(row, 0, label, "label")
@@ -72,40 +69,6 @@ class _Writer:
         front.cells.set_column(0, 0, 13)
         front.cells.set_column(1, max(len(self.recipe.columns), len(answers)), 19)
         front.cells.set_selection(INPUT, 1, INPUT, 1)
-
-    def _layer(
-        self, number: int, sources: list[str], inputs: Array, sums: Array, outputs: Array
-    ) -> Sheet:
-        layer = self.recipe.network.layers[number - 1]
-        sheet = Sheet(
-            self.book,
-            f"Layer{number}",
-            f"Layer {number}: {layer.activation.title}",
-            "Each column is a unit: its sum is the bias plus every input times its weight.",
-        )
-        sheet.headers(HEADER, 0, ["", "Input", *self.recipe.unit_names(number)])
-        for row, label in (OUTPUTS, "Output"), (SUMS, "Sum"), (BIASES, "Bias"):
-            sheet.put(row, 0, label, "label")
-        for index, name in enumerate(self.recipe.unit_names(number - 1)):
-            sheet.put(WEIGHTS + index, 0, name)
-            sheet.formula(WEIGHTS + index, 1, sources[index], inputs[index])
-            weights = layer.weights[index].tolist()
-            sheet.cells.write_row(WEIGHTS + index, 2, weights, sheet.styles["weight"])
-        given, all_sums = span(WEIGHTS, 1, layer.inputs), span(SUMS, 2, columns=layer.units)
-        for unit, bias in enumerate(layer.biases.tolist()):
-            column, z = 2 + unit, cell(SUMS, 2 + unit)
-            product = f"SUMPRODUCT({given},{span(WEIGHTS, column, layer.inputs)})"
-            if layer.activation.key == "softmax":
-                output = f"EXP({z}-MAX({all_sums}))/SUMPRODUCT(EXP({all_sums}-MAX({all_sums})))"
-            else:
-                output = in_cells(layer.activation.formula, z=z)
-            sheet.put(BIASES, column, bias, "weight")
-            sheet.formula(SUMS, column, f"{cell(BIASES, column)}+{product}", sums[unit])
-            sheet.formula(OUTPUTS, column, output, outputs[unit])
-        sheet.cells.set_column(0, 0, 20)
-        sheet.cells.set_column(1, 1 + layer.units, 11)
-        sheet.cells.freeze_panes(WEIGHTS, 2)
-        return sheet
 
     def _numbers(self, outputs: list[str], answers: Array) -> None:
         scaling = self.recipe.target_scaling

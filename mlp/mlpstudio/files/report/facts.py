@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import groupby
 
 from mlpstudio.analysis.baselines import Baselines
 from mlpstudio.analysis.metrics import ClassScores, Scores, evaluate
@@ -9,6 +10,7 @@ from mlpstudio.arrays import Array
 from mlpstudio.data.source import SOURCES
 from mlpstudio.model import Model
 from mlpstudio.nn.initializers import Initializer
+from mlpstudio.nn.layer import Layer
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.training.optimizers import OPTIMIZERS
 
@@ -60,14 +62,20 @@ def _start(initializer: Initializer) -> str:
     }.get(initializer.kind, initializer.kind.capitalize())
 
 
+def _layer(layer: Layer) -> str:
+    extras = [layer.norm.title.lower()] if layer.norm else []
+    extras += [f"dropout {layer.dropout:g}"] * bool(layer.dropout)
+    extras += ["skip connection"] * layer.has_skip
+    return f"{layer.units:,} {layer.activation.title}" + f" ({', '.join(extras)})" * bool(extras)
+
+
 def design_facts(model: Model) -> Rows:
     """The training settings are those that the run began with, followed by its changes."""
     network, design = model.network, model.project.network
     training = model.trainer.timeline.at(0).settings
     layers = [
-        f"{units:,} {layer.activation.title}"
-        + f" (dropout {layer.dropout:g})" * bool(layer.dropout)
-        for units, layer in zip(network.shape[1:], network.layers)
+        text if (count := len(list(run))) == 1 else f"{count} layers of {text}"
+        for text, run in groupby(map(_layer, network.layers))
     ]
     penalties = {"L1": training.l1, "L2": training.l2}
     schedule = f"{training.schedule}, ×{training.schedule_factor:g} in {training.schedule_epochs:,}"
