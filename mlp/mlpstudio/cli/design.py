@@ -17,6 +17,7 @@ from mlpstudio.errors import SettingError, StudioError
 from mlpstudio.files.network_file import is_network_file, load
 from mlpstudio.intake import built_in, existing_file
 from mlpstudio.model import Model
+from mlpstudio.project import Project
 from mlpstudio.setting import Setting
 from mlpstudio.tables.table import name_key
 
@@ -29,13 +30,19 @@ def add_design_options(parser: Parser) -> None:
         metavar="DATA",
         help="built-in data (xor, spiral, iris, digits, ...), a table, or a .mlp file to continue",
     )
-    group = parser.add_argument_group("settings (each data set brings its own starting values)")
+    groups = {
+        name: parser.add_argument_group(f"{name} (each data set brings its own starting values)")
+        for name in Project.model_fields
+    }
     for each in KEYWORDS.values():
+        add = groups[each.group.partition(".")[0] or "network"].add_argument
         if each.keyword == "epochs":
-            group.add_argument(each.option, type=int, metavar="N", help="train exactly this many")
+            add(each.option, type=int, metavar="N", help="Train exactly this many more.")
         else:
-            group.add_argument(each.option, default=SUPPRESS, **_grammar(each))
-    group.add_argument("--validation", type=Path, metavar="TABLE", help="rows to validate on")
+            add(each.option, default=SUPPRESS, **_grammar(each))
+    groups["data"].add_argument(
+        "--validation", type=Path, metavar="TABLE", help="Rows to validate on."
+    )
     add_plan_options(parser)
     add_reading_options(parser)
 
