@@ -7,7 +7,7 @@ import pytest
 
 from mlpstudio.errors import StudioError
 from mlpstudio.tables.reader import parse_value, read_table, read_text
-from mlpstudio.tables.table import ReadOptions, name_key
+from mlpstudio.tables.table import ReadOptions, Spelling, name_key
 
 SHARED = Path(__file__).parents[3] / "shared" / "tables"
 EXPECTED = SHARED / "expected.json"
@@ -258,7 +258,7 @@ def test_the_order_of_dates():
 
 def test_typed_values():
     assert parse_value("1,5", "number") == 1.5
-    assert parse_value("1,500", "number", ReadOptions(decimal=",")) == 1.5
+    assert parse_value("1,500", "number", Spelling(decimal=",")) == 1.5
     assert math.isnan(parse_value(" ? ", "number"))
     for text in ("ten", "10²", "1,2,3", "1e999", "1_000"):
         with pytest.raises(StudioError, match="not a number"):

@@ -97,7 +97,7 @@ def test_two_rows_of_header(header, names):
         (["58:10", "1:02:03"], ["58:10", "1:02:03"], "units differ"),
         (["45%", "50", "20%"], [0.45, 50, 0.2], "lack the percent"),
         (["$5", "€6"], [5, 6], "currencies"),
-        ([*WEIGHTS, -99], [*WEIGHTS, -99], "-99 is read as a number"),
+        ([*WEIGHTS, -99], [*WEIGHTS, None], "-99 is read as a code"),
         (["7O", *WEIGHTS], [None, *WEIGHTS], "7O"),
         ([*WEIGHTS, *["absent"] * 3], [*WEIGHTS, None, None, None], "absent"),
         (["Yes", "yes", "YES ", "yes", "No", "NO", "No"], ["yes"] * 4 + ["No"] * 3, "joined"),
@@ -140,8 +140,11 @@ def test_more_spellings_of_dates(text, moment):
     assert parse_value(text, "date") == pytest.approx(since.total_seconds() / 86400, abs=1e-7)
 
 
-def test_a_short_year_that_may_come_first_is_noted():
-    assert "if it is first" in column([f"24-01-{day:02}" for day in range(1, 9)])[1]
+def test_a_short_year_comes_first_where_the_last_part_counts_the_days():
+    cells = [f"24-01-{day:02}" for day in range(1, 9)]
+    assert column(cells)[0] == list(range(19723, 19731))
+    assert "year first" in column(cells)[1]
+    assert column(cells, year_first=False)[0][0] == 11346
     assert column([f"{day}-01-24" for day in range(13, 21)])[1] == ""
 
 

@@ -13,6 +13,7 @@ from mlpstudio.tables.wording import quoted
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
 _VALUE = re.compile(rf"{_QUOTED}|%.*|[^,\s]+(?: +[^,\s%]+)*+")
+_WEIGHT = re.compile(r"[,\s] ?\{ ?[\d.eE+-]+ ?\}$")
 _SPARSE_VALUE = re.compile(rf"(?<!\d)(\d{{1,9}})\s+({_QUOTED}|[^,\s}}]+)")
 
 
@@ -35,7 +36,8 @@ def read_arff(blocks: list[str], progress: Progress) -> Grid:
     if not names:
         raise StudioError("The ARFF file declares no attributes.")
     limits.check_shape(sum(block.count("\n") for block in blocks) - len(names), len(names))
-    rows = (_sparse_row(line, zeros) if line[0] == "{" else _values(line) for line in lines)
+    bare = (_without_weight(line, grid) for line in lines)
+    rows = (_sparse_row(line, zeros) if line[0] == "{" else _values(line) for line in bare)
     grid.blocks = list(join_blocks(chain([names], rows), len(names)))
     return grid
 
@@ -44,6 +46,13 @@ def _lines(blocks: list[str], progress: Progress) -> Iterator[str]:
     for i, block in enumerate(blocks):
         progress(i / len(blocks))
         yield from (text for line in block.split("\n") if (text := line.strip()) and text[0] != "%")
+
+
+def _without_weight(line: str, grid: Grid) -> str:
+    if line[-1] != "}" or not (weight := _WEIGHT.search(line)):
+        return line
+    grid.notes[:] = ["The weights of rows, such as {5}, are left out: each row counts once."]
+    return line[: weight.start()] or line
 
 
 def _declare(grid: Grid, place: int, declaration: str) -> str:
@@ -55,6 +64,8 @@ def _declare(grid: Grid, place: int, declaration: str) -> str:
         labels = _values(declaration[1:].rpartition("}")[0])
         grid.kinds[place], grid.literal[place] = "category", tuple(labels)
         return labels[0] if labels else ""
+    if word == "date" and (form := re.match(r"\W*(d|M+\W+d|yy\W)", declaration[4:])):
+        grid.date_order = {"day_first": form[1] == "d", "year_first": form[1][0] == "y"}
     grid.kinds[place] = "category" if word == "string" else "date" if word == "date" else "number"
     return "0" if grid.kinds[place] == "number" else ""
 

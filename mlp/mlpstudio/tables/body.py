@@ -14,7 +14,7 @@ from mlpstudio.plurals import counted
 from mlpstudio.tables import limits, orange
 from mlpstudio.tables.bulk import Cells, find_cells
 from mlpstudio.tables.grid import Grid, Row, is_blank, split_rows
-from mlpstudio.tables.layout import Sample, filled, uncomment
+from mlpstudio.tables.layout import Layout, filled, uncomment
 from mlpstudio.tables.names import ROW_NAME, column_names, with_groups, with_parts
 from mlpstudio.tables.table import ReadOptions, name_key
 from mlpstudio.tables.values import kind_of
@@ -52,7 +52,7 @@ class Body:
             head, tail = [], head + tail
         footer = options.skip_footer
         if footer is None:
-            footer = 0 if grid.header else self._sample.count_footer(tail)
+            footer = 0 if grid.header else self._layout.count_footer(tail)
         self.skip_footer = footer
         if footer:
             shown = quoted_rows(tail[-footer:])
@@ -90,11 +90,11 @@ class Body:
                 if row[0] == "#" and len(row) > 1:
                     row[:2] = [f"# {row[1]}"]
         declared = orange.read_header(head, grid) if not skip and options.header is not False else 0
-        sample = self._sample = Sample(head[skip : skip + _SAMPLE_ROWS], gaps)
+        layout = self._layout = Layout(head[skip : skip + _SAMPLE_ROWS], gaps)
         if grid.header or options.skip_rows is not None:
-            has_header = grid.header or sample.is_header(0)
+            has_header = grid.header or layout.is_header(0)
         else:
-            skip, has_header = sample.find_header()
+            skip, has_header = layout.find_header()
         self.skip_rows = skip
         self.has_header = has_header if options.header is None else options.header
         if skip:
@@ -106,18 +106,18 @@ class Body:
         if header and skip:
             header = with_groups(header, above)
         for _ in range(_MOST_UNIT_ROWS if header and not grid.header else 0):
-            if len(head) < 2 or not sample.is_units(head[0]):
+            if len(head) < 2 or not layout.is_units(head[0]):
                 break
             self.notes.append(f"Skipped a row of units or further names: {quoted_rows(head[:1])}.")
             header = with_parts(header, head.pop(0))
-        self._name_columns(header, head[:_SAMPLE_ROWS], sample)
+        self._name_columns(header, head[:_SAMPLE_ROWS], layout)
 
-    def _name_columns(self, header: Row, rows: list[Row], sample: Sample) -> None:
+    def _name_columns(self, header: Row, rows: list[Row], layout: Layout) -> None:
         in_words = not any(kind_of(cell) == "number" for cell in header[:100])
         # A row of numbers may be data even where it equals the header.
         self._header = [name_key(cell) for cell in filled(header)] if in_words else []
         self._first_name = header[0].strip().lower() if header else ""
-        self.width = max(sample.width, len(header))
+        self.width = max(layout.width, len(header))
         last_is_used = any(row[-1].strip() for row in rows if len(row) == self.width)
         if not header:
             self.notes.append("The first row is read as data, so the columns are named by number.")
@@ -248,7 +248,7 @@ class Body:
         if row[0].lstrip().startswith("#") and kind_of(row[0]) != "empty":
             alone = self.width > 1 and len(row) < self.width and len(filled(row)) == 1
             spaced = re.match(r"#+( |$)", row[0].lstrip())
-            if alone or (spaced and (len(row) != self.width or 0 in self._sample.typed)):
+            if alone or (spaced and (len(row) != self.width or 0 in self._layout.typed)):
                 return "comment"
         if self._header and self.width > 1:
             cells = filled(row)

@@ -9,25 +9,26 @@ import numpy as np
 from mlpstudio.arrays import Array
 from mlpstudio.tables import limits
 from mlpstudio.tables.body import Body
+from mlpstudio.tables.conventions import Conventions
 from mlpstudio.tables.grid import split_rows
-from mlpstudio.tables.habits import Habits
 from mlpstudio.tables.scans import DateScan, LabelScan, NumberScan, Scan
 from mlpstudio.tables.table import Kind, Progress
 from mlpstudio.tables.values import as_date, is_always_missing
 
-_CODE = re.compile(r"\d+[-/ ]?[^\W\d]{1,4}|[^\W\d]{1,3}-?\d+|\d+\+|\d+-\d+")
-_MOST_PASSES = 5
+_CODE = re.compile(r"\d+[-/ ]?[^\W\d]{1,4}|[^\W\d]{1,3}-?\d+|\d+-\d+|[A-Z][A-Z./\d -]*\d")
+_FEW = 10  # As categories, more different values than this would be of little use.
+_MOST_PASSES = 6
 
 
 class ColumnReader:
     def __init__(
         self,
         body: Body,
-        habits: Habits,
+        conventions: Conventions,
         kinds: dict[int, Kind],
         literal: dict[int, tuple[str, ...]],
     ) -> None:
-        self.body, self.habits, self.kinds, self.literal = body, habits, kinds, literal
+        self.body, self.conventions, self.kinds, self.literal = body, conventions, kinds, literal
         self.scans = [self._start(i, kinds.get(i, "number")) for i in range(body.width)]
         self.values = np.empty((body.width, body.most_rows))
         # For columns that are mostly numbers, the cells that made them categories.
@@ -43,10 +44,10 @@ class ColumnReader:
                 if not (self._read_tidy(index, pending) or (not done and self._read_plain(index))):
                     self._read_block(index, pending, first_pass=not done)
                 if not index:
-                    self._foresee_texts(pending, partial(progress, 1 - 0.2**done))
+                    self._check_text_count(pending, partial(progress, 1 - 0.2**done))
                 texts = sum(len(scan.codes) for scan in self.scans if isinstance(scan, LabelScan))
                 limits.check_texts(texts)
-            self.habits.learn(self.scans)
+            self.conventions.learn(self.scans)
             better = {i: scan for i in range(self.body.width) if (scan := self._better(i))}
             if not better or done == _MOST_PASSES - 1:
                 return
@@ -61,12 +62,13 @@ class ColumnReader:
         literal = self.literal.get(i, ())
         scan: Scan = LabelScan()
         if kind == "number":
-            scan = NumberScan(self.habits.thousands(NumberScan(""))[0], literal)
+            scan = NumberScan(self.conventions.thousands(NumberScan(""))[0], literal)
         elif kind == "date":
-            scan = DateScan(self.habits.day_first(DateScan(False))[0], literal)
+            unread, conventions = DateScan(False), self.conventions
+            scan = DateScan(conventions.day_first(unread)[0], literal, conventions.years(unread))
         return scan
 
-    def _foresee_texts(self, pending: list[int], pause: Callable[[], object]) -> None:
+    def _check_text_count(self, pending: list[int], pause: Callable[[], object]) -> None:
         """Refuse too many texts early: counting their hashes is far quicker than storing them."""
         body = self.body
         varied = [
@@ -117,7 +119,7 @@ class ColumnReader:
         for i in pending:
             if not (scan := numeric.get(i)):
                 self._read_cells(i, start, cells.texts(i))
-            elif not self._is_lost(i):
+            elif not self._is_wrong_kind(i):
                 scan.accept_unexamined(found[i])
                 self.values[i, start:stop] = values[:, i]
                 if found[i] < len(values):
@@ -150,48 +152,54 @@ class ColumnReader:
             self._correct_early(cells)
 
     def _read_cells(self, i: int, start: int, cells: list[str]) -> None:
-        if start and self._is_lost(i):
+        if start and self._is_wrong_kind(i):
             return
         values = self.scans[i].read(cells)
-        while not start and self._is_lost(i):
+        while not start and self._is_wrong_kind(i):
             self.scans[i] = self._start(i, self._next_kind(i))
             values = self.scans[i].read(cells)
         self.values[i, start : start + len(cells)] = values
 
     def _correct_early(self, cells: dict[int, list[str]]) -> None:
-        """The first block shows most habits, and reading it again is cheaper than a whole pass."""
-        self.habits.learn(self.scans)
+        """The first block shows most conventions, and is cheaper to read again than the file."""
+        self.conventions.learn(self.scans)
         for i, column in cells.items():
             scan = self.scans[i]
             if respelled := self._respelled(i):
                 self.scans[i] = respelled
                 self.values[i, : len(column)] = respelled.read(column)
             elif isinstance(scan, NumberScan):
-                scan.thousands = self.habits.thousands(scan)[0]
+                scan.thousands = self.conventions.thousands(scan)[0]
 
-    def _is_lost(self, i: int) -> bool:
+    def _is_wrong_kind(self, i: int) -> bool:
         """Whether most cells so far are not of the kind that is being read."""
         scan = self.scans[i]
-        if scan.stray_count > scan.found and i not in self.kinds:
-            scan.is_lost = True
-        return scan.is_lost
+        has_dates = isinstance(scan, NumberScan) and scan.has_dates
+        if (has_dates or scan.invalid_count > scan.found) and i not in self.kinds:
+            scan.is_wrong_kind = True
+        return scan.is_wrong_kind
 
     def _next_kind(self, i: int) -> Kind:
         scan = self.scans[i]
-        dates = sum(as_date(text) is not None for text in scan.strays)
-        return "date" if scan.kind == "number" and dates > len(scan.strays) / 2 else "category"
+        dates = sum(as_date(text) is not None for text in scan.invalid)
+        if isinstance(scan, NumberScan) and (scan.has_dates or dates > len(scan.invalid) / 2):
+            return "date"
+        return "category"
 
     def _better(self, i: int) -> Scan | None:
         """A fresh scan, if the one that read the column turned out wrong."""
         scan = self.scans[i]
-        if scan.is_lost:
+        if scan.is_wrong_kind:
             return self._start(i, self._next_kind(i))
         if i not in self.kinds and scan.kind != "category":
             if isinstance(scan, NumberScan) and len(scan.units) > 1:
                 self.mixed_units[i] = list(scan.units.values())
                 return LabelScan()
-            if scan.strays and not self._are_slips(scan, self.column(i)):
-                self.codes[i] = list(scan.strays)
+            if scan.invalid and not self._are_typos(scan, self.column(i)):
+                self.codes[i] = list(scan.invalid)
+                return LabelScan()
+            if isinstance(scan, NumberScan) and (code := _numeric_code(scan, self.column(i))):
+                self.codes[i] = [code] if scan.has_bare else []
                 return LabelScan()
             if not scan.found and _count_doubtful(list(scan.marks)) > 1:
                 return LabelScan()
@@ -200,32 +208,58 @@ class ColumnReader:
     def _respelled(self, i: int) -> Scan | None:
         scan = self.scans[i]
         if isinstance(scan, NumberScan):
-            mark = self.habits.thousands(scan)[0]
+            mark = self.conventions.thousands(scan)[0]
             changed = {mark, scan.thousands} if mark != scan.thousands else set()
-            if changed & set(scan.doubtful) or ("." in changed and scan.unexamined):
-                return NumberScan(mark, list(scan.literal))
-        elif isinstance(scan, DateScan) and scan.doubtful:
-            day_first = self.habits.day_first(scan)[0]
-            if day_first != scan.day_first:
-                return DateScan(day_first, list(scan.literal))
+            is_alone = not (scan.has_bare or scan.currencies) and list(scan.multipliers) == ["K"]
+            unit = "K" if is_alone else ""  # It may be kelvin.
+            if (
+                changed & set(scan.ambiguous)
+                or ("." in changed and scan.unexamined)
+                or unit != scan.unit
+            ):
+                return NumberScan(mark, list(scan.literal), unit)
+        elif isinstance(scan, DateScan):
+            day_first, years = self.conventions.day_first(scan)[0], self.conventions.years(scan)
+            reordered = scan.ambiguous and day_first != scan.day_first
+            if reordered or (scan.short_years and years != scan.spelling):
+                return DateScan(day_first, list(scan.literal), years)
         return None
 
     @staticmethod
-    def _are_slips(scan: Scan, values: Array) -> bool:
+    def _are_typos(scan: Scan, values: Array) -> bool:
         """Whether the texts in a column of values are slips of the pen, and not codes like 2A."""
-        if scan.literal & set(scan.strays):
+        if scan.literal & set(scan.invalid):
             return False
         values = values[~np.isnan(values)]
-        # As categories, so many different values would be of no use.
-        varied = len(np.unique(values[:10_000])) > 10
-        if scan.stray_count > max(scan.found > 2, scan.found / (2 if varied else 10)):
+        distinct = len(np.unique(values[:10_000]))
+        varied = distinct > _FEW
+        if scan.invalid_count > max(scan.found > 2, scan.found / (2 if varied else 10)):
             return False
         if scan.kind == "date" or (values != np.floor(values)).any():
             return True
-        if any(_CODE.fullmatch(text) for text in scan.strays):
-            return varied and scan.stray_count == 1
+        if any(_CODE.fullmatch(text) for text in scan.invalid):
+            return varied and scan.invalid_count == 1
         # Beside 1, 2 and 3, "more" is one more label.
-        return len(np.unique(values[:10_000])) > min(10, len(values) * 0.7)
+        return distinct > min(_FEW, len(values) * 0.7)
+
+
+def _numeric_code(scan: NumberScan, values: Array) -> str:
+    """A cell that reads as a number but is a label here, such as 007, 3+, <=50K or 2B."""
+    marked = scan.bound or next(iter(scan.multipliers.values()), "")
+    if not (marked or scan.padded or scan.long):
+        return ""
+    values = values[~np.isnan(values)]
+    are_few = len(np.unique(values[:10_000])) <= _FEW
+    has_fractions = bool(scan.proven or scan.ambiguous)
+    if scan.bound and not scan.has_bare and are_few:
+        return scan.bound
+    if has_fractions or scan.currencies:
+        return ""
+    if scan.long and (are_few or np.abs(values).min() >= 1e15):
+        return scan.long  # A float would round it.
+    if len(scan.padded) > 2 and are_few:  # Months and days have two digits.
+        return scan.padded
+    return marked if are_few or (scan.multipliers and scan.invalid) else ""
 
 
 def _count_doubtful(marks: Sequence[str]) -> int:

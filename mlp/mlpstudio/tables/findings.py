@@ -2,6 +2,8 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -12,20 +14,22 @@ from mlpstudio.tables.columns import ColumnReader
 from mlpstudio.tables.labels import spellings
 from mlpstudio.tables.measures import is_time, unit_of
 from mlpstudio.tables.scans import DateScan, LabelScan, NumberScan, Scan
-from mlpstudio.tables.table import Column, Kind, Role
+from mlpstudio.tables.table import Column, Kind, Role, Spelling
 from mlpstudio.tables.values import as_compact_date, as_serial_date, is_always_missing, is_missing
 from mlpstudio.tables.wording import quoted
 
 _PLAIN_MARKS = ("", "?", "na", "n/a", "nan", "null")
+_DECIMALS: dict[str, Literal[".", ",", "either"]] = {",": ".", ".": ",", "": "either"}
 _RARE = 0.05
 _PERCENTAGES = "percentages are read as fractions, so 50% is 0.5"
 _DATE_NAME = re.compile(r"(?<![a-z])(dates?|datum|fecha|timestamp|dob)(?![a-z])", re.IGNORECASE)
-_MISSING_CODES = (-9999, -999, -99, -9, 99, 999, 9999, 99999)
 
 
 class Findings:
-    def __init__(self, reader: ColumnReader, roles: dict[int, Role]) -> None:
-        self._reader = reader
+    def __init__(
+        self, reader: ColumnReader, roles: dict[int, Role], codes: dict[int, tuple[float, ...]]
+    ) -> None:
+        self._reader, self._codes = reader, codes
         self._marks = {mark for scan in reader.scans if scan.found for mark in scan.marks}
         # One sentence covers all the columns that it is true of.
         self._doubts: defaultdict[str, list[str]] = defaultdict(list)
@@ -43,6 +47,7 @@ class Findings:
         name, scan, values = reader.body.names[i], reader.scans[i], reader.column(i)
         kind: Kind = scan.kind
         categories: tuple[str, ...] = ()
+        codes = self._codes.get(i, ()) if kind == "number" else ()
         doubts: list[str] = []
         if reader.kinds.get(i) == "empty":
             values[:], kind = np.nan, "empty"
@@ -51,43 +56,45 @@ class Findings:
         else:
             doubts = self._value_doubts(scan)
             if isinstance(scan, NumberScan):
-                doubts += _unit_doubts(scan, values) + _code_doubts(values)
+                doubts += _unit_doubts(scan, values) + _blank_codes(values, codes)
                 doubts += _date_doubts(name, values) if i not in reader.kinds else []
         if i not in reader.kinds and np.isnan(values).all():
             kind = "empty"
         for doubt in doubts:
             self._doubts[doubt].append(name)
-        return Column(name, kind, values, categories, role, _unit(scan))
+        return Column(name, kind, values, categories, role, _unit(scan), _spelling(scan, codes))
 
     def _value_doubts(self, scan: Scan) -> list[str]:
         doubts = []
-        habits = self._reader.habits
-        if scan.strays:
-            cells = counted(scan.stray_count, "cell")
-            doubts.append(f"{cells} without a {scan.kind} went missing: {quoted(scan.strays)}")
+        conventions = self._reader.conventions
+        if scan.invalid:
+            cells = counted(scan.invalid_count, "cell")
+            doubts.append(f"{cells} without a {scan.kind} went missing: {quoted(scan.invalid)}")
         if odd := sorted(mark for mark in scan.marks if mark.lower() not in _PLAIN_MARKS):
             doubts.append(f"cells holding {quoted(odd)} are read as missing")
         if isinstance(scan, NumberScan):
             if len(scan.proven) > 1:
                 doubts.append("some numbers have a decimal point and others a decimal comma")
-            for mark, cell in scan.doubtful.items() if not habits.thousands(scan)[1] else ():
+            for mark, cell in scan.ambiguous.items() if not conventions.thousands(scan)[1] else ():
                 meaning = "thousands" if mark == scan.thousands else "decimal"
                 doubts.append(
                     f'"{cell}" is ambiguous and is read with a {meaning} mark; '
                     "set the decimal mark if that is wrong"
                 )
         elif isinstance(scan, DateScan):
-            if len(scan.proven | ({scan.day_first} if scan.doubtful else set())) > 1:
+            if len(scan.proven | ({scan.day_first} if scan.ambiguous else set())) > 1:
                 doubts.append("some dates start with the day and others with the month")
             if scan.serial:
                 doubts.append(f"{quoted([scan.serial])} is read as a spreadsheet's count of days")
             if scan.month_and_year:
                 doubts.append(f"{quoted([scan.month_and_year])} is read as a month and a year")
-            if scan.may_start_with_year:
-                doubts.append("the year is read as the last part; if it is first, write it in full")
-            if scan.doubtful and not habits.day_first(scan)[1]:
+            if scan.spelling.year_first and scan.short_years:
+                doubts.append("dates are read with the year first; set the order if that is wrong")
+            if (first := scan.spelling.earliest_year) != Spelling.earliest_year:
+                doubts.append(f"years of two digits are read as {first} to {first + 99}")
+            if scan.ambiguous and not conventions.day_first(scan)[1]:
                 doubts.append(
-                    f'"{scan.doubtful}" is ambiguous and is read with the '
+                    f'"{scan.ambiguous}" is ambiguous and is read with the '
                     f"{'day' if scan.day_first else 'month'} first; set the order if that is wrong"
                 )
         return doubts
@@ -162,7 +169,9 @@ def _usual_spellings(
         counts = np.bincount(values.astype(np.intp))
         for group in same:
             usual |= dict.fromkeys(group, max(group, key=lambda text: counts[scan.codes[text]]))
-        doubts.append(f"labels that differ only in case or spacing are joined: {quoted(same[0])}")
+        doubts.append(
+            f"labels that differ only in case, spacing or a full stop are joined: {quoted(same[0])}"
+        )
     if alike := [label for group in apart for label in group if len(label) > 1]:
         doubts.append(f"labels that differ only in case are kept apart: {quoted(alike)}")
     return usual
@@ -176,7 +185,18 @@ def _unit(scan: Scan) -> str:
     if not isinstance(scan, NumberScan):
         return ""
     units = {*map(unit_of, scan.units.values()), *scan.currencies, *"%" * scan.has_percent}
-    return " and ".join(sorted(units))
+    return " and ".join(sorted(units | set(scan.unit)))
+
+
+def _spelling(scan: Scan, codes: tuple[float, ...]) -> Spelling:
+    has_text = bool(scan.invalid)
+    if isinstance(scan, DateScan):
+        day_first = scan.day_first if scan.proven or scan.ambiguous else None
+        serial = bool(scan.serial)
+        return replace(scan.spelling, day_first=day_first, serial_dates=serial, has_text=has_text)
+    if isinstance(scan, NumberScan):
+        return Spelling(_DECIMALS[scan.thousands], missing_codes=codes, has_text=has_text)
+    return Spelling()
 
 
 def _date_doubts(name: str, values: Array) -> list[str]:
@@ -200,7 +220,11 @@ def _unit_doubts(scan: NumberScan, values: Array) -> list[str]:
         doubts.append(f"the currencies {quoted(sorted(scan.currencies))} are mixed, unconverted")
     if scan.footnoted:
         doubts.append(f"marks after numbers are dropped, as in {quoted([scan.footnoted])}")
-    for unit, cell in scan.units.items():
+    if scan.bound:
+        doubts.append(f"a cell such as {quoted([scan.bound])} is read as the limit that it names")
+    if scan.multipliers and not scan.unit:
+        doubts.append("K, M and B after a number multiply it, so 1.5K is 1500")
+    for unit, cell in (scan.units | (scan.multipliers if scan.unit else {})).items():
         if is_time(unit):
             doubts.append("times are read as numbers, so 1:30 is 1.5 and 1:30 PM is 13.5")
         else:
@@ -210,11 +234,10 @@ def _unit_doubts(scan: NumberScan, values: Array) -> list[str]:
     return doubts
 
 
-def _code_doubts(values: Array) -> list[str]:
-    """Statistics programs write codes such as -99 for missing, far from the real values."""
-    for end in (np.fmin.reduce(values), np.fmax.reduce(values)):
-        if end in _MISSING_CODES and len(rest := values[np.abs(values - end) > 0]) > 4:
-            low, high = float(rest.min()), float(rest.max())
-            if max(low - end, end - high) > high - low > 0 or (end < -9 and low >= 0):
-                return [f"{end:.0f} is read as a number; if it stands for missing, empty its cells"]
-    return []
+def _blank_codes(values: Array, codes: tuple[float, ...]) -> list[str]:
+    found = [code for code in codes if (values == code).any()]
+    if not found:
+        return []
+    values[np.isin(values, found)] = np.nan
+    shown = " or ".join(f"{code:.9g}" for code in found)
+    return [f"{shown} is read as a code for missing; set the missing codes if it is a real value"]

@@ -44,6 +44,7 @@ class Grid:
     kinds: dict[int, Kind] = field(default_factory=dict)
     roles: dict[int, Role] = field(default_factory=dict)
     literal: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    date_order: dict[str, bool] = field(default_factory=dict)  # day_first and year_first
 
 
 def cut_blocks(stream: io.TextIOBase) -> Iterator[str]:

@@ -9,17 +9,24 @@ _SHORT_WORDS = {"no", "ok", "ja", "si", "sí"}
 _INITIALS = ({"m", "f"}, {"m", "w"}, {"y", "n"}, {"t", "f"})
 
 
+def label_key(label: str) -> str:
+    """What the spellings of one label share: "High", "high" and "high."."""
+    key = name_key(label)
+    return key.rstrip(".") or key
+
+
 def spellings(labels: list[str]) -> tuple[list[list[str]], list[list[str]]]:
-    """The groups that differ only in case or spacing: those that mean the same, and the others."""
+    """The groups that share a key: those that mean the same, and the others."""
     groups = defaultdict(list)
     for label in labels:
-        groups[name_key(label)].append(label)
+        groups[label_key(label)].append(label)
     initials = {key for key in groups if len(key) == 1}
     short = _SHORT_WORDS | (initials if initials in _INITIALS else set())
     alike = {key: group for key, group in groups.items() if len(group) > 1}
     # In a column that holds AaBb and AAbb, case carries meaning throughout.
     coded = any(_is_coded(label) for group in alike.values() for label in group)
     same = {key for key in alike if not coded and (len(key) > 2 or key in short)}
+    same |= {key for key, group in alike.items() if len({text.rstrip(".") for text in group}) == 1}
     return [alike[k] for k in alike if k in same], [alike[k] for k in alike if k not in same]
 
 

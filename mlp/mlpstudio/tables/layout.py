@@ -30,7 +30,7 @@ def filled(row: Row) -> list[str]:
 
 
 @dataclass
-class Sample:
+class Layout:
     """The first rows that are not blank, and what their columns mostly hold."""
 
     rows: list[Row]

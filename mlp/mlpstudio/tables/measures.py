@@ -1,11 +1,14 @@
-"""Numbers with something attached: a unit, a footnote mark, or the colons of a time."""
+"""Numbers with something attached: a unit, a multiplier, a bound, a footnote mark or colons."""
 
 import re
+from decimal import Decimal
 from typing import NamedTuple
 
 from mlpstudio.tables.values import LONGEST_VALUE, Number, as_number
 
 FOOTNOTE = "footnote"
+DOTTED_TIME = "0.00.00"
+_POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "bn": 9}
 # Without a space these letters make codes, such as 2A, 90s and 5K.
 _SPACED_UNITS = "[AVWNJKLCF]|s|t"
 _UNITS = (
@@ -18,8 +21,10 @@ _UNIT = re.compile(f"{_UNITS}|{_SPACED_UNITS}")
 # The letters are the flags of statistical offices, such as p for provisional.
 _ATTACHED = re.compile(
     rf"(?P<number>.*[0-9%])(?:\s?(?P<unit>{_UNITS})\.?|\s(?P<spaced>{_SPACED_UNITS})"
-    r"|\s?(?:[*†‡]+|(?:\[[^\W\d]?[\w ]{0,8}\])+)|\s[bdepu]{1,3})"
+    r"|(?P<multiplier>[kKMB]|bn)|\s?(?:[*†‡#]+|(?:\[[^\W\d]?[\w ]{0,8}\])+)|\s[bdepu]{1,3})"
 )
+_BOUND = re.compile(r"(?:[<>]=?|[≤≥]) ?([^<>≤≥]+)|([0-9]+)\+")
+_DOTTED_TIME = re.compile(r"[0-9]{2}\.[0-9]{2}\.[0-9]{2}")
 _TIME = re.compile(
     r"([0-9]{1,4}):([0-9]{2})(?::([0-9]{2}))?([.,][0-9]+)?\s?(?:([ap])\.?m\.?)?", re.IGNORECASE
 )
@@ -32,6 +37,15 @@ CURRENCIES = set("$€£¥₹")
 class Measure(NamedTuple):
     number: Number
     unit: str = ""
+    power: int = 0  # of ten, where the unit is a multiplier
+    is_bound: bool = False
+
+    def value(self, thousands: str, column_unit: str = "") -> float:
+        """1.2K is 1200, unless K is the unit of the whole column."""
+        value = self.number.value(thousands)
+        if not self.power or self.unit == column_unit:
+            return value
+        return float(Decimal(repr(value)).scaleb(self.power))
 
 
 def as_measure(text: str) -> Measure | None:
@@ -40,16 +54,22 @@ def as_measure(text: str) -> Measure | None:
     text = text.strip()
     if len(text) > LONGEST_VALUE:
         return None
-    if time := as_time(text):
+    if _DOTTED_TIME.fullmatch(text) and (time := _as_time(text.replace(".", ":"))):
+        return time._replace(unit=DOTTED_TIME)
+    if time := _as_time(text):
         return time
+    if (match := _BOUND.fullmatch(text)) and (inner := as_measure(match[1] or match[2])):
+        return inner._replace(is_bound=True)
     if (match := _ATTACHED.fullmatch(text)) and (number := as_number(match["number"])):
+        if multiplier := match["multiplier"]:
+            return Measure(number, multiplier, _POWERS[multiplier])
         return Measure(number, match["unit"] or match["spaced"] or FOOTNOTE)
     return None
 
 
-def as_time(text: str) -> Measure | None:
+def _as_time(text: str) -> Measure | None:
     """In the unit of its first part, so 1:30 is 1.5 whether that is hours or minutes."""
-    if not (match := _TIME.fullmatch(text.strip())):
+    if not (match := _TIME.fullmatch(text)):
         return None
     first, second, third, fraction, half = match.groups("")
     hours = int(first) % 12 + 12 * (half.lower() == "p") if half else int(first)
@@ -60,7 +80,7 @@ def as_time(text: str) -> Measure | None:
 
 
 def is_time(unit: str) -> bool:
-    return ":" in unit
+    return unit.startswith("0")
 
 
 def is_unit(text: str) -> bool:
@@ -76,7 +96,7 @@ def unit_key(unit: str) -> str:
 
 def unit_of(text: str) -> str:
     """The unit, currency or percent sign that a number is written with, if any."""
-    unit = measure.unit if (measure := as_measure(text)) else ""
+    unit = measure.unit if (measure := as_measure(text)) and not measure.power else ""
     if unit and unit != FOOTNOTE:
         return "" if is_time(unit) else unit
     return next((sign for sign in text if sign == "%" or sign in CURRENCIES), "")

@@ -11,15 +11,23 @@ from mlpstudio.errors import StudioError
 from mlpstudio.plurals import counted
 from mlpstudio.tables import limits
 from mlpstudio.tables.body import Body
+from mlpstudio.tables.codes import missing_codes
 from mlpstudio.tables.columns import ColumnReader
+from mlpstudio.tables.conventions import Conventions
 from mlpstudio.tables.findings import Findings
 from mlpstudio.tables.grid import Grid, unwrap
-from mlpstudio.tables.habits import Habits
-from mlpstudio.tables.measures import as_time
+from mlpstudio.tables.measures import as_measure
 from mlpstudio.tables.source import open_file, open_text
-from mlpstudio.tables.table import Kind, Progress, ReadOptions, Table, name_key
+from mlpstudio.tables.table import Kind, Progress, ReadOptions, Spelling, Table, name_key
 from mlpstudio.tables.totals import Totals
-from mlpstudio.tables.values import OTHER_MARK, as_date, as_number, is_missing
+from mlpstudio.tables.values import (
+    OTHER_MARK,
+    USUAL_SPELLING,
+    as_compact_date,
+    as_date,
+    as_serial_date,
+    is_missing,
+)
 from mlpstudio.tables.wording import quoted, quoted_rows
 
 _T = TypeVar("_T")
@@ -35,8 +43,8 @@ def read_table(
 ) -> Table:
     """Read a file, guessing whatever `options` leaves open.
 
-    `progress` gets the share that is done, and may raise to cancel. The decimal mark and order of
-    dates in `usual` settle what this file leaves ambiguous.
+    `progress` gets the share that is done, and may raise to cancel. For rows to predict, `usual`
+    holds the training table's options, which settle what this file leaves ambiguous.
     """
     path = Path(path)
     return _read(partial(open_file, path), path.name or str(path), options, progress, usual)
@@ -60,20 +68,23 @@ def read_text(
     return _read(open_grid, name, options, progress, usual)
 
 
-def parse_value(text: str, kind: Kind, options: ReadOptions | None = None) -> float:
-    """One typed number or date as a column holds it, and NaN for a missing mark."""
-    options = options or ReadOptions()
+def parse_value(
+    text: str, kind: Kind, spelling: Spelling = USUAL_SPELLING, unit: str = ""
+) -> float:
+    """One cell as a column of that spelling and unit holds it, and NaN for a missing value."""
     if kind == "empty" or is_missing(text):
         return math.nan
-    if kind == "date" and (date := as_date(text)):
-        day_first = "." in text.strip()[:3] if options.day_first is None else options.day_first
-        return date.value(day_first)
-    if kind == "number" and (time := as_time(text)):
-        return time.number.value("")
-    if kind == "number" and (number := as_number(text)):
-        value = number.value(OTHER_MARK[options.decimal or "."])
+    if kind == "date":
+        date = as_date(text, spelling) or as_compact_date(text)
+        if date := date or (as_serial_date(text) if spelling.serial_dates else None):
+            has_dots = "." in text.strip()[:3]
+            return date.value(has_dots if spelling.day_first is None else spelling.day_first)
+    elif kind == "number" and (measure := as_measure(text)):
+        value = measure.value(OTHER_MARK.get(spelling.decimal or ".", ""), unit)
         if math.isfinite(value):
-            return value
+            return math.nan if value in spelling.missing_codes else value
+    if spelling.has_text:
+        return math.nan
     raise StudioError(f"{quoted([text])} is not a {'date' if kind == 'date' else 'number'}.")
 
 
@@ -90,13 +101,15 @@ def _read(
         grid = open_grid(options, lambda share: report(share * _OPENING_SHARE))
         unwrap(grid, options.separator)
         body = Body(grid, options)
-        habits = Habits(options, usual or ReadOptions(), grid.separator, grid.typed)
+        conventions = Conventions(
+            options.edit(_declared(grid, options)), usual, grid.separator, grid.typed
+        )
         kinds = grid.kinds | _by_position(options.kinds, body.names)
         literal = grid.literal | _by_position(options.literal, body.names)
-        reader = ColumnReader(body, habits, kinds, literal)
+        reader = ColumnReader(body, conventions, kinds, literal)
         reader.read(lambda share: report(_OPENING_SHARE + share * (1 - _OPENING_SHARE)))
         if not grid.header and _drop_totals(reader, options):
-            reader = ColumnReader(body, habits, kinds, literal)
+            reader = ColumnReader(body, conventions, kinds, literal)
             reader.read(lambda share: report(1.0))
         if not body.starts[-1]:
             raise StudioError(f"The table has no rows of data, only {quoted(body.names)}.")
@@ -107,6 +120,10 @@ def _read(
     table = _finish(name, grid, reader, options)
     report(1.0)
     return table
+
+
+def _declared(grid: Grid, options: ReadOptions) -> dict[str, bool]:
+    return {name: value for name, value in grid.date_order.items() if options.at(name) is None}
 
 
 def _drop_totals(reader: ColumnReader, options: ReadOptions) -> bool:
@@ -124,9 +141,18 @@ def _by_position(settings: Mapping[str, _T], names: list[str]) -> dict[int, _T]:
     return {i: keyed[key] for i, key in enumerate(map(name_key, names)) if key in keyed}
 
 
+def _missing_codes(reader: ColumnReader, options: ReadOptions) -> dict[int, tuple[float, ...]]:
+    numbers = {i: reader.column(i) for i, scan in enumerate(reader.scans) if scan.kind == "number"}
+    if "*" in options.missing_codes:
+        codes = dict.fromkeys(numbers, options.missing_codes["*"])
+    else:  # Rows to predict get the codes of the training table, whatever else they hold.
+        codes = {} if reader.conventions.usual else missing_codes(numbers)
+    return codes | _by_position(options.missing_codes, reader.body.names)
+
+
 def _finish(name: str, grid: Grid, reader: ColumnReader, options: ReadOptions) -> Table:
     body = reader.body
-    findings = Findings(reader, grid.roles)
+    findings = Findings(reader, grid.roles, _missing_codes(reader, options))
     columns = findings.columns
     notes = grid.notes + body.notes + body.tally_notes()
     while len(columns) > body.named_width and reader.scans[len(columns) - 1].saw_only_blanks:
@@ -149,6 +175,9 @@ def _finish(name: str, grid: Grid, reader: ColumnReader, options: ReadOptions) -
         "header": body.has_header,
         "kinds": options.kinds,
         "literal": findings.literal,
+        "missing_codes": options.missing_codes,
+        "year_first": options.year_first,
+        "earliest_year": options.earliest_year,
     }
     return Table(
         name,
@@ -156,6 +185,6 @@ def _finish(name: str, grid: Grid, reader: ColumnReader, options: ReadOptions) -
         tuple(columns),
         tuple(notes + findings.notes()),
         grid.sheets,
-        ReadOptions.checked(resolved | reader.habits.resolved(reader.scans)),
+        ReadOptions.checked(resolved | reader.conventions.resolved(reader.scans)),
         partial(body.cells, width=len(columns)),
     )

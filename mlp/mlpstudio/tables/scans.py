@@ -11,11 +11,13 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from mlpstudio.arrays import Array
-from mlpstudio.tables.measures import CURRENCIES, FOOTNOTE, as_measure, unit_key
-from mlpstudio.tables.table import Kind
+from mlpstudio.tables.measures import CURRENCIES, DOTTED_TIME, FOOTNOTE, as_measure, unit_key
+from mlpstudio.tables.table import Kind, Spelling
 from mlpstudio.tables.values import (
     LONGEST_VALUE,
     OTHER_MARK,
+    THREE_PAIRS,
+    USUAL_SPELLING,
     as_compact_date,
     as_date,
     as_serial_date,
@@ -26,8 +28,8 @@ _NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _ISO_SHAPES = {"9999-99-99", "9999-99-99 99:99:99", "9999-99-99T99:99:99", "9999-99-99 99:99", ""}
 _MOST_EXAMPLES = 100
 _MONTH_AND_PAIR = re.compile(r"\D+-[0-3]\d")
-_THREE_PAIRS = re.compile(r"(\d\d)([-/.])\d\d\2(\d\d)\b")
-_DRESS = " $€£'\xa0\u202f"
+_PADDED = re.compile(r"\0 ?(0[0-9]+) ?(?=\0)")
+_SYMBOLS = " $€£'\xa0\u202f"
 
 
 class Scan:
@@ -37,17 +39,17 @@ class Scan:
         self.literal = set(literal)
         self.marks: set[str] = set()
         self.found = 0
-        self.is_lost = False
+        self.is_wrong_kind = False
         # Cells that are neither values nor missing marks, and the first few of them.
-        self.stray_count = 0
-        self.strays: dict[str, None] = {}
+        self.invalid_count = 0
+        self.invalid: dict[str, None] = {}
 
     def read(self, cells: Sequence[str]) -> Array:
         raise NotImplementedError
 
     @property
     def saw_only_blanks(self) -> bool:
-        return self.marks == {""} and not self.found and not self.strays
+        return self.marks == {""} and not self.found and not self.invalid
 
     def _reject(self, cell: str, count: int = 1) -> None:
         text = cell.strip()
@@ -55,9 +57,9 @@ class Scan:
             if len(self.marks) < _MOST_EXAMPLES:
                 self.marks.add(text)
         else:
-            self.stray_count += count
-            if len(self.strays) < _MOST_EXAMPLES:
-                self.strays[text] = None
+            self.invalid_count += count
+            if len(self.invalid) < _MOST_EXAMPLES:
+                self.invalid[text] = None
 
 
 class _Shape(NamedTuple):
@@ -65,27 +67,30 @@ class _Shape(NamedTuple):
 
     is_number: bool = False
     proven_decimal: str = ""
-    doubtful_mark: str = ""
-    # The decimal marks under which dropping the dress leaves what `float` reads rightly.
+    ambiguous_mark: str = ""
+    # The decimal marks under which dropping the symbols leaves what `float` reads rightly.
     simple_with: str = ""
     unit: str = ""
+    is_multiplied: bool = False
+    is_bound: bool = False
 
 
 @lru_cache(maxsize=4096)
 def _shape(text: str) -> _Shape:
     if not (measure := as_measure(text)):
         return _Shape()
-    number, unit = measure
+    number = measure.number
     simple = [
         decimal
         for decimal, spelled in zip(".,", number)
-        if spelled and _undress(text, decimal).removeprefix("+").strip() == spelled
+        if spelled and _strip_symbols(text, decimal).removeprefix("+").strip() == spelled
     ]
-    return _Shape(True, number.proven_decimal, number.doubtful_mark, "".join(simple), unit)
+    marks = number.proven_decimal, number.ambiguous_mark, "".join(simple)
+    return _Shape(True, *marks, measure.unit, measure.power > 0, measure.is_bound)
 
 
-def _undress(text: str, decimal: str) -> str:
-    for mark in _DRESS + ("," if decimal == "." else "."):
+def _strip_symbols(text: str, decimal: str) -> str:
+    for mark in _SYMBOLS + ("," if decimal == "." else "."):
         text = text.replace(mark, "")
     return text.replace(",", ".")
 
@@ -95,19 +100,23 @@ class NumberScan(Scan):
 
     kind = "number"
 
-    def __init__(self, thousands: str, literal: Sequence[str] = ()) -> None:
+    def __init__(self, thousands: str, literal: Sequence[str] = (), unit: str = "") -> None:
         super().__init__(literal)
         self.thousands = thousands
+        self.unit = unit  # a K that does not multiply
         self.proven: set[str] = set()
         # For each mark, a cell such as 1,234 that reads both ways.
-        self.doubtful: dict[str, str] = {}
+        self.ambiguous: dict[str, str] = {}
         self.has_hundreds = False
         self.has_percent = False
         self.has_bare = False
         self.currencies: set[str] = set()
-        # A cell for each unit, and one with a footnote mark.
+        # A cell for each unit and multiplier, and one for each other spelling that needs a note.
         self.units: dict[str, str] = {}
-        self.footnoted = ""
+        self.multipliers: dict[str, str] = {}
+        self.footnoted = self.bound = self.padded = self.long = ""
+        # Whether cells such as 04.03.21 are dates rather than times.
+        self.has_dates = False
         # The last block held only numbers as Python spells them, so the next may too.
         self.is_plain = False
         self.unexamined = False
@@ -116,7 +125,7 @@ class NumberScan(Scan):
     def seen_decimal(self) -> str:
         """The decimal mark that is being read, once the column has shown it."""
         mark = OTHER_MARK.get(self.thousands, "")
-        return mark if mark in self.proven or mark in self.doubtful else ""
+        return mark if mark in self.proven or mark in self.ambiguous else ""
 
     def accept_unexamined(self, count: int) -> None:
         """Count cells read in bulk. They are read again if the decimal mark changes."""
@@ -130,9 +139,16 @@ class NumberScan(Scan):
         known = {
             s: _shape(s) if len(s) < 4 * LONGEST_VALUE else _Shape() for s in dict.fromkeys(shapes)
         }
-        self._weigh(known, cells, shapes)
+        self._record_spellings(known, cells, shapes)
+        if DOTTED_TIME in self.units and not self.found:
+            dates = [as_date(cell) for cell, shape in zip(cells, shapes) if known[shape].unit]
+            self.has_dates = sum(bool(d and d.day_first is not None) for d in dates) > 0.9 * len(
+                dates
+            )
+        if not self.found:
+            self.padded = max(_PADDED.findall(f"\0{joined}\0"), key=len, default="")
         # Shapes hide the zero that gives 0,125 away.
-        for mark in self.doubtful.keys() - self.proven:
+        for mark in self.ambiguous.keys() - self.proven:
             if re.search(rf"0(?<![0-9.,]0)[{mark}][0-9]{{3}}", joined):
                 self.proven.add(mark)
         one_by_one = not self.thousands or self.thousands in self.proven
@@ -140,15 +156,15 @@ class NumberScan(Scan):
         odd = {
             text
             for text, shape in known.items()
-            if decimal not in shape.simple_with or (one_by_one and shape.doubtful_mark)
+            if decimal not in shape.simple_with or (one_by_one and shape.ambiguous_mark)
         }
-        plain = _undress(joined, decimal)
+        plain = _strip_symbols(joined, decimal)
         texts: list[str | float] = list(cells if plain == joined else plain.split("\0"))
         self.is_plain = plain == joined and not odd
         rejected: list[str] = []
         for i in [i for i, shape in enumerate(shapes) if shape in odd] if odd else ():
             measure = as_measure(cells[i]) if known[shapes[i]].is_number else None
-            texts[i] = measure.number.value(self.thousands) if measure else np.nan
+            texts[i] = measure.value(self.thousands, self.unit) if measure else np.nan
             if not measure:
                 rejected.append(cells[i])
         for cell, count in Counter(rejected).items():
@@ -160,20 +176,28 @@ class NumberScan(Scan):
             values[endless] = np.nan
         return values
 
-    def _weigh(self, known: dict[str, _Shape], cells: Sequence[str], shapes: list[str]) -> None:
+    def _record_spellings(
+        self, known: dict[str, _Shape], cells: Sequence[str], shapes: list[str]
+    ) -> None:
         for text, shape in known.items():
             if not shape.is_number:
                 continue
             if shape.unit == FOOTNOTE:
                 self.footnoted = self.footnoted or cells[shapes.index(text)]
+            elif shape.is_multiplied:
+                self.multipliers.setdefault(shape.unit, cells[shapes.index(text)])
             elif shape.unit and (key := unit_key(shape.unit)) not in self.units:
                 self.units[key] = cells[shapes.index(text)]
-            self.has_bare |= not shape.unit and "%" not in text
+            if shape.is_bound:
+                self.bound = self.bound or cells[shapes.index(text)]
+            elif len(text) > 15 and text.strip().isdecimal():
+                self.long = self.long or cells[shapes.index(text)]
+            self.has_bare |= not (shape.unit or shape.is_bound or "%" in text)
             self.currencies |= CURRENCIES.intersection(text)
             if shape.proven_decimal:
                 self.proven.add(shape.proven_decimal)
-            if (mark := shape.doubtful_mark) and mark not in self.doubtful:
-                self.doubtful[mark] = cells[shapes.index(text)].strip()
+            if (mark := shape.ambiguous_mark) and mark not in self.ambiguous:
+                self.ambiguous[mark] = cells[shapes.index(text)].strip()
             self.has_hundreds |= text.strip("- $€£") == "999"
             self.has_percent |= "%" in text
 
@@ -186,26 +210,34 @@ def _to_shapes(joined: str) -> list[str]:
 class DateScan(Scan):
     kind = "date"
 
-    def __init__(self, day_first: bool, literal: Sequence[str] = ()) -> None:
+    def __init__(
+        self, day_first: bool, literal: Sequence[str] = (), spelling: Spelling = USUAL_SPELLING
+    ) -> None:
         super().__init__(literal)
         self.day_first = day_first
+        self.spelling = spelling  # of years with two digits
         self.proven: set[bool] = set()
         # A cell such as 01/02/2024 that reads both ways.
-        self.doubtful = ""
+        self.ambiguous = ""
         # A cell such as Jan-24, which could also be a day.
         self.month_and_year = ""
         # A cell such as 45322, as a spreadsheet counts days.
         self.serial = ""
-        # The outer parts of cells such as 24-01-31.
-        self._firsts: set[int] = set()
-        self._lasts: set[int] = set()
+        self.short_years: set[int] = set()
+        # The parts of the first different cells such as 24-01-31.
+        self._parts: list[tuple[int, int, int]] = []
 
-    @property
-    def may_start_with_year(self) -> bool:
-        """Whether the part that was read as the year changes as a day does, and not the first."""
-        if len(self._lasts) <= 2 * len(self._firsts):
+    def starts_with_year(self, this_year: int) -> bool:
+        """Whether the last part changes as a day does, and the first as a year does."""
+        if len(self._parts) < 3:
             return False
-        return min(self._firsts) > 12 and 0 < min(self._lasts) <= max(self._lasts) <= 31
+        parts = np.array(self._parts)
+        first, middle, last = parts.T
+        changes = np.count_nonzero(np.diff(parts, axis=0), axis=0)
+        is_valid = middle.max() <= 12 and 0 < last.min() <= last.max() <= 31
+        is_recent = 12 < first.min() <= first.max() <= this_year
+        varies = len(set(last)) > 2 * len(set(first)) and changes[2] > changes[1]
+        return bool(is_valid and (first.max() > 31 or (is_recent and varies)))
 
     def read(self, cells: Sequence[str]) -> Array:
         if set(_to_shapes("\0".join(cells))) <= _ISO_SHAPES:
@@ -213,20 +245,21 @@ class DateScan(Scan):
                 return self._read_iso(cells)
         days = {}
         for cell, count in Counter(cells).items():
-            date = as_date(cell) or as_compact_date(cell)
+            date = as_date(cell, self.spelling) or as_compact_date(cell)
             if not date and (date := as_serial_date(cell)):
                 self.serial = self.serial or cell.strip()
             if not date:
                 self._reject(cell, count)
-            elif None in date:
+            elif None in date[:2]:
                 self.proven.add(date.month_first is None)
             elif date.day_first != date.month_first:
-                self.doubtful = self.doubtful or cell.strip()
+                self.ambiguous = self.ambiguous or cell.strip()
             if date and not self.month_and_year and _MONTH_AND_PAIR.fullmatch(cell.strip()):
                 self.month_and_year = cell
-            if date and (pairs := _THREE_PAIRS.match(cell.strip())):
-                self._firsts.add(int(pairs[1]))
-                self._lasts.add(int(pairs[3]))
+            if date and date.short_year is not None:
+                self.short_years.add(date.short_year)
+                if len(self._parts) < 1000 and (pairs := THREE_PAIRS.match(cell.strip())):
+                    self._parts.append((int(pairs[1]), int(pairs[3]), int(pairs[4])))
             self.found += count if date else 0
             days[cell] = date.value(self.day_first) if date else np.nan
         return np.array([days[cell] for cell in cells], float)

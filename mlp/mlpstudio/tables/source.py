@@ -1,7 +1,11 @@
 """Turns a file or pasted text into a grid, or says what else it is."""
 
+import ctypes
 import io
+import locale
+import os
 import re
+import sys
 from pathlib import Path
 
 import chardet
@@ -13,7 +17,23 @@ from mlpstudio.tables.grid import Grid, cut_blocks, guess_separator
 from mlpstudio.tables.table import Progress, ReadOptions
 from mlpstudio.tables.workbook import read_workbook
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16"]
+# The code page in which a spreadsheet program saves text, and the languages that use it.
+_CODE_PAGES = {
+    "cp1250": "bs cs hr hu pl ro sk sl sq",
+    "cp1251": "be bg kk mk ru sr uk",
+    "cp1253": "el",
+    "cp1254": "az tr",
+    "cp1255": "he",
+    "cp1256": "ar fa ur",
+    "cp1257": "et lt lv",
+    "cp1258": "vi",
+    "cp874": "th",
+    "cp932": "ja",
+    "cp949": "ko",
+    "big5hkscs": "zh_HK zh_TW",
+    "gb18030": "zh",
+}
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FILES = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0\0\0\0|....ftyphei": (
@@ -58,19 +78,41 @@ def open_file(path: Path, options: ReadOptions, progress: Progress) -> Grid:
         if re.match(pattern, data, re.DOTALL):
             raise StudioError(f"This is {what}, not a table.")
     _check_lines(data, progress)
+    page = system_code_page()
     encoding = (
         options.encoding
-        or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"]
+        or chardet.detect(
+            data, include_encodings=[*_UNICODE, page], no_match_encoding=page, max_bytes=len(data)
+        )["encoding"]
     )
     if encoding is None:
         raise StudioError("This is not text in a known encoding; save the table as UTF-8 CSV.")
+    is_guess = not (options.encoding or encoding.lower().startswith("utf") or data.isascii())
     try:
-        grid = open_text(io.TextIOWrapper(io.BytesIO(data), encoding), len(data), options, progress)
+        # The preview must open for another code page to be chosen there.
+        text = io.TextIOWrapper(io.BytesIO(data), encoding, "replace" if is_guess else "strict")
+        grid = open_text(text, len(data), options, progress)
     except (UnicodeError, LookupError) as error:
         raise StudioError(f"The file cannot be read in the encoding {encoding}.") from error
-    grid.encoding = encoding
+    grid.encoding = page if is_guess else encoding
+    if is_guess:
+        grid.notes.append(
+            f"The file is not Unicode, and is read in the code page {page}; if its letters look "
+            "wrong, choose another encoding in the reading options."
+        )
     grid.may_be_orange |= path.suffix.lower() == ".tab"
     return grid
+
+
+def system_code_page() -> str:
+    if sys.platform == "win32":
+        language = locale.windows_locale.get(ctypes.windll.kernel32.GetSystemDefaultLCID(), "")
+    else:
+        language = next(filter(None, map(os.getenv, ("LC_ALL", "LANG"))), "")
+    names = {language[:5], language.partition("_")[0]}
+    return next(
+        (page for page, users in _CODE_PAGES.items() if names & set(users.split())), "cp1252"
+    )
 
 
 def _check_lines(data: bytes, progress: Progress) -> None:

@@ -36,9 +36,27 @@ class ReadOptions(Spec):
     skip_footer: Count | None = None
     header: bool | None = None
     day_first: bool | None = None
+    # For years of two digits: whether 24-01-31 starts with one, and the earliest they can mean.
+    year_first: bool | None = None
+    earliest_year: Annotated[int, Field(ge=1000, le=9000)] | None = None
     kinds: dict[str, Kind] = Field(default_factory=dict)
     # For each column, the texts that are labels there although they look like missing marks.
     literal: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    # For each column, or "*" for all the others, the numbers that stand for a missing value.
+    missing_codes: dict[str, tuple[float, ...]] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How one column was read, so that a later cell of it can be read the same way."""
+
+    decimal: Literal[".", ",", "either"] | None = None
+    day_first: bool | None = None
+    year_first: bool = False
+    earliest_year: int = 1969
+    missing_codes: tuple[float, ...] = ()
+    serial_dates: bool = False  # 45322 is a spreadsheet's count of days
+    has_text: bool = False  # words among its values are missing values
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +71,7 @@ class Column:
     declared_role: Role | None = None
     # What its numbers were written with, such as kg, $ or %. Several are joined by "and".
     unit: str = ""
+    spelling: Spelling = Spelling()
 
     @cached_property
     def missing(self) -> int:

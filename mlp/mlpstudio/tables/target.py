@@ -5,6 +5,7 @@ from itertools import takewhile
 
 import numpy as np
 
+from mlpstudio.tables.names import ROW_NAME
 from mlpstudio.tables.table import Column, Table, name_key
 
 # Strongest first. A weak name counts only on the first or last column.
@@ -41,10 +42,15 @@ def likely_targets(table: Table, useful: list[int]) -> tuple[list[int], str]:
         if re.fullmatch(_WEAK_TARGET_NAMES, keys[i]):
             return [i], "Its name suggests that it is the target."
     answers = [i for i in candidates if _may_be_answer(columns[i])] or candidates
+    if _holds_sorted_labels(columns[0]) and not _holds_labels(columns[last]) and _is_unnamed(table):
+        return [0], "It sorts the rows into a few classes."
+    words = {i: _words(columns[i].name) for i in answers}
+    title = _words(table.name.rpartition(".")[0])
+    if named := [i for i in answers if title and words[i] == title]:
+        return named[-1:], "The file is named after it."
     # A last column of two classes is nearly always the answer, whatever else is there.
     if not _is_yes_or_no(columns[answers[-1]]):
-        words = {i: _words(columns[i].name) for i in answers}
-        subject = _subject(table.name)
+        subject = _subject(title)
         if named := [i for i in answers if words[i] and _stems(words[i]) <= subject]:
             return named[-1:], "The file is named after it."
         usual = [i for i in answers if re.fullmatch(_USUAL_AMOUNTS, " ".join(words[i]))]
@@ -63,9 +69,27 @@ def _may_be_answer(column: Column) -> bool:
     )
 
 
+def _labels(column: Column) -> int:
+    return len(np.unique(column.values[~np.isnan(column.values)][:10_000]))
+
+
 def _is_yes_or_no(column: Column) -> bool:
-    found = np.unique(column.values[:10_000])
-    return int(np.count_nonzero(~np.isnan(found))) == 2 < len(column.values)
+    return _labels(column) == 2 < len(column.values)
+
+
+def _is_unnamed(table: Table) -> bool:
+    return table.options.header is False or table.columns[0].name == ROW_NAME
+
+
+def _holds_labels(column: Column) -> bool:
+    is_whole = column.kind != "date" and not (column.values % 1 > 0).any()
+    return is_whole and 1 < _labels(column) <= min(10, len(column.values) / 4)
+
+
+def _holds_sorted_labels(column: Column) -> bool:
+    """Each label in one run of rows. Years sort rows too, but are no classes."""
+    runs = np.count_nonzero(np.diff(column.values)) + 1
+    return _holds_labels(column) and runs == _labels(column) and column.values.max() < 100
 
 
 def _words(name: str) -> list[str]:
@@ -78,9 +102,8 @@ def _stems(words: list[str]) -> set[str]:
     return {re.sub("(ies|y|s)$", "", word) or word for word in words}
 
 
-def _subject(file_name: str) -> set[str]:
+def _subject(words: list[str]) -> set[str]:
     """The words that say what a file is about: sales, in sales_by_region.csv."""
-    words = _words(file_name.rpartition(".")[0])
     about = takewhile(lambda word: word not in ("by", "per", "vs", "versus", "against"), words)
     return _stems([word for word in about if len(word) > 2 and not word.isdecimal()])
 
