@@ -15,7 +15,7 @@ from mlpstudio.data.dataset import Input, Origin
 from mlpstudio.errors import StudioError
 from mlpstudio.tables.measures import as_measure, unit_key, unit_of
 from mlpstudio.tables.reader import parse_value
-from mlpstudio.tables.table import Column, ReadOptions, name_key
+from mlpstudio.tables.table import Column, Spelling, name_key
 from mlpstudio.tables.values import OTHER_MARK, as_compact_date
 
 EPOCH = datetime(1970, 1, 1)
@@ -29,7 +29,7 @@ class Coder:
         self.column = column
         self.categories = list(column.categories)
         self.saw_percent = False
-        self._options = origin.options()
+        self._options = Spelling(origin.decimal, origin.day_first)
         self._codes = {name: code for code, name in enumerate(column.categories)}
 
     @cached_property
@@ -127,7 +127,7 @@ class Coder:
     def _category(self, value: object) -> float:
         text = str(value).strip()
         if text not in self._codes:
-            key = _loosely(text, None if isinstance(value, Number) else self._options)
+            key = _loosely(text, Spelling() if isinstance(value, Number) else self._options)
             if key is None:
                 return math.nan
             self._codes[text] = self._loose_codes.setdefault(key, len(self.categories))
@@ -136,7 +136,7 @@ class Coder:
         return self._codes[text]
 
 
-def _loosely(text: str, options: ReadOptions | None) -> object:
+def _loosely(text: str, options: Spelling) -> object:
     """What "Red" shares with " red", and "4" with "4.0". None for a mark of a missing value."""
     try:
         number = parse_value(text, "number", options)

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import groupby, islice
 
 import numpy as np
 
@@ -12,22 +12,26 @@ from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
 from mlpstudio.plurals import counted
 from mlpstudio.tables import limits, orange
+from mlpstudio.tables.aligned import Alignment
 from mlpstudio.tables.bulk import Cells, find_cells
-from mlpstudio.tables.grid import Grid, Row, is_blank, split_rows
-from mlpstudio.tables.layout import Layout, filled, uncomment
+from mlpstudio.tables.grid import MOST_TITLES, Grid, Row, is_blank, split_rows
+from mlpstudio.tables.layout import MOST_UNIT_ROWS, Layout, filled, is_rule, uncomment
 from mlpstudio.tables.names import ROW_NAME, column_names, with_groups, with_parts
 from mlpstudio.tables.table import ReadOptions, name_key
 from mlpstudio.tables.values import kind_of
 from mlpstudio.tables.wording import quoted, quoted_rows
 
 _SAMPLE_ROWS = 200
-_MOST_UNIT_ROWS = 3
 _SAMPLE_CELLS = 200_000
 _COMMENT = re.compile(r'\n"?[^\S\n]*#(?!N/A)')
 _TALLIES = {
     "empty": "Skipped {}, being empty.",
     "comment": "Skipped {} of comments.",
     "header": "Skipped {} repeating the column names.",
+    "title": "Skipped {} with a title and no values.",
+    "padded": "Found {} with doubled tabs, which are read as single ones.",
+    "remark": "Found {} with a remark after the last column, which is left out.",
+    "ditto": "Found {} with ditto marks, which repeat the cell above.",
     "short": "Found {} with too few cells; the last columns are read as missing there.",
     "lines": "Found {} with a line break inside quotes, which is read as part of the cell.",
 }
@@ -43,16 +47,20 @@ class Body:
         # The number of data rows before each block, filled in as the blocks are first read.
         self.starts = [0]
         blocks = list(grid.blocks)
+        self._alignment = Alignment(blocks[0]) if blocks and self.separator == " " else None
         head, gaps = self._take(blocks, 0, options.skip_rows or 0)
         if not head:
             raise StudioError("The table is empty.")
+        taken = len(head)
         self._read_top(head, gaps, grid, options)
-        tail = self._take(blocks, -1, options.skip_footer or 0)[0]
+        removed = taken - len(head)
+        tail, tail_gaps = self._take(blocks, -1, options.skip_footer or 0)
         if not blocks:
+            tail_gaps = {at - removed for at in gaps} | {at + len(head) for at in tail_gaps}
             head, tail = [], head + tail
         footer = options.skip_footer
         if footer is None:
-            footer = 0 if grid.header else self._layout.count_footer(tail)
+            footer = 0 if grid.header else self._layout.count_footer(tail, tail_gaps, self._header)
         self.skip_footer = footer
         if footer:
             shown = quoted_rows(tail[-footer:])
@@ -65,20 +73,21 @@ class Body:
 
     def _take(self, blocks: list[str], end: int, extra: int) -> tuple[list[Row], set[int]]:
         """Remove blocks from one end, for their rows and the places where blank rows were."""
-        parts: list[list[Row]] = []
-        gaps: set[int] = set()
+        taken: list[Row] = []
         count = cells = 0
         while blocks and (count < extra + 5 or (count < _SAMPLE_ROWS and cells < _SAMPLE_CELLS)):
-            parts.append([])
-            for row in self._split(blocks.pop(end), self.tally):
-                if is_blank(row):
-                    self.tally["empty"] += 1
-                    gaps.add(count)
-                else:
-                    limits.check_shape(0, len(row))
-                    parts[-1].append(row)
-                    count, cells = count + 1, cells + len(row)
-        return [row for part in (parts[::-1] if end else parts) for row in part], gaps
+            part = self._split(blocks.pop(end), self.tally)
+            taken = part + taken if end else taken + part
+            widths = [len(row) for row in part if not is_blank(row)]
+            limits.check_shape(0, max(widths, default=0))
+            count, cells = count + len(widths), cells + sum(widths)
+            self.tally["empty"] += len(part) - len(widths)
+            # One blank row stands for a run of them, which may be very long.
+            taken = [
+                row for blank, run in groupby(taken, is_blank) for row in ([[]] if blank else run)
+            ]
+        blanks = [at for at, row in enumerate(taken) if not row]
+        return [row for row in taken if row], {at - before for before, at in enumerate(blanks)}
 
     def _read_top(self, head: list[Row], gaps: set[int], grid: Grid, options: ReadOptions) -> None:
         """Remove the titles and the header from `head`, and name the columns."""
@@ -86,11 +95,13 @@ class Body:
         if skip >= len(head):
             raise StudioError(f"No rows are left after skipping {skip:,}.")
         if self.separator == " ":
-            for row in head[skip : skip + _SAMPLE_ROWS]:
-                if row[0] == "#" and len(row) > 1:
-                    row[:2] = [f"# {row[1]}"]
+            for row in head[skip : skip + MOST_TITLES]:
+                if row[0] in ("#", "%", "//") and len(row) > 1:
+                    row[:2] = [f"{row[0]} {row[1]}"]
+                elif re.match(r"#[^\W\d]", row[0]) and len(row) != len(head[-1]):
+                    row[0] = f"# {row[0][1:]}"
         declared = orange.read_header(head, grid) if not skip and options.header is not False else 0
-        layout = self._layout = Layout(head[skip : skip + _SAMPLE_ROWS], gaps)
+        layout = self._layout = Layout(head[skip : skip + MOST_TITLES], gaps)
         if grid.header or options.skip_rows is not None:
             has_header = grid.header or layout.is_header(0)
         else:
@@ -105,7 +116,7 @@ class Body:
         del head[: skip + self.has_header + declared]
         if header and skip:
             header = with_groups(header, above)
-        for _ in range(_MOST_UNIT_ROWS if header and not grid.header else 0):
+        for _ in range(MOST_UNIT_ROWS if header and not grid.header else 0):
             if len(head) < 2 or not layout.is_units(head[0]):
                 break
             self.notes.append(f"Skipped a row of units or further names: {quoted_rows(head[:1])}.")
@@ -129,11 +140,14 @@ class Body:
                     "The rows have one more cell than there are column names, as when a decimal "
                     "comma lacks its quotes; save the table with semicolons."
                 )
-            if len(set(firsts)) == len(firsts):
+            # Names of rows are all different, and a class has fewer values than a measurement.
+            distinct = len(set(firsts))
+            if distinct == len(firsts) or distinct < len({row[-1] for row in rows}) / 2:
                 header = [ROW_NAME, *header]
-                self.notes.append("The first column has no name, and is read as names of rows.")
-            else:
-                self.notes.append("The rows have one more cell than there are column names.")
+            self.notes.append(
+                "The rows have one more cell than there are names, so the names may be shifted; "
+                f"the {'first' if header[0] == ROW_NAME else 'last'} column is left without one."
+            )
         elif len(header) < self.width - 1 and last_is_used:
             raise StudioError(
                 f"The table has {len(header)} column names but {self.width} cells in most rows; "
@@ -158,23 +172,36 @@ class Body:
         for row in self._split(block, tally) if isinstance(block, str) else block:
             if (
                 len(row) != width
+                or not row[-1]
                 or (first := row[0].strip().lower()) in suspects
-                or first[0] == "#"
+                or first.startswith(("#", "---", "==="))
             ):
                 if reason := self._why_skipped(row):
                     tally[reason] += 1
+                    if reason == "header" and rows and width > 2 and len(filled(rows[-1])) == 1:
+                        tally["title"] += bool(rows.pop())
                     continue
-                if len(row) > width and not is_blank(row[width:]):
-                    raise StudioError(
-                        f"Data row {self.starts[index] + len(rows) + 1:,} has {len(row)} cells "
-                        f"where the table has {width} columns, so a cell that holds the separator "
-                        f"may lack its quotes: {quoted([self.separator.join(row)])}."
-                    )
-                tally["short"] += len(row) < min(width, self.named_width)
-                row = row[:width] + [""] * (width - len(row))
+                row = self._fitted(row, self.starts[index] + len(rows) + 1, tally)
+            if '"' in row and rows:
+                row = [above if cell == '"' else cell for cell, above in zip(row, rows[-1])]
+                tally["ditto"] += 1
             rows.append(row)
         self.count_rows(index, len(rows))
         return rows
+
+    def _fitted(self, row: Row, number: int, tally: Counter[str]) -> Row:
+        width = self.width
+        if len(row) <= width or is_blank(row[width:]):
+            tally["short"] += len(row) < min(width, self.named_width)
+            return row[:width] + [""] * (width - len(row))
+        if not (fitted := self._layout.fit(row, width, self.separator)):
+            raise StudioError(
+                f"Data row {number:,} has {len(row)} cells where the table has {width} columns, "
+                "so a cell that holds the separator may lack its quotes: "
+                f"{quoted([self.separator.join(row)])}."
+            )
+        tally[fitted[1]] += 1
+        return fitted[0]
 
     def tidy_cells(self, index: int) -> Cells | None:
         """A block's cells, unless it needs `rows`. Empty rows and headers may be among them."""
@@ -240,21 +267,27 @@ class Body:
         rows = split_rows(block, self.separator)
         if len(rows) < block.count("\n"):
             tally["lines"] += sum("\n" in "".join(row) for row in rows)
+        elif (aligned := self._alignment) and '"' not in block:
+            for i, line in enumerate(block[:-1].split("\n")):
+                if len(rows[i]) not in (0, aligned.width) and line[0] != "#":
+                    rows[i] = aligned.split(line, rows[i])
         return rows
 
     def _why_skipped(self, row: Row) -> str:
-        if is_blank(row):
+        if is_blank(row) or (is_rule(row) and self.width > 1):
             return "empty"
         if row[0].lstrip().startswith("#") and kind_of(row[0]) != "empty":
             alone = self.width > 1 and len(row) < self.width and len(filled(row)) == 1
             spaced = re.match(r"#+( |$)", row[0].lstrip())
             if alone or (spaced and (len(row) != self.width or 0 in self._layout.typed)):
                 return "comment"
-        if self._header and self.width > 1:
-            cells = filled(row)
-            if len(cells) == len(self._header) and list(map(name_key, cells)) == self._header:
-                return "header"
-        return ""
+        if self.width == 1:
+            return ""
+        cells, header = filled(row), self._header
+        if len(cells) == len(header) and all(map(str.__eq__, map(name_key, cells), header)):
+            return "header"
+        is_alone = len(cells) == 1 and row[0].strip() and kind_of(row[0]) == "category"
+        return "title" if is_alone and 0 in self._layout.typed else ""
 
 
 def _may_have_comments(block: str) -> bool:

@@ -7,8 +7,10 @@ import numpy as np
 from mlpstudio.arrays import Array
 
 # 99, 999.9, 9998 and 777, the ends of a 16-bit integer, and the fill values of scientific formats.
-_CODE = re.compile(r"9{2,}(\.9+|\.25)?|9\.9+|9+[6-8]|7{2,}|8{2,}|3276[78]|65535|[\d.]+e\+[23]\d")
-_NEGATIVE_CODE = re.compile(r"-(9|\d0{2,3})")
+_CODE = re.compile(
+    r"9{2,}(\.9{1,2}|\.25)?|9\.9+|9+[6-8]|7{2,}|8{2,}|3276[78]|65535|[\d.]+e\+[23]\d"
+)
+_NEGATIVE_CODE = re.compile(r"-(9|\d0{2,3}|\d99+0*)")
 _MOST_CODES = 4
 _FEWEST_VALUES = 5
 
@@ -31,7 +33,10 @@ def missing_codes(columns: dict[int, Array]) -> dict[int, tuple[float, ...]]:
 
 def _ends(values: Array) -> list[float]:
     low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
-    return [end for end in {min(low, 0), max(high, 0)} if _looks_like_code(end)]
+    ends = [high] if high > 0 and _looks_like_code(high) else []
+    if low < 0 and (_looks_like_code(low) or (low < -99 and low.is_integer())):
+        ends.append(low)
+    return ends
 
 
 def _looks_like_code(value: float) -> bool:
@@ -60,8 +65,12 @@ def _is_far(code: float, count: int, rest: Array, is_known: bool) -> bool:
     gap, span = max(low - code, code - high), high - low
     if is_known:
         return gap > span / (2 if code < 0 else 1) or code <= -9 < 0 <= low
+    if code in (-999, -9999, -99999):
+        return gap > span or low >= 0
     if len(rest) < _FEWEST_VALUES or not span:
         return False
+    if not _looks_like_code(code):
+        return count > 2 and gap > 5 * span
     if code < 0:
         is_round = code % 100 == 0  # once, it may well be an amount
         return (count > 1 or not is_round) and (gap > span or low >= 0)

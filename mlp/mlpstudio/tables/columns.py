@@ -13,10 +13,11 @@ from mlpstudio.tables.conventions import Conventions
 from mlpstudio.tables.grid import split_rows
 from mlpstudio.tables.scans import DateScan, LabelScan, NumberScan, Scan
 from mlpstudio.tables.table import Kind, Progress
-from mlpstudio.tables.values import as_date, is_always_missing
+from mlpstudio.tables.values import as_compact_date, as_date, as_serial_date, is_always_missing
 
 _CODE = re.compile(r"\d+[-/ ]?[^\W\d]{1,4}|[^\W\d]{1,3}-?\d+|\d+-\d+|[A-Z][A-Z./\d -]*\d")
 _FEW = 10  # As categories, more different values than this would be of little use.
+_DATE_NAME = re.compile(r"(?<![a-z])(dates?|datum|fecha|timestamp|dob)(?![a-z])", re.IGNORECASE)
 _MOST_PASSES = 6
 
 
@@ -198,6 +199,8 @@ class ColumnReader:
             if scan.invalid and not self._are_typos(scan, self.column(i)):
                 self.codes[i] = list(scan.invalid)
                 return LabelScan()
+            if isinstance(scan, NumberScan) and _are_dates(self.body.names[i], self.column(i)):
+                return self._start(i, "date")
             if isinstance(scan, NumberScan) and (code := _numeric_code(scan, self.column(i))):
                 self.codes[i] = [code] if scan.has_bare else []
                 return LabelScan()
@@ -243,13 +246,24 @@ class ColumnReader:
         return distinct > min(_FEW, len(values) * 0.7)
 
 
+def _are_dates(name: str, values: Array) -> bool:
+    """Dates saved as 20240131, or under a date's name as a spreadsheet's 45322."""
+    if not (len(values) and np.fmin.reduce(values) >= 10_000):
+        return False
+    cells = [f"{value:.12g}" for value in np.unique(values[~np.isnan(values)][:1000]).tolist()]
+    if _DATE_NAME.search(name):
+        return all(as_compact_date(cell) or as_serial_date(cell) for cell in cells)
+    return len(cells) > 2 and all(map(as_compact_date, cells))
+
+
 def _numeric_code(scan: NumberScan, values: Array) -> str:
     """A cell that reads as a number but is a label here, such as 007, 3+, <=50K or 2B."""
     marked = scan.bound or next(iter(scan.multipliers.values()), "")
     if not (marked or scan.padded or scan.long):
         return ""
     values = values[~np.isnan(values)]
-    are_few = len(np.unique(values[:10_000])) <= _FEW
+    distinct = len(np.unique(values[:10_000]))
+    are_few = distinct <= _FEW
     has_fractions = bool(scan.proven or scan.ambiguous)
     if scan.bound and not scan.has_bare and are_few:
         return scan.bound
@@ -257,7 +271,9 @@ def _numeric_code(scan: NumberScan, values: Array) -> str:
         return ""
     if scan.long and (are_few or np.abs(values).min() >= 1e15):
         return scan.long  # A float would round it.
-    if len(scan.padded) > 2 and are_few:  # Months and days have two digits.
+    if (
+        len(scan.padded) > 2 and are_few and distinct < len(values)
+    ):  # Months and days have two digits.
         return scan.padded
     return marked if are_few or (scan.multipliers and scan.invalid) else ""
 

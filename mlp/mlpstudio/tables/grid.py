@@ -24,6 +24,8 @@ _LONGEST_BLOCK = 1 << 22
 _QUOTED = r'"((?:[^"]++|"")*+)"'
 _WORD = re.compile(rf"{_QUOTED}(?=[ \t\n])|([^ \t\n]+)|\n")
 _SEPARATORS = "\t;,| "
+_STARTS_AS_NUMBER = re.compile(r"[-+ ]*\.?\d")
+MOST_TITLES = 1000
 
 
 @dataclass
@@ -77,7 +79,8 @@ def join_blocks(rows: Iterable[Row], width: int) -> Iterator[str]:
 
 def split_rows(block: str, separator: str) -> list[Row]:
     # split() would also part 1 234 at its no-break space.
-    if '"' not in block and (separator != " " or block.isascii()):
+    is_unquoted = '"' not in block or _has_dittos(block, separator)
+    if is_unquoted and (separator != " " or block.isascii()):
         mark = None if separator == " " else separator
         return [line.split(mark) for line in block[:-1].split("\n")]
     if separator == " ":
@@ -89,6 +92,17 @@ def split_rows(block: str, separator: str) -> list[Row]:
         except (csv.Error, ValueError):
             pass
     return _split_loosely(block, separator)
+
+
+def _has_dittos(block: str, separator: str) -> bool:
+    """Whether every quote is a cell by itself, in lines that are whole rows as they stand."""
+    mark, start = None if separator == " " else separator, block.index('"')
+    if block[start + 1] not in (separator, "\n"):
+        return False
+    rows = [line.split(mark) for line in block[:-1].split("\n")]
+    quoted = [row for row in rows if '"' in "".join(row)]
+    are_alone = sum(row.count('"') for row in quoted) == block.count('"')
+    return are_alone and set(map(len, quoted)) == {usual_width(rows)}
 
 
 def _split_loosely(block: str, separator: str) -> list[Row]:
@@ -123,23 +137,23 @@ def is_blank(row: Row) -> bool:
 
 
 def usual_width(rows: list[Row]) -> int:
-    """The number of cells in most rows. Wide rows count for more, as titles are narrow."""
-    counts = Counter(map(len, rows))
-    return max(counts, key=lambda n: (counts[n] * min(n, 3), n), default=0)
+    """The number of cells in most rows. Titles are narrow and wordy, so they count for less."""
+    weights: Counter[int] = Counter()
+    for row in rows:
+        has_number = any(map(_STARTS_AS_NUMBER.match, row[:2] + row[-1:]))
+        weights[len(row)] += min(len(row), 3) * (1 + has_number)
+    return max(weights, key=lambda n: (weights[n], n), default=0)
 
 
 def guess_separator(block: str) -> str:
     """The separator that gives rows of one width, and leaves most numbers and dates whole."""
-    lines = [line for line in block.split("\n", 500)[:500] if line.strip(_SEPARATORS)]
+    lines = [line for line in block.split("\n", MOST_TITLES)[:-1] if line.strip(_SEPARATORS)]
     lines = [line for line in lines if not line.startswith("# ")] or lines
     if not lines:
         return max(_SEPARATORS, key=block.count)
-    sample, length = [], 0
-    for line in lines[:120]:
-        sample.append(line)
-        length += len(line)
-        if length > 20_000 and len(sample) >= 3:
-            break
+    # The top may be all titles, so most lines are taken from further down.
+    count = min(max(20_000 * len(lines) // sum(map(len, lines)), 3), 120)
+    sample = lines if len(lines) <= count else lines[: count // 6 + 1] + lines[count // 6 - count :]
     text = "\n".join(sample) + "\n"
     for separator in _SEPARATORS[:-1]:
         if '"' not in text:
@@ -184,6 +198,9 @@ def _score(text: str, separator: str) -> float:
     whole_share = whole / max(1, sum(len(cell) + 1 for cell in cells))
     has_names = all(kind_of(cell) in ("category", "empty") for cell in fitting[0])
     even = len(fitting) / len(rows)
+    # A tab is hardly ever part of a cell.
+    if sum("\t" in "".join(map(str.strip, row)) for row in fitting) > len(fitting) / 2:
+        return 0.5 * even
     if separator == " ":  # Spaces turn up in any text, so they need more to show for it.
         return 0.6 * even + 1.3 * whole_share + 0.3 * has_names * (even == 1 or whole > 0)
     return even + whole_share + 0.3 * has_names

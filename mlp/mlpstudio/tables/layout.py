@@ -1,8 +1,9 @@
-"""Finds the header, and the titles and footers around the data."""
+"""Finds the longest block of rows that fit the same columns, and the header above it."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from mlpstudio.tables.grid import Row, usual_width
@@ -10,8 +11,9 @@ from mlpstudio.tables.measures import is_unit
 from mlpstudio.tables.table import Kind, name_key
 from mlpstudio.tables.values import as_number, kind_of
 
-_MOST_TITLES = 100
-_MOST_FOOTERS = 30
+MOST_UNIT_ROWS = 3
+_MOST_FOOTERS = 200
+_SURE_BLOCK = 60  # rows
 _JUDGED_COLUMNS = 100
 _SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|summe|gesamt(ergebnis|summe)?|totaal|totale|total général|suma"
@@ -50,25 +52,62 @@ class Layout:
             if kinds and (kind := kinds.most_common(1)[0][0]) != "category":
                 self.typed[i] = kind
 
+    @cached_property
+    def _has_measurements(self) -> bool:
+        return any(len({row[i] for row in self.body}) > 5 for i in self.typed)
+
     def find_header(self) -> tuple[int, bool]:
         """How many rows stand above the table, and whether it starts with names."""
-        top = self.rows[:_MOST_TITLES]
+        top = self.rows
         if not self.typed:
             least = max(min(2, self.width), (self.usual_filled + 1) // 2 + (self.usual_filled > 3))
             full = (i for i, row in enumerate(top) if len(filled(row)) >= least)
             start = next((i for i in full if not _is_comment(top[i])), 0)
             return start, self.is_header(start)
-        first_data = next((i for i, row in enumerate(top) if self._is_data(row)), len(top))
-        # Details such as "Year, 2024" can pass for data, but then a gap parts them from the table.
-        places = [i for i in range(len(top)) if i <= first_data or (i in self.after_gap and i < 20)]
-        named = [i for i in places if self._names_columns(top[i]) and self._is_wide(top[i])]
-        named = [i for i in named if not _is_comment(top[i])] or [
-            i for i in named if i == first_data - 1 and len(uncomment(top[i])) == self.width
-        ]
+        first = self._block_start()
+        above = range(min(first, len(top) - 1), -1, -1)
+        # The nearest rows of names, with at most a ruled line or two between them.
+        named: list[int] = []
+        for i in (i for i in above if not _is_comment(top[i]) and self._is_names(top[i])):
+            if named and (named[0] - i > MOST_UNIT_ROWS or named[-1] in self.after_gap):
+                break
+            named.append(i)
+        named = named or [i for i in above[:4] if self._is_commented_names(top[i])]
         if named:
-            return max(named, key=lambda i: self._header_score(top[i])), True
-        start = next((i for i, row in enumerate(top) if not self._is_title(row)), 0)
-        return start, len(self.rows) == 1 and self.is_header(0)
+            header = top[max(named[::-1], key=lambda i: self._header_score(top[i]))]
+            return top.index(header), True
+        start = next((i for i in above if self._is_title(top[i])), -1) + 1
+        return min(start, len(top) - 1), len(top) == 1 and self.is_header(0)
+
+    def _block_start(self) -> int:
+        """Where the block with most rows of data begins. Details above it can pass for data."""
+        start = best = lead = most = 0
+        for i, row in enumerate(self.rows):
+            if self._is_data(row):
+                lead += 1
+                if lead > most:
+                    best, most = start, lead
+                if lead > _SURE_BLOCK:
+                    break
+            elif self._starts_table(self.rows, i, self.after_gap):
+                lead = 0
+            elif self._is_title(row):
+                lead -= 1
+            if lead <= 0:
+                start, lead = i + 1, 0
+        return best if most else len(self.rows)
+
+    def _starts_table(self, rows: list[Row], at: int, after_gap: set[int]) -> bool:
+        """Whether a row holds names, after a gap or a title."""
+        is_apart = at in after_gap or len(filled(rows[at - 1])) == 1 < self.width
+        return is_apart and self._count(rows[at])[1] > 1 and self._is_names(rows[at])
+
+    def _is_names(self, row: Row) -> bool:
+        return self._names_columns(row) and self._is_wide(row)
+
+    def _is_commented_names(self, row: Row) -> bool:
+        names = uncomment(row)
+        return len(names) == self.width and not self._count(names)[0] and self._is_names(row)
 
     def is_header(self, at: int) -> bool:
         row = self.rows[at]
@@ -85,6 +124,8 @@ class Layout:
 
     def is_units(self, row: Row) -> bool:
         """Whether a row just below the header holds units, more names or a ruled line."""
+        if _is_comment(row):
+            return False
         if all(re.fullmatch(r"[-=:+]+", cell) for cell in filled(row)):
             return len(self.typed) > 0 and self.width > 1
         values, words = self._count(row)
@@ -114,11 +155,35 @@ class Layout:
             len({row[i] for i in self.typed if i < len(row)}) > 1 and words > 1
         )
 
-    def count_footer(self, tail: list[Row]) -> int:
-        count = 0
-        while count < min(_MOST_FOOTERS, len(tail) - 1) and self._is_footer(tail, -1 - count):
-            count += 1
-        return count
+    def count_footer(self, tail: list[Row], after_gap: set[int], names: list[str]) -> int:
+        """How many rows lie below the block: remarks, a legend or another table."""
+        stop = len(tail)
+        for at in sorted({gap + k for gap in after_gap for k in range(3)} & {*range(1, stop)}):
+            keys = [name_key(cell) for cell in filled(tail[at])]
+            if keys != names and self._starts_table(tail, at, after_gap):
+                stop = at
+                break
+        for at in range(stop - 1, max(stop - 1 - _MOST_FOOTERS, 0), -1):
+            row = tail[at]
+            has_values = self._count(row)[0] > 0 and len(row) == self.width
+            is_apart = at in after_gap and self.typed and not has_values
+            if is_apart or is_rule(row) or self._is_footer(tail, at - len(tail)):
+                stop = at
+            elif has_values or not self.typed or self._is_data(row):
+                break
+        return len(tail) - stop
+
+    def fit(self, row: Row, width: int, separator: str) -> tuple[Row, str] | None:
+        """A row with too many cells as the table has them, where its values show how."""
+        last = width - 1
+        if separator == "\t" and len(cells := [cell for cell in row if cell.strip()]) == width:
+            return (cells, "padded") if not self._count(cells)[1] else None
+        if not self.typed or self._count(row)[1]:
+            return None
+        if last not in self.typed:
+            return ([*row[:last], " ".join(row[last:])], "") if separator == " " else None
+        is_remark = kind_of(filled(row[width:])[0]) == "category"
+        return (row[:width], "remark") if is_remark else None
 
     def _is_footer(self, tail: list[Row], at: int) -> bool:
         row = tail[at]
@@ -189,13 +254,16 @@ class Layout:
         if _is_comment(row) or row[0].strip().endswith(":"):
             return True
         values, words = self._count(row)
+        if len(row) != self.width and (words or len(row) < self.width / 2):
+            return True
         return not (values or self._has_usual_labels(row)) and bool(words or len(row) < self.width)
 
     def _names_columns(self, row: Row) -> bool:
-        if self._has_usual_labels(row):
-            return False
         row = uncomment(row)
         values, words = self._count(row)
+        # Among a few small whole numbers a word may be one more label, as "more" is beside 2 and 4.
+        if self._has_usual_labels(row) and (values or not self._has_measurements):
+            return False
         if len(row) == self.width - 1 and all(kind_of(cell) == "category" for cell in row):
             return True
         if words and (words > values or (words == values and row is self.rows[0])):
@@ -219,7 +287,8 @@ class Layout:
         if all(1800 <= name <= 2100 for name in names) and 0 not in steps:
             years_below = sum(1500 <= value <= 2500 for value in below) > len(below) / 2
             if len(names) == 1:
-                return not any(1000 <= value <= 4000 for value in below)
+                alike = (value for value in below if value.is_integer() or len(row) == len(places))
+                return not any(1000 <= value <= 4000 for value in alike)
             return fractions or not years_below
         if len(steps) != 1 or min(steps) <= 0:
             return False
@@ -235,8 +304,12 @@ def _value(cell: str) -> float:
     return number.value("") if number else 0.0
 
 
+def is_rule(row: Row) -> bool:
+    return bool(re.match(r" *[-=*_~+]{3}", row[0])) and not "".join(row).strip("-=*_~+ ")
+
+
 def _is_comment(row: Row) -> bool:
-    return bool(re.match(r"(#|//|%) +\S|##|```", row[0])) and not re.match("(#|%) of", row[0])
+    return row == ["#"] or bool(re.match(r"(?![#%] of)((#|//|%) +\S|##|```)", row[0]))
 
 
 def uncomment(header: Row) -> Row:

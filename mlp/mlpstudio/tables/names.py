@@ -30,6 +30,14 @@ def with_parts(header: Row, below: Row) -> Row:
     """A name that is merged across columns gives way to the names of its parts below it."""
     if len(below) != len(header):
         return header
+    uses = Counter(name.strip() for name in header)
+    if (
+        all(map(str.strip, header[1:])) and max(uses.values()) > 1
+    ):  # A name may also be written out above each of its parts.
+        return [
+            f"{name} {part}" if uses[name.strip()] > 1 else name
+            for name, part in zip(header, below)
+        ]
     parts = [not name.strip() and any(map(str.isalpha, part)) for name, part in zip(header, below)]
     merged = [
         part if is_part or (next_is_part and part.strip()) else name

@@ -24,12 +24,12 @@ def read_header(head: list[Row], grid: Grid) -> int:
     types = [cell.strip() for cell in head[1]] if len(head) > 1 else []
     # A type can also be a list of the labels, parted by spaces.
     known = all(cell in _KINDS or not cell or " " in cell for cell in types)
-    if not known or not any(cell in _KINDS for cell in types):
-        _read_prefixes(head[0], grid)
-        return 0
     flags = [cell.split() for cell in head[2]] if len(head) > 2 else []
     # Without any role that row is blank, and so already gone.
     has_flags = bool(flags) and all(f in _ROLES or "=" in f for cell in flags for f in cell)
+    if not known or not (has_flags or any(cell in _KINDS for cell in types)):
+        _read_prefixes(head[0], grid)
+        return 0
     grid.header = True
     grid.kinds = {i: _KINDS.get(cell, "category") for i, cell in enumerate(types) if cell}
     if has_flags:

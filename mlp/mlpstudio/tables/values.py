@@ -93,6 +93,7 @@ _EARLY_TIME = re.compile(r"(\D+\d\d? |)(\d\d?:\d\d(?::[\d.]+)?(?: ?[ap]m)?),? (.
 THREE_PAIRS = re.compile(r"(\d\d)([-/.])(\d\d)\2(\d\d)\b")
 _EPOCH = datetime.date(1970, 1, 1).toordinal()
 _COMPACT_DATE = re.compile(rf"{_FULL_YEAR}(\d\d)(\d\d)(?:\.0)?", re.ASCII)
+_COMPACT_TIME = re.compile(r"(\d{4})(\d\d)(\d\d)[t:_ ](\d\d):?(\d\d):?(\d\d)?z?", re.ASCII)
 _SERIAL_DATE = re.compile(r"[1-6]\d{4}(?:[.,]\d+)?", re.ASCII)  # from 1927 to 2091
 SERIAL_OF_1970 = 25_569
 
@@ -180,6 +181,8 @@ def as_date(text: str, spelling: Spelling = USUAL_SPELLING) -> Date | None:
         return None
     if early := _EARLY_TIME.fullmatch(text):
         text = early.expand(r"\1\3 \2")
+    if compact := _COMPACT_TIME.fullmatch(text):
+        text = compact.expand(r"\1-\2-\3 \4:\5:") + (compact[6] or "00")
     short_year = None
     if (pairs := THREE_PAIRS.match(text)) and (spelling.year_first or int(pairs[1]) > 31):
         short_year = int(pairs[1])

@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from itertools import islice
 from typing import IO
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -13,8 +14,10 @@ from mlpstudio.errors import StudioError
 from mlpstudio.tables import limits
 from mlpstudio.tables.grid import Grid, Row, join_blocks
 from mlpstudio.tables.table import Progress, name_key
+from mlpstudio.tables.values import kind_of
 from mlpstudio.tables.wording import quoted
 
+_LONG_TABLE = 45  # rows
 _XLSX_CELL = re.compile(rb'\sr="([A-Z]+)(\d{1,10})"[^<>]*+(?<!/)>')
 _ODS_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)(?=[\s/>])([^<>]*)>")
 _ODS_REPEATS = re.compile(rb'-repeated="(\d{1,18})"')
@@ -74,17 +77,29 @@ def _fill(grid: Grid, data: bytes, wanted: str | None) -> Iterator[float]:
 
 
 def _first_table(book: CalamineWorkbook, names: list[str]) -> CalamineSheet:
-    """Passes over cover sheets, which have a single column or hardly any rows."""
-    largest = None
+    """The first sheet whose table is not far shorter than the longest, as a cover sheet's is."""
+    lengths: dict[str, float] = {}
     for name in names:
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        if sheet.width > 1 and sheet.height > 4:
-            return sheet
-        if largest is None or (sheet.width > 1, sheet.height) > (largest.width > 1, largest.height):
-            largest = sheet
-    if largest is None:
+        lengths[name] = min(
+            sum(map(_worth, islice(sheet.iter_rows(), 500 * bool(sheet.height)))), _LONG_TABLE
+        )
+        if lengths[name] == _LONG_TABLE or lengths[names[0]] >= _LONG_TABLE / 3:
+            break
+    if not lengths:
         raise StudioError("The workbook has no sheet of cells.")
-    return largest
+    chosen = next(name for name in lengths if lengths[name] >= max(lengths.values()) / 3)
+    return (
+        sheet if chosen == sheet.name else book.get_sheet_by_name(chosen, load_merged_cells=False)
+    )
+
+
+def _worth(row: Sequence[object]) -> float:
+    """How much a row looks like one of a table: it has several cells, and numbers among them."""
+    cells = [cell for cell in row[:100] if cell != ""]
+    if len(cells) < 2:
+        return 0.01 * len(cells)
+    return 1 if any(kind_of(str(cell)) == "number" for cell in cells) else 0.2
 
 
 def _texts(row: Sequence[object], grid: Grid) -> Row:
