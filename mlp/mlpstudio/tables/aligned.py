@@ -6,22 +6,23 @@ from itertools import pairwise
 from mlpstudio.tables.grid import MOST_TITLES, Row, usual_width
 
 _NUMBER = re.compile(r"[-+]?[.\d]")
-_WIDE_GAP = re.compile(r" *\t\s*|\s{2,}")
-_GAP_BEFORE_NAME = re.compile(r"\s++(?![(\[])")  # not before a unit, as in Time (s)
+_WORD = re.compile(r"[^ \t]+")
+_WIDE_GAP = re.compile(r"[ \t]{2,}|\t")
+_GAP_BEFORE_NAME = re.compile(r"[ \t]++(?![(\[])")  # not before a unit, as in Time (s)
 
 
 class Alignment:
     def __init__(self, block: str) -> None:
         lines = [line for line in block.split("\n", MOST_TITLES)[:-1] if _has_values(line)]
         lines = lines[len(lines) // 4 :][-200:]
-        words = [line.split() for line in lines]
+        words = [_WORD.findall(line) for line in lines]
         self.width = usual_width(words)
         self.cuts: list[int] = []
         counts, wide_counts = {*map(len, words)}, {len(_by_wide_gaps(line)) for line in lines}
         if len(counts) > 1 and len(wide_counts) == 1 and min(wide_counts) > min(counts) / 2:
             self.width = min(wide_counts)
         elif len(lines) > 2:
-            spans = {word.span() for line in lines for word in re.finditer(r"\S+", line)}
+            spans = {word.span() for line in lines for word in _WORD.finditer(line)}
             used = {place for span in spans for place in range(*span)}
             cuts = sorted(place + 1 for place in used if place + 1 not in used)[:-1]
             # Words that line up only by chance give fewer columns than any line has words.

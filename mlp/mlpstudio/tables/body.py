@@ -128,6 +128,11 @@ class Body:
         # A row of numbers may be data even where it equals the header.
         self._header = [name_key(cell) for cell in filled(header)] if in_words else []
         self._first_name = header[0].strip().lower() if header else ""
+        if self.separator == " " and len(header) > (
+            width := max(map(len, rows), default=len(header))
+        ):
+            self.notes.append("There are more names than columns, so the last ones are joined.")
+            header = [*header[: width - 1], " ".join(header[width - 1 :])]
         self.width = max(layout.width, len(header))
         last_is_used = any(row[-1].strip() for row in rows if len(row) == self.width)
         if not header:

@@ -13,11 +13,10 @@ from mlpstudio.tables.conventions import Conventions
 from mlpstudio.tables.grid import split_rows
 from mlpstudio.tables.scans import DateScan, LabelScan, NumberScan, Scan
 from mlpstudio.tables.table import Kind, Progress
-from mlpstudio.tables.values import as_compact_date, as_date, as_serial_date, is_always_missing
+from mlpstudio.tables.values import as_date, is_always_missing
 
 _CODE = re.compile(r"\d+[-/ ]?[^\W\d]{1,4}|[^\W\d]{1,3}-?\d+|\d+-\d+|[A-Z][A-Z./\d -]*\d")
 _FEW = 10  # As categories, more different values than this would be of little use.
-_DATE_NAME = re.compile(r"(?<![a-z])(dates?|datum|fecha|timestamp|dob)(?![a-z])", re.IGNORECASE)
 _MOST_PASSES = 6
 
 
@@ -199,8 +198,6 @@ class ColumnReader:
             if scan.invalid and not self._are_typos(scan, self.column(i)):
                 self.codes[i] = list(scan.invalid)
                 return LabelScan()
-            if isinstance(scan, NumberScan) and _are_dates(self.body.names[i], self.column(i)):
-                return self._start(i, "date")
             if isinstance(scan, NumberScan) and (code := _numeric_code(scan, self.column(i))):
                 self.codes[i] = [code] if scan.has_bare else []
                 return LabelScan()
@@ -244,16 +241,6 @@ class ColumnReader:
             return varied and scan.invalid_count == 1
         # Beside 1, 2 and 3, "more" is one more label.
         return distinct > min(_FEW, len(values) * 0.7)
-
-
-def _are_dates(name: str, values: Array) -> bool:
-    """Dates saved as 20240131, or under a date's name as a spreadsheet's 45322."""
-    if not (len(values) and np.fmin.reduce(values) >= 10_000):
-        return False
-    cells = [f"{value:.12g}" for value in np.unique(values[~np.isnan(values)][:1000]).tolist()]
-    if _DATE_NAME.search(name):
-        return all(as_compact_date(cell) or as_serial_date(cell) for cell in cells)
-    return len(cells) > 2 and all(map(as_compact_date, cells))
 
 
 def _numeric_code(scan: NumberScan, values: Array) -> str:

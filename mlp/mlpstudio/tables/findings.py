@@ -15,13 +15,15 @@ from mlpstudio.tables.labels import spellings
 from mlpstudio.tables.measures import is_time, unit_of
 from mlpstudio.tables.scans import DateScan, LabelScan, NumberScan, Scan
 from mlpstudio.tables.table import Column, Kind, Role, Spelling
-from mlpstudio.tables.values import is_always_missing, is_missing
+from mlpstudio.tables.values import as_compact_date, as_serial_date, is_always_missing, is_missing
 from mlpstudio.tables.wording import quoted
 
 _PLAIN_MARKS = ("", "?", "na", "n/a", "nan", "null")
 _DECIMALS: dict[str, Literal[".", ",", "either"]] = {",": ".", ".": ",", "": "either"}
 _RARE = 0.05
 _PERCENTAGES = "percentages are read as fractions, so 50% is 0.5"
+
+_DATE_NAME = re.compile(r"(?<![a-z])(dates?|datum|fecha|timestamp|dob)(?![a-z])", re.IGNORECASE)
 
 
 class Findings:
@@ -56,6 +58,7 @@ class Findings:
             doubts = self._value_doubts(scan)
             if isinstance(scan, NumberScan):
                 doubts += _unit_doubts(scan, values) + _blank_codes(values, codes)
+                doubts += _date_doubts(name, values) if i not in reader.kinds else []
         if i not in reader.kinds and np.isnan(values).all():
             kind = "empty"
         for doubt in doubts:
@@ -195,6 +198,17 @@ def _spelling(scan: Scan, codes: tuple[float, ...]) -> Spelling:
     if isinstance(scan, NumberScan):
         return Spelling(_DECIMALS[scan.thousands], missing_codes=codes, has_text=has_text)
     return Spelling()
+
+
+def _date_doubts(name: str, values: Array) -> list[str]:
+    """Codes and amounts can look the same, so such dates stay numbers until the user says so."""
+    cells = [f"{value:.12g}" for value in values[:50].tolist() if value == value]
+    if cells and (
+        all(map(as_compact_date, cells))
+        or (_DATE_NAME.search(name) and all(map(as_serial_date, cells)))
+    ):
+        return [f"{cells[0]} is read as a number; if it is a date, set the column's kind to date"]
+    return []
 
 
 def _unit_doubts(scan: NumberScan, values: Array) -> list[str]:
