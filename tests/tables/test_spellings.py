@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mlpstudio.tables.reader import read_table
+from mlpstudio.tables.table import ReadOptions
 
 NAMES = ["größe", "count", "day", "kind of pet"]
 LABELS = ["cat", "émeu", "sea lion", "a, b", 'say "hi"', "<=50K", "x;y", "=1+1"]
@@ -76,7 +77,7 @@ def test_every_spelling_reads_the_same(tmp_path_factory, rows, spelling):
     path = tmp_path_factory.getbasetemp() / "spelled.csv"
     data, cells = write(rows, spelling)
     path.write_bytes(data)
-    table = read_table(path)
+    table = read_table(path, ReadOptions(missing_codes={"*": ()}))  # 9999 is drawn as an amount
     assert [column.name for column in table.columns] == NAMES
     assert list(table.cells()) == cells
     size, count, day, label = table.columns

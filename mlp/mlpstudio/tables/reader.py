@@ -3,12 +3,14 @@
 import io
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from mlpstudio.errors import StudioError
 from mlpstudio.plurals import counted
+from mlpstudio.provenance import legible
 from mlpstudio.tables import limits
 from mlpstudio.tables.body import Body
 from mlpstudio.tables.codes import missing_codes
@@ -47,7 +49,9 @@ def read_table(
     holds the training table's options, which settle what this file leaves ambiguous.
     """
     path = Path(path)
-    return _read(partial(open_file, path), path.name or str(path), options, progress, usual)
+    name = legible(path.name or str(path))
+    table = _read(partial(open_file, path), name, options, progress, usual)
+    return replace(table, path=path.absolute())
 
 
 def read_text(

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
@@ -95,6 +96,7 @@ class Table:
     sheets: tuple[str, ...]
     options: ReadOptions
     _cells: Callable[[int, int], Iterator[list[str]]] = field(repr=False)
+    path: Path | None = None
 
     def cells(self, start: int = 0, stop: int | None = None) -> Iterator[list[str]]:
         """The original text of the data rows from `start` to `stop`, one cell for each column."""
