@@ -98,7 +98,7 @@ class Body:
             for row in head[skip : skip + MOST_TITLES]:
                 if row[0] in ("#", "%", "//") and len(row) > 1:
                     row[:2] = [f"{row[0]} {row[1]}"]
-                elif re.match(r"#[^\W\d]", row[0]) and len(row) != len(head[-1]):
+                elif re.match(r"#[^\W\d]+\b(?![/!?])", row[0]) and len(row) != len(head[-1]):
                     row[0] = f"# {row[0][1:]}"
         declared = orange.read_header(head, grid) if not skip and options.header is not False else 0
         layout = self._layout = Layout(head[skip : skip + MOST_TITLES], gaps)
