@@ -81,7 +81,8 @@ def table_of(named: NamedValues, name: str = "data", options: ReadOptions | None
     if worded:
         # Numbering the rows shows which of them the reader drops, such as a repeated header.
         numbered = zip(rows.tolist(), *worded.values())
-        table = _read([["\N{NUMERO SIGN}", *worded], *numbered], name, options)
+        unused_name = "n" * (max(map(len, worded)) + 1)
+        table = _read([[unused_name, *worded], *numbered], name, options)
         rows = table.columns[0].values.astype(np.intp)
     read = dict(zip(worded, table.columns[1:]))
 

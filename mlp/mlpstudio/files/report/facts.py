@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 
 from mlpstudio.analysis.baselines import Baselines
 from mlpstudio.analysis.metrics import ClassScores, Scores, evaluate
 from mlpstudio.arrays import Array
-from mlpstudio.data.source import SOURCES
 from mlpstudio.model import Model
 from mlpstudio.nn.initializers import Initializer
 from mlpstudio.nn.layer import Layer
 from mlpstudio.nn.losses import LOSSES
+from mlpstudio.scores import metric_title, score_text
 from mlpstudio.training.optimizers import OPTIMIZERS
 
 Rows = list[list[str]]
@@ -23,8 +24,8 @@ def _listed(names: Sequence[object]) -> str:
     return ", ".join(map(str, names[:MAX_LISTED])) + f" and {more:,} more" * (more > 0)
 
 
-def _figure(value: float, form: str = ".4g") -> str:
-    form = ",.0f" if form == ".4g" and 1e4 <= abs(value) < 1e12 else form
+def _figure(value: float) -> str:
+    form = ",.0f" if 1e4 <= abs(value) < 1e12 else ".4g"
     return format(value, form) if math.isfinite(value) else "–"
 
 
@@ -37,13 +38,12 @@ def _parts(model: Model) -> dict[str, Array]:
 def data_facts(model: Model) -> Rows:
     schema, data = model.dataset.schema, model.project.data
     shares = ", ".join(f"{len(rows):,} {name.lower()}" for name, rows in _parts(model).items())
-    adjustable = SOURCES[data.source].adjustable if data.source else {}
     facts = {
         "Data": schema.name,
         "Rows": f"{len(model.dataset):,}: {shares}",
-        "Noise": f"{data.noise:g}" * ("noise" in adjustable),
+        "Noise": f"{data.noise:g}" * ("noise" in data.adjustable),
         "Inputs": _listed(schema.input_names),
-        "Extra inputs": _listed(data.extras),
+        "Added inputs": _listed(data.extras),
         "Target": _listed(schema.targets),
         "Classes": _listed(schema.classes),
         "Scaling": "to mean 0 and spread 1, from the training rows" if data.scale else "none",
@@ -97,10 +97,10 @@ def design_facts(model: Model) -> Rows:
 
 def score_table(model: Model) -> Rows:
     """The first row is the header."""
-    baselines, classifies = Baselines(model), model.dataset.classifies
+    baselines, metric = Baselines(model), model.history.metric
     table = [
         [
-            "Accuracy" if classifies else "R²",
+            metric_title(metric),
             "Network",
             baselines.linear_title,
             baselines.trivial_title,
@@ -112,9 +112,7 @@ def score_table(model: Model) -> Rows:
             baselines.linear(rows),
             baselines.trivial(rows),
         )
-        table.append(
-            [name, *(_figure(each.score, ".1%" if classifies else ".3f") for each in rivals)]
-        )
+        table.append([name, *(score_text(each.score, metric) for each in rivals)])
     return table
 
 
@@ -125,12 +123,20 @@ def detail_table(model: Model) -> tuple[str, Rows]:
     scores: Scores = evaluate(model, parts[part], model.network)
     if isinstance(scores, ClassScores):
         header, names = ["Class", "Rows", "Precision", "Recall"], model.dataset.class_names
-        columns = (scores.support, ",d"), (scores.precision, ".1%"), (scores.recall, ".1%")
+        columns = (
+            (scores.support, "{:,d}".format),
+            (scores.precision, score_text),
+            (scores.recall, score_text),
+        )
     else:
         header, names = ["Target", "R²", "RMSE", "MAE"], list(schema.targets)
-        columns = (scores.r2, ".3f"), (scores.rmse, ".4g"), (scores.mae, ".4g")
+        columns = (
+            (scores.r2, partial(score_text, metric="r2")),
+            (scores.rmse, _figure),
+            (scores.mae, _figure),
+        )
     rows = [
-        [name, *(_figure(values[at].item(), form) for values, form in columns)]
+        [name, *(form(values[at].item()) for values, form in columns)]
         for at, name in enumerate(names[:MAX_LISTED])
     ]
     more = [[f"and {len(names) - len(rows):,} more", "", "", ""]] * (len(names) > len(rows))
