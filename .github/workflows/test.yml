@@ -20,3 +20,13 @@ jobs:
         shell: bash
         env:
           PYTHONUTF8: "1"
+
+  lowest-bounds:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: scripts/test-lowest

@@ -49,6 +49,24 @@ def test_a_dropped_file_trains_after_one_click(open_window, pets):
     assert app.document.path is None
 
 
+def test_a_missing_code_can_be_kept_and_another_named(open_window, tmp_path):
+    app, path = open_window(), tmp_path / "air.csv"
+    rows = [f"{-200 if i % 9 == 0 else i + 0.5},{i % 7},{i * 1.5}" for i in range(27)]
+    path.write_text("\n".join(["dust,pulse,ozone", *rows]))
+
+    def overrule(dialog):
+        assert [each.missing for each in dialog.draft.table.columns] == [3, 0, 0]
+        assert dialog.keep_codes.text() == "Keep -200 as a value"
+        app.click(dialog.keep_codes)
+        assert not dialog.keep_codes.isVisible()
+        pick(app, dialog, 1, KIND, "0 means missing")
+        app.click(dialog.use)
+
+    with app.answering(path, overrule):
+        app.click(app.window.designer.data.open_table)
+    assert np.isnan(app.model.dataset.x).sum(axis=0).tolist() == [0, 4]
+
+
 def test_every_guess_can_be_overruled(open_window, pets):
     app = open_window()
 

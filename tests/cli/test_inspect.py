@@ -21,6 +21,15 @@ def test_each_column_has_its_kind_role_gaps_and_mean(tmp_path):
     assert "mean 3" in command("inspect", path).out.splitlines()[2]
 
 
+@pytest.mark.parametrize(
+    ("codes", "missing"), [([], [2, 0]), (["none"], [0, 0]), (["b=0,1"], [2, 2]), (["3"], [1, 1])]
+)
+def test_missing_codes_are_guessed_or_given(tmp_path, codes, missing):
+    path = written(tmp_path / "a.csv", ["a", "b"], [[i if i > 1 else -999, i] for i in range(9)])
+    report = command("inspect", path, *(f"--missing-codes={each}" for each in codes), "--json").json
+    assert [column["missing"] for column in report["columns"]] == missing
+
+
 def test_guesses_can_be_overruled(tmp_path):
     path = fruit_file(tmp_path, separator="\t")
     options = "--separator tab --kind id=category --inputs id --target weight --skip-footer 2"

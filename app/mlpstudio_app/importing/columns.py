@@ -3,11 +3,12 @@
 from functools import partial
 from typing import get_args
 
+import numpy as np
 from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QMenu
 
 from mlpstudio.tables.plan import Plan
-from mlpstudio.tables.table import Role, Table
+from mlpstudio.tables.table import Column, Role, Table
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import shortened
@@ -17,10 +18,18 @@ ROLE, KIND, VALUES, WHY = 1, 2, 4, 5
 KINDS = "number", "category", "date"
 
 
+def _ends(column: Column) -> list[float]:
+    """The lowest and the highest number, which is where a code for missing would be."""
+    if column.kind != "number" or column.missing == len(column.values):
+        return []
+    return [float(np.nanmin(column.values)), float(np.nanmax(column.values))]
+
+
 class ColumnList(Sheet):
     role_chosen = Signal(int, str)
     kind_chosen = Signal(int, str)
     marks_are_labels = Signal(int, bool)
+    code_toggled = Signal(int, float)
 
     def __init__(self) -> None:
         super().__init__("Columns", row_height=25)
@@ -70,6 +79,10 @@ class ColumnList(Sheet):
             if literal or (column.missing and column.kind == "category"):
                 toggle = partial(self.marks_are_labels.emit, index, not literal)
                 entries.append(("Marks such as NA are labels here", literal, toggle))
+            codes = column.spelling.missing_codes
+            for value in dict.fromkeys([*codes, *_ends(column)]):
+                toggle = partial(self.code_toggled.emit, index, value)
+                entries.append((f"{value:.9g} means missing", value in codes, toggle))
         self.menu.clear()
         for text, ticked, choose in entries:
             action = self.menu.addAction(text, choose)

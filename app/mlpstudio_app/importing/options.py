@@ -21,24 +21,29 @@ ENCODINGS = {
     "cp1255": "Hebrew",
     "cp1256": "Arabic",
     "cp1257": "Baltic",
+    "cp1258": "Vietnamese",
+    "cp874": "Thai",
     "cp932": "Japanese",
     "gb18030": "Chinese, simplified",
-    "big5": "Chinese, traditional",
+    "big5hkscs": "Chinese, traditional",
     "cp949": "Korean",
     "mac-roman": "Old Macintosh",
 }
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", " ": "spaces", "|": "bar"}
+CENTURIES = {year: f"{year} to {year + 99}" for year in (1900, 1930, 1969, 2000)}
 # setting: (caption, tooltip, values with their titles; none for a count)
 SETTINGS: dict[str, tuple[str, str, dict[Any, str]]] = {
     "separator": ("Separator", "What stands between two cells.", SEPARATORS),
     "decimal": ("Decimals", "The mark before the decimals.", {".": "1.5", ",": "1,5"}),
-    "day_first": ("Dates", "How to read 03/04/2020.", {True: "day first", False: "month first"}),
     "encoding": ("Letters", "Change it if accents or letters look wrong.", ENCODINGS),
     "header": ("First row", "Whether it names the columns.", {True: "names", False: "data"}),
     "skip_rows": ("Skip at top", "How many rows above the table to leave out.", {}),
     "skip_footer": ("Skip at end", "How many rows below the table to leave out.", {}),
+    "day_first": ("Dates", "How to read 03/04/2020.", {True: "day first", False: "month first"}),
+    "year_first": ("Short year", "Where it stands in 24-01-02.", {False: "last", True: "first"}),
+    "earliest_year": ("Years", "What a year of two digits can mean.", CENTURIES),
 }
-PER_LINE = 4
+PER_LINE = 3
 
 
 class ReadingOptions(QWidget):

@@ -69,13 +69,14 @@ class Preview(QDialog):
         self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.notes.setAccessibleName("Notes")
         self.notes.setObjectName("notes")
+        self.keep_codes = Button("", "Read these numbers as real values in every column.")
         self.problem = label(look="warning", wrap=True)
         self.setLayout(
             column(
                 row((self.heading, 1), self.sheet, self.more),
                 self.options,
                 (self._table_card(), 1),
-                self.notes,
+                row((self.notes, 1), self.keep_codes),
                 self._task_row(),
                 self.problem,
                 self._button_row(),
@@ -87,6 +88,7 @@ class Preview(QDialog):
         self.more.toggled.connect(self.options.setVisible)
         self.sheet.activated.connect(lambda: self._reread({"sheet": self.sheet.value}))
         self.options.overruled.connect(lambda setting, value: self._reread({setting: value}))
+        self.keep_codes.clicked.connect(lambda: self._reread({"missing_codes": {"*": ()}}))
         self._adopt(draft)
         self.train.setFocus()
 
@@ -110,6 +112,7 @@ class Preview(QDialog):
         self.columns.role_chosen.connect(self._set_role)
         self.columns.kind_chosen.connect(self._set_kind)
         self.columns.marks_are_labels.connect(self._set_literal)
+        self.columns.code_toggled.connect(self._toggle_code)
         return card
 
     def _task_row(self) -> QLayout:
@@ -160,6 +163,11 @@ class Preview(QDialog):
         name, marks = self.draft.table.columns[index].name, self.draft.missing_marks(index)
         self._reread({"literal": self.draft.options.literal | {name: marks if wanted else ()}})
 
+    def _toggle_code(self, index: int, code: float) -> None:
+        found = self.draft.table.columns[index]
+        codes = sorted({*found.spelling.missing_codes} ^ {code})
+        self._reread({"missing_codes": self.draft.options.missing_codes | {found.name: codes}})
+
     def _reread(self, changes: dict[str, Any]) -> None:
         job = partial(self.draft.reread, self._read, changes)
         if not attempt(self, lambda: self._adopt(run_job("Reading the table…", job, True))):
@@ -187,6 +195,11 @@ class Preview(QDialog):
         self.sheet.setVisible(len(table.sheets) > 1)
         self.options.show_options(table.options)
         self.columns.show_plan(table, plan)
+        codes = {code for each in table.columns for code in each.spelling.missing_codes}
+        self.keep_codes.setVisible(bool(codes))
+        self.keep_codes.setText(
+            f"Keep {codes.pop():.9g} as a value" if len(codes) == 1 else "Keep the codes as values"
+        )
         self.rows.show_rows(names, list(table.cells(0, SHOWN_ROWS)))
 
         targets = tuple(name for name, role in zip(names, plan.roles) if role == "target")

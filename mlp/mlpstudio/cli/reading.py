@@ -15,9 +15,9 @@ from mlpstudio.tables.table import Progress, ReadOptions, Table
 
 _READING = (
     *("sheet", "encoding", "separator", "decimal"),
-    *("skip_rows", "skip_footer", "header", "day_first"),
+    *("skip_rows", "skip_footer", "header", "day_first", "year_first", "earliest_year"),
 )
-TABLE_ONLY = (*_READING, "kind", "task", "inputs", "ignore")
+TABLE_ONLY = (*_READING, "kind", "missing_codes", "task", "inputs", "ignore")
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -31,6 +31,14 @@ def add_reading_options(parser: Parser) -> None:
     add("--skip-footer", type=int, metavar="N", help="rows below the data")
     add("--header", action=BooleanOptionalAction, help="whether the first row holds names")
     add("--day-first", action=BooleanOptionalAction, help="whether 01/02/2024 is in February")
+    add("--year-first", action=BooleanOptionalAction, help="whether 24-01-02 is in 2024")
+    add("--earliest-year", type=int, metavar="YEAR", help="that two digits can stand for")
+    add(
+        "--missing-codes",
+        action="append",
+        metavar="[NAME=]CODES",
+        help="numbers that mean missing, with commas, or 'none'",
+    )
     add("--kind", action="append", metavar="NAME=KIND", help="number, category or date")
 
 
@@ -52,10 +60,20 @@ def table_from(
     kinds = [pair.rpartition("=") for pair in options.kind or ()]
     if not all(name and kind in ("number", "category", "date") for name, _, kind in kinds):
         raise StudioError("Invalid --kind: it should be NAME=number, NAME=category or NAME=date.")
-    reading = ReadOptions.checked(given | {"kinds": {name: kind for name, _, kind in kinds}})
+    given["kinds"] = {name: kind for name, _, kind in kinds}
+    given["missing_codes"] = dict(map(_missing_codes, options.missing_codes or ()))
+    reading = ReadOptions.checked(given)
     done = [0.0]
     with progress_bar("Reading", 1, lambda: done[-1]):
         return read(path, reading, done.append)
+
+
+def _missing_codes(text: str) -> tuple[str, list[float]]:
+    name, _, codes = text.rpartition("=")
+    try:
+        return name or "*", [] if codes == "none" else list(map(float, codes.split(",")))
+    except ValueError:
+        raise StudioError("Invalid --missing-codes: give numbers with commas, or none.") from None
 
 
 def plan_from(table: Table, options: Namespace) -> Plan:

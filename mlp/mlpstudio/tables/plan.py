@@ -92,8 +92,9 @@ def _holds_classes(column: Column) -> bool:
     if not _is_whole(values) or len(np.unique(values[:1000])) > MAX_NUMBERED_CLASSES:
         return False
     labels = np.unique(values)
-    # Labels repeat; five prices in five rows are amounts.
-    return len(labels) <= min(MAX_NUMBERED_CLASSES, max(2, len(values) // 2))
+    # Labels repeat; five prices in five rows are amounts, and so is one in a single row.
+    most = max(2, len(values) // 2) if len(values) > 1 else 0
+    return len(labels) <= min(MAX_NUMBERED_CLASSES, most)
 
 
 def _why_useless(column: Column, position: int, has_header: bool) -> str:

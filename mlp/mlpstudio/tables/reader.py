@@ -170,6 +170,8 @@ def _finish(name: str, grid: Grid, reader: ColumnReader, options: ReadOptions) -
         and kinds[:2] == ["category", "number"]
     ):
         notes.append("Each row is read as one example; if each column is one, transpose the table.")
+    spellings = [column.spelling for column in columns]
+    earliest = {each.earliest_year for each in spellings} - {Spelling.earliest_year}
     resolved = {
         "sheet": grid.sheet,
         "encoding": grid.encoding,
@@ -180,8 +182,8 @@ def _finish(name: str, grid: Grid, reader: ColumnReader, options: ReadOptions) -
         "kinds": options.kinds,
         "literal": findings.literal,
         "missing_codes": options.missing_codes,
-        "year_first": options.year_first,
-        "earliest_year": options.earliest_year,
+        "year_first": any(each.year_first for each in spellings) or options.year_first,
+        "earliest_year": min(earliest, default=options.earliest_year),
     }
     return Table(
         name,
