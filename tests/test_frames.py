@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from mlpstudio import Model, StudioError, load, save
+from mlpstudio.tables import frames
 
 
 def awkward_frame(rows=60):
@@ -61,6 +62,22 @@ def test_empty_rows_and_repeated_names_are_treated_as_in_a_file(tmp_path):
     frame.columns = ["a", "a", "town", "species"]
     frame.to_csv(tmp_path / "t.csv", index=False)
     assert_same_model(Model(frame), Model(tmp_path / "t.csv"))
+
+
+@pytest.mark.parametrize("label", ["Total", None])
+def test_a_row_of_totals_is_skipped_as_in_a_file(label):
+    frame = pd.DataFrame({"town": ["Ayr", "Wick"] * 5, "a": range(10), "b": np.arange(10) ** 2.0})
+    summed = pd.concat([frame, pd.DataFrame({"town": [label], "a": 45, "b": 285.0})])
+    assert_same_model(Model(summed), Model(frame))
+
+
+def test_number_columns_never_become_text(monkeypatch):
+    spelled, texts = [], frames._texts
+    monkeypatch.setattr(
+        frames, "_texts", lambda values: spelled.append(values.dtype) or texts(values)
+    )
+    Model(awkward_frame()[["id", " size ", "species"]])
+    assert spelled == [object]
 
 
 class Columnar:

@@ -243,11 +243,14 @@ def test_pinned_runs(open_window):
 
 @pytest.mark.parametrize("data", ["xor", "iris", "three_inputs"])
 def test_every_question_and_suggestion_makes_a_plan(data):
-    layered, bare = quick(data), quick(data, **{"network.hidden": []})
+    layered, bare = (
+        quick(data, **{"training.schedule": "step"}),
+        quick(data, **{"network.hidden": []}),
+    )
     for model in layered, bare:
         for question in *questions(model, False), *questions(model, True):
             assert len(plan_comparison(model, question.vary).plan.variants) > 1
-    for key in VARIABLES:
+    for key in VARIABLES.keys() - ({"extras"} if data != "xor" else set()):
         assert len(plan_comparison(layered, {key: usual_values(key, layered)}).plan.variants) > 1
 
 

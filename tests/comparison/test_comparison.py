@@ -19,7 +19,10 @@ BRIEF = {"stopping.epochs": 6}
 @pytest.mark.parametrize("key", VARIABLES)
 def test_every_setting_can_be_varied_and_any_run_repeated_alone(key):
     data = "moons" if key == "extras" else "iris"
-    model = model_of(data, RESTLESS | BRIEF | {"network.dtype": "float64", "network.seed": 7})
+    scheduled = {"training.schedule": "cosine"} if key.startswith("schedule_") else {}
+    model = model_of(
+        data, RESTLESS | BRIEF | scheduled | {"network.dtype": "float64", "network.seed": 7}
+    )
     result = compare(
         model, {key: suggested(VARIABLES[key])[: 1 if key == "epochs" else 9]}, seeds=3
     )
@@ -103,6 +106,8 @@ def test_random_search_is_repeatable_and_even_on_a_log_scale():
         ("iris", {"hidden": "4,many"}, {}, "Invalid hidden: .*integer, not many"),
         ("iris", {"width": "2.5"}, {}, "Invalid width: .*integer, not 2.5"),
         ("iris", {"l2": "nan"}, {}, "Invalid l2: .*finite"),
+        ("iris", {"schedule_epochs": "5,10"}, {}, "no effect"),
+        ("iris", {"extras": "none,sines"}, {}, "two number inputs"),
         ("iris", {"l2": "-1"}, {}, "Invalid l2"),
         ("iris", {"l2": ""}, {}, "at least one value"),
         ("iris", {"l2": "0.1..1"}, {}, "needs random search"),
@@ -182,6 +187,13 @@ def test_saved_folds_keep_their_pooled_answers_and_refuse_damage():
     for parts in damaged:
         with pytest.raises(StudioError, match="damaged"):
             storage.unpack(*parts, dataset)
+
+
+def test_parameters_are_counted_as_each_variants_network_has_them():
+    vary = {"norm": "none,batch", "extras": "none,squares"}
+    result = compare(model_of("moons", {"stopping.epochs": 0}), vary, seeds=1)
+    sizes = [result.model(run).network.parameters.size for run in range(4)]
+    assert result.parameter_counts == sizes and len(set(sizes)) == 4
 
 
 def test_long_curves_are_thinned_but_keep_their_ends():

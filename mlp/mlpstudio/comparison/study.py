@@ -31,7 +31,12 @@ from mlpstudio.scores import metric_title, score_text
 from mlpstudio.training.examples import Metric
 
 MAX_CURVE_POINTS, ALL_CURVE_POINTS = 2001, 1_000_000  # for one run, and for all together
-SIZES = {"hidden", "depth", "width"}  # the settings that change the number of parameters
+SIZES = {
+    "hidden",
+    "depth",
+    "width",
+    "norm",
+}  # the layers' settings that change the number of parameters
 
 
 class Winner(NamedTuple):
@@ -65,10 +70,13 @@ class Comparison:
             if LOSSES[project.training.loss].needs and self.metric == "r2":
                 problem = f"{project.training.loss} is for classes, and this target is a number"
                 raise SettingError("loss", problem)
-        if not any(project.network.hidden for project in self._projects):
-            for key in self.plan.variants[0]:
-                if VARIABLES[key].repeated:
-                    raise SettingError(key, "it needs a hidden layer, and this network has none")
+            if project.data.extras and not self.rows.dataset.schema.is_plane:
+                raise SettingError("extras", "they need data with exactly two number inputs")
+        for each in map(VARIABLES.__getitem__, self.plan.variants[0]):
+            if each.group and not any(map(each.values_in, self._projects)):
+                lacking = "it needs a hidden layer, and this network has none"
+                idle = "it has no effect with the other settings as they are"
+                raise SettingError(each.keyword, lacking if each.repeated else idle)
 
     def start(self, executor: Executor | None = None) -> Runner:
         """Begin the runs that have no result yet, and return at once."""
@@ -114,13 +122,16 @@ class Comparison:
             return []
         counts, ends = [], {}
         for project in self._projects:
-            output = project.network.output_activation
-            if output not in ends:
-                bare = project.edit({"network.hidden": []})
-                ends[output] = Model(bare, self.rows.dataset, self.rows.split).network.shape
-            inputs, outputs = ends[output]
-            shape = inputs, *(layer.units for layer in project.network.hidden), outputs
-            counts.append(sum((before + 1) * after for before, after in pairwise(shape)))
+            bare = project.edit({"network.hidden": []})
+            kind, hidden = (bare.data, bare.network.output_activation), project.network.hidden
+            if kind not in ends:
+                ends[kind] = Model(bare, self.rows.dataset, self.rows.split).network.shape
+            inputs, outputs = ends[kind]
+            shape = inputs, *(layer.units for layer in hidden), outputs
+            gains_and_shifts = sum(2 * layer.units for layer in hidden if layer.norm)
+            counts.append(
+                gains_and_shifts + sum((before + 1) * after for before, after in pairwise(shape))
+            )
         return counts
 
     def model(self, run: int) -> Model:

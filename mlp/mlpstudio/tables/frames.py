@@ -8,17 +8,20 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
+from mlpstudio.tables.codes import missing_codes
 from mlpstudio.tables.reader import read_text
-from mlpstudio.tables.table import Column, ReadOptions, Table
+from mlpstudio.tables.table import Column, ReadOptions, Table, name_key
+from mlpstudio.tables.totals import may_hold_totals
 
 NamedValues = list[tuple[str, Array]]
-_LAYOUT = {"separator": ",", "header": True, "skip_rows": 0, "skip_footer": 0}
+_LAYOUT = {"separator": ",", "header": True, "skip_rows": 0}
 
 
 def named_values(data: Any, letter: str = "x") -> NamedValues:
@@ -57,60 +60,80 @@ def _array(values: Any) -> Array:
 
 
 def table_of(named: NamedValues, name: str = "data", options: ReadOptions | None = None) -> Table:
-    shapes = {values.shape for _, values in named}
-    if len(shapes) > 1 or any(len(shape) != 1 for shape in shapes):
-        counts = " and ".join(sorted({f"{values.size:,}" for _, values in named}))
-        raise StudioError(f"Each column must hold one value for every row, but they hold {counts}.")
-    if not named or not len(named[0][1]):
-        raise StudioError("The data has no rows.")
+    _check_lengths([values for _, values in named])
     options = (options or ReadOptions()).edit(_LAYOUT)
-    header = _read(
-        [[title for title, _ in named], [0] * len(named)], name, ReadOptions().edit(_LAYOUT)
+    # As in a file, names are tidied and empty rows are skipped.
+    table = _read(
+        [title for title, _ in named], [[0]] * len(named), name, ReadOptions().edit(_LAYOUT)
     )
-    values = {column.name: each for column, (_, each) in zip(header.columns, named)}
-    # The reader skips empty rows.
-    filled = np.logical_or.reduce([~_missing(each) for each in values.values()])
-    if not filled.all():
-        values = {title: each[filled] for title, each in values.items()}
+    filled = np.logical_or.reduce([~_missing(values) for _, values in named])
+    kept = slice(None) if filled.all() else filled
+    given = {column.name: values[kept] for column, (_, values) in zip(table.columns, named)}
 
-    as_text = {
-        title for title in values if values[title].dtype.kind not in "fiu" or title in options.kinds
-    }
-    worded = {title: _texts(each) for title, each in values.items() if title in as_text}
-    rows, table = np.arange(np.count_nonzero(filled)), header
-    if worded:
+    numbers = _plain_numbers(given, options)
+    texts = {title: _texts(values) for title, values in given.items() if title not in numbers}
+    if options.skip_footer or may_hold_totals(list(numbers.values()), list(texts.values())):
+        return _read(given, map(_texts, given.values()), name, options)
+    rows = np.arange(np.count_nonzero(filled))
+    if texts:
         # Numbering the rows shows which of them the reader drops, such as a repeated header.
-        numbered = zip(rows.tolist(), *worded.values())
-        unused_name = "n" * (max(map(len, worded)) + 1)
-        table = _read([[unused_name, *worded], *numbered], name, options)
+        unused = "n" * (max(map(len, texts)) + 1)
+        table = _read(
+            [unused, *texts],
+            [rows.tolist(), *texts.values()],
+            name,
+            options.edit({"skip_footer": 0}),
+        )
         rows = table.columns[0].values.astype(np.intp)
-    read = dict(zip(worded, table.columns[1:]))
+    read = dict(zip(texts, table.columns[1:]))
 
     def cells(start: int, stop: int) -> Iterator[list[str]]:
-        return map(list, zip(*(_texts(each[rows[start:stop]]) for each in values.values())))
+        return map(list, zip(*(_texts(values[rows[start:stop]]) for values in given.values())))
 
-    columns = (read.get(title) or _numbers(title, each[rows]) for title, each in values.items())
+    columns = (read.get(title) or _numbers(title, numbers[title][rows]) for title in given)
     return replace(table, rows=len(rows), columns=tuple(columns), _cells=cells)
 
 
+def _check_lengths(columns: list[Array]) -> None:
+    shapes = {values.shape for values in columns}
+    if len(shapes) > 1 or any(len(shape) != 1 for shape in shapes):
+        counts = " and ".join(sorted({f"{values.size:,}" for values in columns}))
+        raise StudioError(f"Each column must hold one value for every row, but they hold {counts}.")
+    if all(_missing(values).all() for values in columns):
+        raise StudioError("The data has no rows.")
+
+
+def _plain_numbers(columns: dict[str, Array], options: ReadOptions) -> dict[str, Array]:
+    """The number columns in which the reader would change nothing, as it would a code like -999."""
+    overruled = {name_key(title) for title in (*options.kinds, *options.missing_codes)}
+    numbers = {
+        title: values.astype(float, copy=False)
+        for title, values in columns.items()
+        if values.dtype.kind in "fiu" and name_key(title) not in overruled
+    }
+    codes = missing_codes(dict(enumerate(numbers.values())))
+    for_all = options.missing_codes.get("*")
+    return {
+        title: values
+        for at, (title, values) in enumerate(numbers.items())
+        if not (np.isin(values, for_all).any() if for_all else codes.get(at))
+    }
+
+
 def _numbers(name: str, values: Array) -> Column:
-    return Column(
-        name, "empty" if np.isnan(values).all() else "number", values.astype(float, copy=False)
-    )
+    return Column(name, "empty" if np.isnan(values).all() else "number", values)
 
 
 def _missing(values: Array) -> Array:
     if values.dtype != object:
         gaps: Array = values != values
         return gaps
+    return np.array([_is_gap(each) for each in values.tolist()], bool)
+
+
+def _is_gap(value: object) -> bool:
     # pandas' NA will not say whether it equals itself.
-    return np.array(
-        [
-            each is None or ((each == each) is not True and str(each) in ("nan", "NaT", "<NA>"))
-            for each in values.tolist()
-        ],
-        bool,
-    )
+    return not isinstance(value, str) and str(value) in ("None", "nan", "NaT", "<NA>")
 
 
 def _texts(values: Array) -> list[str]:
@@ -121,7 +144,9 @@ def _texts(values: Array) -> list[str]:
     ]
 
 
-def _read(rows: Iterable[Iterable[object]], name: str, options: ReadOptions) -> Table:
+def _read(
+    titles: Iterable[str], columns: Iterable[Iterable[object]], name: str, options: ReadOptions
+) -> Table:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
+    csv.writer(text, lineterminator="\n").writerows(chain([titles], zip(*columns)))
     return read_text(text.getvalue(), name, options)

@@ -108,6 +108,20 @@ class Totals:
         )
 
 
+def may_hold_totals(numbers: list[Array], texts: list[list[str]]) -> bool:
+    """A quick look at columns that have not been read yet. It errs towards yes."""
+    last_words = " ".join(column[-1] for column in texts).lower()
+    return (
+        any(re.search(rf"\b({word})", last_words) for word in _STATISTICS)
+        or any(_TOTAL.search(" ".join(set(column))) for column in texts[:3])
+        or any(
+            _is_sum(column[-1], column[:-1]) or _is_mean(column[-1], column[:-1])
+            for column in numbers[:_JUDGED_COLUMNS]
+            if len(column) > _FEWEST_ROWS
+        )
+    )
+
+
 def _is_sum(value: float, above: Array) -> bool:
     return _is_statistic(value, above, np.sum) and abs(value) / 2 > np.nanmax(np.abs(above))
 

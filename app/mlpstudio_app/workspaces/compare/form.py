@@ -166,7 +166,7 @@ class Form(QWidget):
             each.model = model
             if not (each.given or (keep and each.values.text())):
                 layerless = not model.project.network.hidden
-                if layerless and each.setting.value in ("activation", "width", "dropout"):
+                if layerless and VARIABLES[each.setting.value].repeated:
                     each.setting.show_value("depth")
                 each.suggest()
         if not self._counts_given:
