@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLab
 
 from mlpstudio import Model
 from mlpstudio.data.source import SOURCES
+from mlpstudio.project import SETTINGS
 
 
 def warnings(app):
@@ -119,3 +120,21 @@ def test_outputs_are_counted_and_many_layers_numbered(open_window):
         app.click(network.stack.add)
     numbers = [card.number.text() for card in network.stack.cards if card.number.isVisible()]
     assert numbers == ["1", "2", "3", "4"]
+
+
+def test_a_folded_setting_shows_while_it_is_in_force(open_window):
+    app = open_window(Model("moons", l2=0.01, schedule="step"))
+    shown = "training.l2", "training.schedule", "training.schedule_epochs"
+    assert all(app.find(path).isVisible() for path in shown)
+    assert not any(app.find(path).isVisible() for path in ("training.l1", "data.rows"))
+    app.type("training.l2", 0)
+    assert app.document.project.training.l2 == 0
+    app.type("training.learning_rate", 0.02)
+    assert not app.find("training.l2").isVisible()
+
+
+def test_every_setting_has_a_place_and_its_declared_words(open_window):
+    app = open_window()
+    for path, setting in SETTINGS.items():
+        if not setting.repeated and path != "data.source":
+            assert app.find(path).accessibleName() == setting.title
