@@ -10,7 +10,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from mlpstudio.cli.progress import on_stop_signal
 from mlpstudio.training.threads import single_thread
+from mlpstudio_app.state.jobs import in_turn
 from mlpstudio_app.theme import RESOURCES
 from mlpstudio_app.widgets.messages import report_unexpected
 from mlpstudio_app.window.main_window import MainWindow
@@ -43,6 +45,17 @@ def _collect() -> None:
 
 def launch(file: Path | None) -> int:
     app, window = start()
-    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+
+    @in_turn
+    def leave() -> None:
+        window.recovery.keep_last()
+        window.lesson_recovery.keep_last()
+        window.document.close()
+        app.exit(130)
+
+    def stop(number: int, _: object) -> None:
+        QTimer.singleShot(0, window.close if number == signal.SIGINT else leave)
+
     QTimer.singleShot(0, partial(window.begin, file))
-    return app.exec()
+    with on_stop_signal(stop):
+        return app.exec()

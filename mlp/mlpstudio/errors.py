@@ -15,3 +15,11 @@ class SettingError(StudioError):
 
     def __str__(self) -> str:
         return f"Invalid {self.setting}: {self.problem}."
+
+
+class ProtectedFile(StudioError):
+    """A refusal to write a file, which `force` overrules."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.__notes__ = ["Pass force=True to replace it."]  # only a traceback shows this

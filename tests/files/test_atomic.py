@@ -66,3 +66,38 @@ def test_a_process_that_dies_in_mid_write_leaves_the_old_file(path):
     )
     assert subprocess.run([sys.executable, "-c", dies, path]).returncode == 9
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("refusals", [2, 99])
+def test_windows_is_given_time_to_let_go_of_a_file(path, monkeypatch, refusals):
+    replace, waits = type(path).replace, []
+
+    def held_open(draft, target):
+        if len(waits) >= refusals:
+            return replace(draft, target)
+        error = PermissionError(errno.EACCES, "Access is denied")
+        error.winerror = 5
+        raise error
+
+    def write():
+        with replacing(path) as file:
+            file.write(b"new")
+
+    monkeypatch.setattr(type(path), "replace", held_open)
+    monkeypatch.setattr("time.sleep", waits.append)
+    if refusals == 2:
+        write()
+    else:
+        with pytest.raises(StudioError, match="close it there"):
+            write()
+    assert path.read_bytes() == (b"new" if refusals == 2 else b"old")
+    assert sum(waits) < 2 and list(path.parent.iterdir()) == [path]
+
+
+def test_a_folder_is_tried_and_not_merely_asked(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    monkeypatch.setattr(os, "open", refuse)
+    with pytest.raises(StudioError, match="folder is read-only"):
+        check_writable(tmp_path / "new.mlp")

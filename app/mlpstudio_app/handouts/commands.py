@@ -8,12 +8,12 @@ from PySide6.QtGui import QImageWriter
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from mlpstudio.errors import StudioError
-from mlpstudio.files.atomic import check_writable, replacing
+from mlpstudio.files.guard import Guard, outcome
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.widgets.boxes import Card
 from mlpstudio_app.widgets.commands import Command, add_commands
-from mlpstudio_app.widgets.file_dialogs import path_to_write
+from mlpstudio_app.widgets.file_dialogs import path_to_write, write_chosen
 from mlpstudio_app.widgets.messages import confirm
 from mlpstudio_app.workspace import Workspace
 
@@ -61,6 +61,9 @@ class Handouts:
         with ready_for_paper(card, self._tab(), self._document):
             return record(card)
 
+    def _guard(self) -> Guard:
+        return Guard(self._document.model.dataset.schema)
+
     def copy(self) -> None:
         from mlpstudio_app.handouts.svg import portable, rasterized
 
@@ -78,8 +81,6 @@ class Handouts:
         path = path_to_write(self._window, "Save the plot", stem, *PICTURE_FILES)
         if path is None:
             return
-        if path.suffix.lower() not in (".png", ".svg"):
-            raise StudioError(f"Cannot write {path.name}: its name must end in .png or .svg.")
 
         def write(_: object) -> None:
             data = portable(recorded)
@@ -87,11 +88,10 @@ class Handouts:
                 buffer = QBuffer()
                 QImageWriter(buffer, b"png").write(rasterized(data))
                 data = bytes(buffer.data().data())
-            with replacing(path) as file:
+            with self._guard().writing(path) as file:
                 file.write(data)
 
-        run_job(f"Writing {path.name}…", write)
-        confirm(self._window, f"Saved {path.name}")
+        write_chosen(self._window, path, write)
 
     def save_animation(self) -> None:
         from mlpstudio_app.handouts.animation import Animation
@@ -100,7 +100,7 @@ class Handouts:
             raise StudioError("There is no run to animate yet. Press Space to train first.")
         kind = "Animation (*.gif)"
         if path := path_to_write(self._window, "Save an animation", self._document.name, kind):
-            check_writable(path)
+            self._guard().check(path)
             Animation(self._window, self._document, path)
 
     def save_report(self) -> None:
@@ -108,6 +108,7 @@ class Handouts:
 
         stem = f"{self._document.name} report"
         if path := path_to_write(self._window, "Save a report", stem, "Web page (*.html)"):
-            check_writable(path)
+            self._guard().check(path)
+            done = outcome(path)
             save_report(self._document, path)
-            confirm(self._window, f"Saved {path.name}")
+            confirm(self._window, f"{done} {path.name}")

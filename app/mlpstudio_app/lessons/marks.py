@@ -8,17 +8,18 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
 from mlpstudio.files.network_file import SUFFIX
+from mlpstudio.files.results import write_table
 from mlpstudio.lessons.lesson import Lesson
 from mlpstudio.lessons.lesson_file import bundled_lessons, read_lesson
-from mlpstudio.lessons.marking import Marked, Marker, handed_in, short_names, write_marks
+from mlpstudio.lessons.marking import Marked, Marker, handed_in, short_names
 from mlpstudio.plurals import counted
 from mlpstudio_app.lessons import LESSON_FILES
 from mlpstudio_app.state.jobs import Report, run_job
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card, column, row
 from mlpstudio_app.widgets.controls import Button, Choice, Option
-from mlpstudio_app.widgets.file_dialogs import path_to_open, path_to_write
-from mlpstudio_app.widgets.messages import attempt, confirm
+from mlpstudio_app.widgets.file_dialogs import path_to_open, path_to_write, write_chosen
+from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import describe, label
 
@@ -118,8 +119,8 @@ class MarksDialog(QDialog):
     def _save(self) -> None:
         stem = f"{self._marker.lesson.title} marks"
         if path := path_to_write(self, "Save the marks", stem, "CSV (*.csv)"):
-            write_marks(self._marker.table(self._marks), path)
-            confirm(self, f"Saved {path.name}")
+            table, guard = self._marker.table(self._marks), self._marker.guard(self._marks)
+            write_chosen(self, path, lambda _: write_table(table, path, guard))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -10,8 +10,9 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from mlpstudio.analysis.rewind import rewind
-from mlpstudio.files.contents import Contents, SideRun
-from mlpstudio.files.network_file import read
+from mlpstudio.files.contents import Attachment, Contents, SideRun
+from mlpstudio.files.guard import Stamp
+from mlpstudio.files.network_file import check_savable, read
 from mlpstudio.model import Model
 from mlpstudio.presets import revise
 from mlpstudio.project import Project
@@ -77,6 +78,14 @@ class Document(Work):
     def forget_abandoned(self) -> None:
         self.undo_stack.record("Forget the other runs", self._swap_abandoned(()), None)
 
+    @in_turn
+    def remove_side_run(self, text: str, run: SideRun) -> None:
+        self.undo_stack.record(text, self._swap_side_run(run, False), None)
+
+    @in_turn
+    def remove_attachment(self, text: str, name: str) -> None:
+        self.undo_stack.record(text, self._swap_attachment(name, None), None)
+
     def reset(self) -> None:
         network = self.model.network
         if (
@@ -105,19 +114,20 @@ class Document(Work):
     def open(self, path: Path, confirm: Callable[[], bool] = lambda: True) -> None:
         """A file that cannot be read raises, and leaves everything as it was."""
 
-        def opened(_: object) -> tuple[Contents, int | None, Model, int]:
+        def opened(_: object) -> tuple[Contents, int | None, Model, Stamp | None]:
+            stamp = Stamp.of(path)
             contents, cursor = branches.opened_at_cursor(read(path))
-            return contents, cursor, contents.model(), path.stat().st_mtime_ns
+            return contents, cursor, contents.model(), stamp
 
         contents, cursor, model, stamp = run_job(f"Opening {path.name}…", opened)
         if not confirm():
             raise Cancelled
-        if path.stat().st_mtime_ns != stamp:  # confirming saved the open work over this very file
-            contents, cursor, model, _ = run_job(f"Opening {path.name}…", opened)
+        if Stamp.of(path) != stamp:  # confirming saved the open work over this very file
+            contents, cursor, model, stamp = run_job(f"Opening {path.name}…", opened)
         belongings = Belongings(path, contents.side_runs, contents.attachments)
         self._swap_model(lambda: model, belongings, cursor=cursor)
         self.undo_stack.clear()
-        self._mark_saved(path, self._changes)
+        self._mark_saved(path, stamp, self._changes)
 
     def _swap_settings(self, project: Project) -> Swap:
         displaced = self.project
@@ -132,6 +142,16 @@ class Document(Work):
         self.companions_changed.emit()
         holds = tuple(run.contents for run in displaced)
         return Swap(partial(self._swap_abandoned, displaced), holds)
+
+    def _swap_side_run(self, run: SideRun, wanted: bool) -> Swap:
+        others = tuple(each for each in self.belongings.side_runs if each is not run)
+        self.keep_side_runs((*others, run) if wanted else others)
+        return Swap(partial(self._swap_side_run, run, not wanted), (run.contents,))
+
+    def _swap_attachment(self, name: str, attachment: Attachment | None) -> Swap:
+        displaced = self.belongings.attachments.get(name)
+        self.attach(name, attachment)
+        return Swap(partial(self._swap_attachment, name, displaced))
 
     def _swap_in_branch(self, project: Project) -> Swap:
         model, cursor = self.model, self.player.cursor
@@ -151,6 +171,7 @@ class Document(Work):
         def prepare(_: object) -> Model:
             model = build()
             model.trainer.measure_start()
+            check_savable(model)
             _ = model.dataset.ranges, model.training_ranges  # the views would wait for these
             return model
 

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from mlpstudio.analysis.rewind import rewind
 from mlpstudio.files.contents import Attachment, Contents, SideRun
+from mlpstudio.files.guard import Stamp
 from mlpstudio.files.network_file import write
 from mlpstudio.model import Model
 from mlpstudio.project import Project
@@ -27,6 +28,7 @@ class Belongings:
     path: Path | None = None
     side_runs: tuple[SideRun, ...] = ()
     attachments: Mapping[str, Attachment] = field(default_factory=dict)
+    stamp: Stamp | None = None  # of the file, when it was last opened or saved here
 
 
 class Work(QObject):
@@ -119,18 +121,20 @@ class Work(QObject):
             return replace(shown, **companions)
         return branches.saved_at_cursor(shown, replace(self._whole_run(), **companions))
 
-    def save(self, path: Path) -> None:
-        """Whatever is trained or attached while the file is written still counts as unsaved."""
+    def save(self, path: Path, overwrite_changes: bool = False) -> None:
+        """Whatever is trained or attached while the file is written still counts as unsaved.
+        It raises ChangedOnDisk if something else has written the work's own file."""
         if (cursor := self.player.cursor) is not None and not self.model.use_best:
             self.player.pause()  # on large data, going back takes too long for this thread
             self._rewound = run_job("Going back…", lambda _: rewind(self.model, cursor))
         contents, changes = self.everything(), self._changes
-        run_job(f"Saving {path.name}…", lambda _: write(contents, path))
-        self._mark_saved(path, changes)
+        seen = None if overwrite_changes else self.belongings.stamp
+        stamp = run_job(f"Saving {path.name}…", lambda _: write(contents, path, seen=seen))
+        self._mark_saved(path, stamp, changes)
 
     def forget_path(self) -> None:
         """From now on this is work that has never been saved."""
-        self._set_companions(replace(self.belongings, path=None))
+        self._set_companions(replace(self.belongings, path=None, stamp=None))
 
     def close(self) -> None:
         self.player.close()
@@ -145,7 +149,8 @@ class Work(QObject):
         if self._changes == self._saved_changes + 1:
             self.file_changed.emit()
 
-    def _mark_saved(self, path: Path, changes: int) -> None:
-        self.belongings, self._saved_changes = replace(self.belongings, path=path), changes
+    def _mark_saved(self, path: Path, stamp: Stamp | None, changes: int) -> None:
+        self.belongings = replace(self.belongings, path=path, stamp=stamp)
+        self._saved_changes = changes
         self.undo_stack.setClean()
         self.file_changed.emit()

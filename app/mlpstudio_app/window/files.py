@@ -10,10 +10,12 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from mlpstudio.errors import StudioError
 from mlpstudio.files.exports import FORMATS, export
+from mlpstudio.files.guard import ChangedOnDisk, outcome
 from mlpstudio.files.network_file import SUFFIX, is_network_file
 from mlpstudio.tables.reader import read_table, read_text
 from mlpstudio_app.importing.preview import Reader, preview_table
 from mlpstudio_app.state.document import Document
+from mlpstudio_app.state.jobs import Cancelled
 from mlpstudio_app.widgets.commands import Command, add_commands, literal
 from mlpstudio_app.widgets.file_dialogs import (
     TABLE_ENDINGS,
@@ -108,11 +110,33 @@ class Files:
             menu.addAction("No recent files").setEnabled(False)
 
     def _write(self, path: Path) -> bool:
-        saved = attempt(self._window, lambda: self._document.save(path))
-        if saved:
-            confirm(self._window, f"Saved {path.name}")
-            self._remember(path)
-        return saved
+        return attempt(self._window, partial(self._write_or_ask, path))
+
+    def _write_or_ask(self, path: Path) -> None:
+        done = "Saved" if path == self._document.path else outcome(path)
+        try:
+            self._document.save(path)
+        except ChangedOnDisk:
+            answer = self._ask_about_changed(path)
+            if answer == Answer.Save and self.save_as():
+                return
+            if answer != Answer.Discard:
+                raise Cancelled from None
+            self._document.save(path, overwrite_changes=True)
+            done = "Replaced"
+        confirm(self._window, f"{done} {path.name}")
+        self._remember(path)
+
+    def _ask_about_changed(self, path: Path) -> int:
+        question = (
+            f"{path.name} has changed on disk since this window opened or saved it. "
+            "Replacing it loses those changes."
+        )
+        box = message_box(self._window, question, Answer.Save | Answer.Discard | Answer.Cancel)
+        for button, text in (Answer.Save, "Save as another file…"), (Answer.Discard, "Replace"):
+            box.button(button).setText(text)
+        box.setDefaultButton(Answer.Save)
+        return box.exec()
 
     def _remember(self, path: Path) -> None:
         paths = dict.fromkeys([str(path.resolve()), *_recent()])

@@ -102,17 +102,23 @@ class Recovery(QObject):
     def keep(self) -> None:
         if self._outdated and self._kept.modified and not self.writer.busy:
             self._outdated, write_to = False, self._kept.snapshot()
+            self.writer.start(lambda _: self._copy(write_to), self._pace)
 
-            def copy(_: object) -> float:
-                started = time.perf_counter()
-                # A full disk must not interrupt the work. Saving will say what is wrong.
-                with suppress(OSError, StudioError):
-                    self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
-                    if self._lock.isLocked() or self._lock.tryLock(0):
-                        write_to(self.path)
-                return time.perf_counter() - started
+    def keep_last(self) -> None:
+        """The process has been told to end, and there may be nobody to ask."""
+        self.writer.close()
+        if self._kept.modified:
+            self._copy(self._kept.snapshot())
 
-            self.writer.start(copy, self._pace)
+    def _copy(self, write_to: Callable[[Path], object]) -> float:
+        """How many seconds it took."""
+        started = time.perf_counter()
+        # A full disk must not interrupt the work. Saving will say what is wrong.
+        with suppress(OSError, StudioError):
+            self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            if self._lock.isLocked() or self._lock.tryLock(0):
+                write_to(self.path)
+        return time.perf_counter() - started
 
     def _pace(self, seconds: float) -> None:
         self._timer.setInterval(round(1000 * max(SECONDS, seconds / TIME_SHARE)))

@@ -5,8 +5,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from mlpstudio.cli.parser import Parser
-from mlpstudio.errors import SettingError
-from mlpstudio.files.guard import Guard, ProtectedFile
+from mlpstudio.errors import ProtectedFile, SettingError
+from mlpstudio.files.guard import Guard
 from mlpstudio.files.network_file import is_network_file
 
 

@@ -12,7 +12,7 @@ from mlpstudio.arrays import Array
 from mlpstudio.comparison.plan import Plan
 from mlpstudio.comparison.runs import PORTIONS, Outcome, RunResult
 from mlpstudio.comparison.study import Comparison
-from mlpstudio.data.dataset import Dataset
+from mlpstudio.data.dataset import Dataset, Schema
 from mlpstudio.data.split import Split
 from mlpstudio.errors import StudioError
 from mlpstudio.spec import Spec
@@ -32,6 +32,8 @@ class _Saved(Spec):
     plan: Plan
     data_checksum: int
     runs: tuple[_Run, ...]
+    columns: Schema | None = None  # of the arrays "x" and "y", if the rows are stored
+    validation_rows: int = 0
 
 
 # What `pack` writes the same way each time, while results arrive.
@@ -44,7 +46,8 @@ def _checksum(dataset: Dataset) -> int:
 
 
 def pack(comparison: Comparison) -> tuple[dict[str, Any], dict[str, Array]]:
-    """A snapshot of the finished runs. The data itself is not part of it."""
+    """A snapshot of the finished runs. The data is part of it only if it is the user's own
+    points, which painting can change afterwards."""
     results = [comparison.results[run] for run in sorted(comparison.results)]
     runs = [
         {
@@ -65,17 +68,28 @@ def pack(comparison: Comparison) -> tuple[dict[str, Any], dict[str, Array]]:
         arrays[name] = np.concatenate([[], *(getattr(one, name).ravel() for one in results)])
     if comparison.start_parameters is not None:
         arrays["start"] = comparison.start_parameters
+    dataset = comparison.rows.dataset
+    paintable = comparison.plan.project.data.source is None and dataset.classifies
+    if paintable and dataset.schema.is_plane:
+        arrays |= {"x": dataset.x, "y": dataset.y}
     if comparison not in _HEADS:
-        checksum = _checksum(comparison.rows.dataset)
-        head = _Saved(plan=comparison.plan, data_checksum=checksum, runs=())
+        head = _Saved(
+            plan=comparison.plan,
+            data_checksum=_checksum(dataset),
+            runs=(),
+            columns=dataset.schema if "x" in arrays else None,
+            validation_rows=dataset.validation_rows,
+        )
         _HEADS[comparison] = head.model_dump(mode="json")
     return _HEADS[comparison] | {"runs": runs}, arrays
 
 
 def unpack(values: object, arrays: Mapping[str, Array], dataset: Dataset) -> Comparison:
-    """`dataset` must be the one that was compared. Missing runs can then be continued."""
+    """`dataset` must be the one compared, unless its rows are stored. Missing runs can go on."""
     try:
         saved = _Saved.checked(values)
+        if saved.columns and saved.data_checksum != _checksum(dataset):
+            dataset = Dataset(saved.columns, arrays["x"], arrays["y"], saved.validation_rows)
         if saved.data_checksum == _checksum(dataset):
             return _restored(saved, arrays, dataset)
     except (ValueError, LookupError, TypeError, AttributeError) as error:

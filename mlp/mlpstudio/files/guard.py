@@ -7,18 +7,10 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from mlpstudio.data.dataset import Schema
-from mlpstudio.errors import StudioError
+from mlpstudio.errors import ProtectedFile
 from mlpstudio.files.atomic import check_writable, replacing
 from mlpstudio.files.signature import holds_network
 from mlpstudio.provenance import TableFile, legible, permissions_of
-
-
-class ProtectedFile(StudioError):
-    """A refusal that `force` overrules."""
-
-    def __init__(self, message: str) -> None:
-        super().__init__(message)
-        self.__notes__ = ["Pass force=True to replace it."]  # only a traceback shows this
 
 
 class ChangedOnDisk(ProtectedFile):

@@ -65,7 +65,7 @@ class Page(QWidget):
         self.cancel = Button("Cancel", "Stop now, and keep the runs that have finished.", "link")
         self.resume = Button("Finish", "Train the runs that have no result yet.", "link")
         self.export = Button("Export CSV…", "Save one row for each finished run.", "link")
-        self.clear = Button("Clear", "Remove these results from the work.", "link")
+        self.clear = Button("Clear", "Remove these results; Undo brings them back.", "link")
         actions = self.cancel, self.resume, self.export, self.clear
         self._progress = holding(row(self.status, (self.bar, 100), 1, *actions))
         self._question_grid = QGridLayout()

@@ -187,7 +187,7 @@ class PinnedPage(QWidget):
 
     def _add(self, run: SideRun, frame: Frame) -> None:
         back = Button("Go back", "Make this the present run, as it was when pinned.", "link")
-        unpin = Button("Unpin", "Forget this run.", "quiet", "remove", 12)
+        unpin = Button("Unpin", "Forget this run; Undo brings it back.", "quiet", "remove", 12)
         tile = Tile(shortened(run.name, 40), back, unpin)
         self._row.addWidget(tile, 1)
         tile.prepare(frame, self._ink(run))
@@ -200,8 +200,7 @@ class PinnedPage(QWidget):
         self._document.replace(f"Go back to {shortened(run.name, 40)}", run.contents.model)
 
     def _unpin(self, run: SideRun) -> None:
-        others = (other for other in self._document.belongings.side_runs if other is not run)
-        self._document.keep_side_runs(tuple(others))
+        self._document.remove_side_run("Unpin", run)
 
     def _show_differences(self) -> None:
         if not (self._ready and self.isVisible()):

@@ -76,8 +76,7 @@ class Session(QObject):
                 self._read()
 
     def clear(self) -> None:
-        self._stop()
-        self._keep(None, None)
+        self.document.remove_attachment("Clear the results", self._name)
 
     def _stop(self) -> None:
         self._timer.stop()

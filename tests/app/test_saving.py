@@ -1,0 +1,83 @@
+"""The window asks before a file is lost, and what it removes can be brought back."""
+
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QLabel, QLineEdit
+
+from mlpstudio import Model, load, save
+from mlpstudio.analysis.painting import repaint
+from mlpstudio.comparison import plan_comparison
+from mlpstudio.comparison.storage import pack, unpack
+from mlpstudio.files.contents import Attachment, Contents, SideRun
+from mlpstudio_app.widgets.messages import Answer
+from support import fruit_file, labelled, trained
+
+
+def confirmation(app):
+    return app.window.findChildren(QLabel, "confirmation")[-1].text()
+
+
+def test_saving_asks_when_the_file_has_changed_on_disk(open_window, tmp_path):
+    path, app = tmp_path / "xor.mlp", open_window(Model("xor"))
+    save(trained("xor", epochs=1), path)
+    app.window.files.open(path)
+    app.press("Ctrl+S")
+    assert confirmation(app) == "Saved xor.mlp"
+    save(trained("xor", epochs=9), path)
+    with app.answering(Answer.Cancel):
+        assert not app.window.files.save()
+    assert load(path).history.epochs == 9
+    with app.answering(Answer.Discard):
+        app.press("Ctrl+S")
+    assert (load(path).history.epochs, confirmation(app)) == (1, "Replaced xor.mlp")
+    save(trained("xor", epochs=8), path)
+    with app.answering(Answer.Save, tmp_path / "mine"):
+        app.press("Ctrl+S")
+    assert [load(each).history.epochs for each in (path, tmp_path / "mine.mlp")] == [8, 1]
+
+
+def test_a_name_with_a_dot_gets_its_ending_and_replaces_nothing_unasked(open_window, tmp_path):
+    app, path = open_window(Model("xor")), tmp_path / "j.smith.mlp"
+    path.write_bytes(b"old")
+    with app.answering(tmp_path / "j.smith", Answer.No):
+        app.window.files.save_as()
+    assert path.read_bytes() == b"old"
+    with app.answering(tmp_path / "j.smith", Answer.Yes):
+        app.window.files.save_as()
+    assert app.document.path == path and confirmation(app) == "Replaced j.smith.mlp"
+
+
+def test_an_export_does_not_replace_the_training_table(open_window, tmp_path):
+    table = fruit_file(tmp_path)
+    app, before = open_window(trained(table, epochs=1)), table.read_bytes()
+
+    def insist(dialog):
+        dialog.setOption(dialog.Option.DontConfirmOverwrite)
+        dialog.selectFile(str(table))
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(table))
+        dialog.accept()
+
+    with app.answering(insist), pytest.raises(ValueError, match="learns from"):
+        app.window.files.export("weights")
+    assert table.read_bytes() == before
+
+
+def test_undo_brings_back_a_pinned_run_and_cleared_results(open_window):
+    document = open_window(Model("xor")).document
+    run, results = SideRun("pinned", "first", Contents.of(trained("xor", epochs=1))), Attachment(1)
+    document.keep_side_runs((run,))
+    document.attach("results", results)
+    document.remove_side_run("Unpin", run)
+    document.remove_attachment("Clear", "results")
+    assert not document.belongings.side_runs and not document.belongings.attachments
+    document.undo_stack.setIndex(0)
+    assert document.belongings.side_runs[0] is run
+    assert document.belongings.attachments == {"results": results}
+
+
+def test_saved_results_outlast_painting():
+    model = Model(labelled(["a", "b"]))
+    compared = plan_comparison(model.under(model.project.edit({"stopping.epochs": 2})), seeds=2)
+    painted = repaint(model, np.arange(30), np.array([[1.0, 1]]), 0)
+    back = unpack(*pack(compared.run()), painted.dataset)
+    assert back.verdict() == compared.verdict() and len(back.rows.dataset) == 40
