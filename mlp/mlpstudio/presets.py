@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.source import SOURCES
 from mlpstudio.nn.losses import LOSSES
@@ -14,10 +16,12 @@ USUAL_START: dict[str, Any] = {
     "learning_rate": 0.01,
     "batch_size": 32,
     "validation_share": 0.25,
+    "scale": True,
     "l2": 0.0,
     "dropout": 0.0,
     "patience": None,
 }
+MAX_LOGIC_ROWS = 256
 ROWS_TO_SEE = 300_000  # over all the epochs of a table's first run: about a second's work
 
 
@@ -36,7 +40,7 @@ def starting_project(data: str | Dataset) -> Project:
     training = {key: start[key] for key in ("optimizer", "learning_rate", "batch_size", "l2")}
     return Project.checked(
         {
-            "data": {**settings, "validation_share": start["validation_share"]},
+            "data": settings | {key: start[key] for key in ("validation_share", "scale")},
             "network": {"hidden": layers, "output_activation": output},
             "training": {"loss": usual_loss(output), **training},
             "stopping": {"epochs": start["epochs"], "patience": start["patience"]},
@@ -56,9 +60,17 @@ def _start_for(dataset: Dataset) -> dict[str, Any]:
         "learning_rate": 0.003 if rows < 20_000 else 0.002,
         "batch_size": min(max(32, rows // 100), 512),
         "epochs": epochs,
+        "scale": not _is_logic_table(dataset),
         # A handful of validation rows would stop the run by chance, even before it has learned.
         "patience": None if rows < 60 else min(max(epochs // 4, 5), 50),
     }
+
+
+def _is_logic_table(dataset: Dataset) -> bool:
+    """Only zeros and ones, which must reach the network as they are if a textbook's weights are
+    to give its answers."""
+    numbers = [dataset.x] if dataset.classifies else [dataset.x, dataset.y]
+    return len(dataset) <= MAX_LOGIC_ROWS and all(np.isin(each, (0, 1)).all() for each in numbers)
 
 
 def usual_output(classes: int) -> str:
@@ -158,7 +170,7 @@ EXAMPLES = [
     ),
     Example(
         "The smallest XOR network, 2-2-1",
-        "Nine parameters to hover over and read. From most other seeds it gets stuck.",
+        "Nine parameters to hover over and read. From many other seeds it gets stuck.",
         "xor",
         {"network.hidden": _layers("tanh", 2), "training.learning_rate": 0.05, "network.seed": 4},
     ),

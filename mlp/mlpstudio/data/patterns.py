@@ -35,6 +35,7 @@ class Xor(Pattern):
         "batch_size": None,
         "epochs": 300,
         "validation_share": 0,
+        "scale": False,
     }
 
     def make(self) -> Dataset:

@@ -16,6 +16,7 @@ MAX_EPOCHS = 100_000_000
 # A run has diverged when its loss is this many times that of a network that knows nothing:
 EXPLODED = 1e6  # at once
 ADRIFT, ADRIFT_EPOCHS = 100, 10  # for this many epochs in a row
+USUAL_PENALTY = 0.001
 
 
 class Stopping(Spec):
@@ -91,15 +92,21 @@ def divergence_cause(
 ) -> tuple[Literal["l2", "l1", "unscaled", "rate"], str]:
     """The likeliest reason why these settings blow up on these rows, and its words."""
     rate = settings.learning_rate
-    if rate * settings.l2 >= 1:
+    excess = rate / OPTIMIZERS[settings.optimizer].usual_rate
+
+    def overshoots(penalty: float) -> bool:
+        """Either factor can make their product too large: blame the more unusual one."""
+        return rate * penalty >= 1 and penalty / USUAL_PENALTY >= excess
+
+    if overshoots(settings.l2):
         return "l2", (
             f"the L2 penalty {settings.l2:g} is too strong for the learning rate {rate:g}, so "
             "each step overshoots zero; lower the penalty or the rate"
         )
-    if rate * settings.l1 >= 1:
+    if overshoots(settings.l1):
         return "l1", f"the L1 penalty {settings.l1:g} is too strong for the learning rate {rate:g}"
     largest = max(examples.x.max(), -examples.x.min(), np.abs(examples.y).max())
-    if largest > 30 and rate <= 3 * OPTIMIZERS[settings.optimizer].usual_rate:
+    if largest > 30 and excess <= 3:
         return "unscaled", (
             f"the learning rate {rate:g} is too high for unscaled values as large as "
             f"{largest:.4g}; scale them or lower the rate"
