@@ -23,3 +23,7 @@ class ProtectedFile(StudioError):
     def __init__(self, message: str) -> None:
         super().__init__(message)
         self.__notes__ = ["Pass force=True to replace it."]  # only a traceback shows this
+
+
+class UntrainedWarning(UserWarning):
+    """Answers come from weights that were neither trained nor typed."""

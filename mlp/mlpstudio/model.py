@@ -1,7 +1,10 @@
 """A project brought to life: its data, split and prepared, with a network and its trainer."""
 
+import warnings
+import zlib
 from collections.abc import Callable
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +14,7 @@ from mlpstudio.data.novelty import check_percentages, novelty_notes, training_no
 from mlpstudio.data.preparation import Preparation
 from mlpstudio.data.raw_rows import Coded, code_rows
 from mlpstudio.data.split import Split, stratified_split
-from mlpstudio.errors import SettingError, StudioError
+from mlpstudio.errors import SettingError, StudioError, UntrainedWarning
 from mlpstudio.intake import project_and_data
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.nn.network import Network
@@ -20,6 +23,8 @@ from mlpstudio.training.evaluator import Evaluator, Result
 from mlpstudio.training.examples import Examples
 from mlpstudio.training.history import History, Mark
 from mlpstudio.training.trainer import Trainer
+
+UNTRAINED = "This network has not been trained, so its answers come from its starting weights."
 
 
 class Results(NamedTuple):
@@ -58,6 +63,7 @@ class Model:
         self.split = split or stratified_split(dataset, project.data)
         self.preparation = preparation or Preparation.fit(dataset, self.split.train, project.data)
         self.network = project.network.build(self.preparation.width, self._output_count())
+        self._seeded_checksum = zlib.crc32(self.network.parameters.data)
         self.trainer = Trainer(
             self.network,
             *self.prepared(self.split.train),
@@ -112,6 +118,8 @@ class Model:
     ) -> History:
         """Train by the project's stopping rules or, given `epochs`, for exactly that many more."""
         rules = self.project.stopping
+        if self.trainer.epoch and (rules.epochs if epochs is None else epochs) == 0:
+            return self.history  # which still says why it stopped, and which weights answer
         if epochs is None:
             self.trainer.fit(
                 min(self.epoch_limit - self.history.epochs, rules.epochs),
@@ -131,13 +139,41 @@ class Model:
             return self
         return self.restarted(project)
 
-    def restarted(self, project: Project | None = None) -> "Model":
-        """An untrained model, which shares whatever of the data is unchanged."""
+    def restarted(self, project: Project | None = None, *, random: bool = False) -> "Model":
+        """An untrained model, which shares whatever of the data is unchanged. Typed starting
+        weights stay if they can, unless `random` ones are asked for."""
         project = project or self.project
         if project.data == self.project.data:
-            return Model(project, self.dataset, self.split, self.preparation)
-        same_rows = project.data.recipe() == self.project.data.recipe()
-        return Model(project, self.dataset if same_rows else None)
+            fresh = Model(project, self.dataset, self.split, self.preparation)
+        else:
+            same_rows = project.data.recipe() == self.project.data.recipe()
+            fresh = Model(project, self.dataset if same_rows else None)
+        return fresh if random else fresh.starting_as(self)
+
+    @property
+    def typed_start(self) -> Array | None:
+        """The parameters that the run starts from, unless they are those that the seed gives."""
+        trainer = self.trainer
+        start = trainer.timeline.at(0).parameters if trainer.epoch else self.network.parameters
+        return None if zlib.crc32(start.data) == self._seeded_checksum else start
+
+    def starting_as(self, earlier: "Model") -> "Model":
+        """This untrained model, with the other's typed starting weights if the shape is the same.
+        Choosing another seed or initializer is asking for new weights."""
+        drawn_by = attrgetter("seed", "initializer", "bias_initializer")
+        alike = drawn_by(self.project.network) == drawn_by(earlier.project.network)
+        alike &= self.network.shape == earlier.network.shape
+        if alike and (typed := earlier.typed_start) is not None:
+            mine = self.network.by_layer(self.network.parameters)
+            for own, given in zip(mine, earlier.network.by_layer(typed)):
+                for name in own.keys() & given.keys():
+                    own[name][...] = given[name]
+        return self
+
+    @property
+    def is_untrained(self) -> bool:
+        """Neither training nor typing has set its weights."""
+        return not self.trainer.epoch and self.typed_start is None
 
     def set_parameter(self, index: int, value: float) -> None:
         """Set one entry of `network.parameters` by hand. The history marks where."""
@@ -168,12 +204,14 @@ class Model:
     def predict(self, rows: Any) -> Array:
         """Labels, or numbers in the target's own units, for raw rows in any form that
         `code_rows` takes: lists, dicts, a data frame, a table or its path."""
+        self._warn_if_untrained()
         return self._values(self._exact_answers(self._coded(rows).x))
 
     def probabilities(self, rows: Any) -> Array:
         """One column per class, in the order of `dataset.schema.classes`."""
         if not self.dataset.classifies:
             raise StudioError("This model predicts a number, so it has no class probabilities.")
+        self._warn_if_untrained()
         return self._exact_answers(self._coded(rows).x)
 
     def predictions(self, rows: Any, network: Network | None = None) -> Predictions:
@@ -181,9 +219,14 @@ class Model:
         coded = self._coded(rows)
         answers = self._exact_answers(coded.x, network)
         notes = coded.notes + novelty_notes(coded, self.preparation, self.training_ranges)
+        notes += [UNTRAINED] * self.is_untrained
         return Predictions(
             self._values(answers), answers if self.dataset.classifies else None, notes
         )
+
+    def _warn_if_untrained(self) -> None:
+        if self.is_untrained:
+            warnings.warn(UNTRAINED, UntrainedWarning, stacklevel=3)
 
     def _coded(self, rows: Any) -> Coded:
         schema = self.dataset.schema

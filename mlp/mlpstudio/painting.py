@@ -47,7 +47,7 @@ def repaint(model: Model, kept: Array, points: Array, label: int) -> Model:
     )
     carries_on = model.history.validated == bool(len(split.validation)) and not new_class
     if not (carries_on and model.history.epochs):
-        return Model(project, painted, split)
+        return Model(project, painted, split).starting_as(model)
     later = Model(project, painted, split, model.preparation)
     _carry_on(model, later)
     return later

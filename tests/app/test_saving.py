@@ -5,10 +5,10 @@ import pytest
 from PySide6.QtWidgets import QLabel, QLineEdit
 
 from mlpstudio import Model, load, save
-from mlpstudio.analysis.painting import repaint
 from mlpstudio.comparison import plan_comparison
 from mlpstudio.comparison.storage import pack, unpack
 from mlpstudio.files.contents import Attachment, Contents, SideRun
+from mlpstudio.painting import repaint
 from mlpstudio_app.widgets.messages import Answer
 from support import fruit_file, labelled, trained
 
@@ -81,3 +81,20 @@ def test_saved_results_outlast_painting():
     painted = repaint(model, np.arange(30), np.array([[1.0, 1]]), 0)
     back = unpack(*pack(compared.run()), painted.dataset)
     assert back.verdict() == compared.verdict() and len(back.rows.dataset) == 40
+
+
+def test_typed_weights_stay_until_random_ones_are_asked_for(open_window):
+    app = open_window(Model("xor"))
+    seeded, way_back = app.model.network.parameters.tolist(), app.find("network.initializer.random")
+    assert not way_back.isVisible()
+    app.document.set_parameter(0, 20)
+    app.train()
+    app.press("Ctrl+R")
+    app.choose("training.loss", "Squared error")
+    assert app.model.network.parameters.tolist() == [20, *seeded[1:]]
+    with app.answering(Answer.Cancel):
+        assert not app.document.start_new_work("Choose", lambda: Model("iris"))
+    app.click(way_back)
+    assert app.model.network.parameters.tolist() == seeded and not way_back.isVisible()
+    app.press("Ctrl+Z")
+    assert app.model.network.parameters[0] == 20 and way_back.isVisible()

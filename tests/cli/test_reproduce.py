@@ -100,10 +100,19 @@ def test_a_change_in_mid_run_is_repeated_only_up_to_there():
     assert np.array_equal(weights_from(way.command), before)
 
 
-@pytest.mark.parametrize("epochs_before", [0, 2])
-def test_edited_weights_are_owned_up_to(epochs_before):
+def test_typed_starting_weights_come_from_a_saved_start():
     model = Model("moons")
-    model.train(epochs_before)
+    model.set_parameter(0, 2.0)
+    model.train(1)
+    way = reproduction(model)
+    save(model.restarted(), "start.mlp")
+    assert way.exact and "typed" in way.remarks[0]
+    assert np.array_equal(weights_from(way.command), model.network.parameters)
+
+
+def test_edited_weights_are_owned_up_to():
+    model = Model("moons")
+    model.train(2)
     model.set_parameter(0, 2.0)
     model.train(1)
     way = reproduction(model)

@@ -20,8 +20,8 @@ from mlpstudio_app.state.work import Belongings
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import column, row
 from mlpstudio_app.widgets.controls import Button
-from mlpstudio_app.widgets.file_dialogs import path_to_open, path_to_write
-from mlpstudio_app.widgets.messages import Answer, attempt, confirm, message_box
+from mlpstudio_app.widgets.file_dialogs import path_to_open, path_to_write, write_chosen
+from mlpstudio_app.widgets.messages import Answer, attempt, message_box
 from mlpstudio_app.widgets.text import describe, label, shortened
 
 HOW_TO_BEGIN = "Set up the data, network and tab in the main window, then add that as a step."
@@ -201,9 +201,8 @@ class Editor(QDialog):
     def _save(self) -> None:
         lesson = self._lesson()
         if path := path_to_write(self, "Save the lesson", lesson.title, LESSON_FILES):
-            run_job(f"Saving {path.name}…", lambda _: write_lesson(lesson, path))
+            write_chosen(self, path, lambda _: write_lesson(lesson, path))
             self._set_modified(False)
-            confirm(self, f"Saved {path.name}")
 
     def _new(self) -> None:
         if self._may_discard():

@@ -7,8 +7,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from mlpstudio.files.contents import Attachment, Contents
 from mlpstudio.lessons import ATTACHMENT
+from mlpstudio.lessons.controls import WEIGHTS
 from mlpstudio.lessons.goal import Verdict
-from mlpstudio.lessons.lesson import Lesson, seeded_weights
+from mlpstudio.lessons.lesson import Lesson
 from mlpstudio.lessons.progress import Attempt, Progress
 from mlpstudio.lessons.step import Step
 from mlpstudio.model import Model
@@ -155,14 +156,13 @@ class Session(QObject):
         self._watch()
 
     def _restore_starting_weights(self) -> None:
-        """A new run starts from the seed's weights, but the step may have its own."""
+        """The step decides where a new run starts, unless the student may type weights."""
         model, earlier = self.document.model, self._model
         self._model = model
         if self._switching or model is earlier or self.stage.setup.weights is None:
             return
-        parameters = model.network.parameters
-        if not model.trainer.epoch and np.array_equal(parameters, seeded_weights(model)):
-            parameters[:] = self.stage.starting_weights(model)
+        if not model.trainer.epoch and (model.is_untrained or WEIGHTS not in self.stage.unlocked):
+            model.network.parameters[:] = self.stage.starting_weights(model)
             self.document.player.redraw()
 
     def _stop_locked_training(self) -> None:

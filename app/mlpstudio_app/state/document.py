@@ -6,13 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from mlpstudio.analysis.rewind import rewind
 from mlpstudio.files.contents import Attachment, Contents, SideRun
 from mlpstudio.files.guard import Stamp
 from mlpstudio.files.network_file import check_savable, read
+from mlpstudio.lessons import ATTACHMENT
 from mlpstudio.model import Model
 from mlpstudio.presets import revise
 from mlpstudio.project import Project
@@ -23,6 +23,8 @@ from mlpstudio_app.state.work import Belongings, Work
 
 
 class Document(Work):
+    weights_edited = Signal()
+
     def __init__(self, model: Model, parent: QObject | None = None) -> None:
         super().__init__(model, parent)
         self.player.branch = self.branch
@@ -52,9 +54,10 @@ class Document(Work):
     def start_new_work(self, text: str, build: Callable[[], Model]) -> bool:
         """Undo brings the old work back, but not after closing. So unless it is only a trial on
         built-in data, the user is asked to save it first."""
-        own_run = self.project.data.source is None and self.model.trainer.epoch > 0
+        own = self.project.data.source is None or self.has_typed_start
+        own &= ATTACHMENT not in self.belongings.attachments  # else they are the lesson's
         pinned = len(self.belongings.side_runs) > len(self.abandoned)
-        if (self.path or own_run or pinned) and not self.may_discard():
+        if (self.path or own or pinned) and not self.may_discard():
             return False
         self.replace(text, build, new_work=True)
         return True
@@ -87,17 +90,16 @@ class Document(Work):
         self.undo_stack.record(text, self._swap_attachment(name, None), None)
 
     def reset(self) -> None:
-        network = self.model.network
-        if (
-            self.player.busy
-            or self.model.trainer.epoch > 0
-            or self.model.history.stop
-            or not np.array_equal(
-                network.parameters,
-                self.project.network.build(network.shape[0], network.outputs).parameters,
-            )
-        ):
+        if self.player.busy or self.model.trainer.epoch > 0 or self.model.history.stop:
             self.replace("Reset", self.model.restarted)
+
+    @property
+    def has_typed_start(self) -> bool:
+        with self.player.parked() as model:
+            return model.typed_start is not None
+
+    def start_at_random(self) -> None:
+        self.replace("Use random weights", partial(self.model.restarted, random=True))
 
     @in_turn
     def set_parameter(self, index: int, value: float, gesture: object = None) -> None:
@@ -109,6 +111,7 @@ class Document(Work):
         with self.player.parked() as model:
             model.set_parameter(index, value)
         self.undo_stack.record("Edit weight", back, gesture)
+        self.weights_edited.emit()
         self.player.redraw()
 
     def open(self, path: Path, confirm: Callable[[], bool] = lambda: True) -> None:

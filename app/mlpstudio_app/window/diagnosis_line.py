@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QWidget
 
-from mlpstudio.presets import revise
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Popup, column, row
@@ -138,8 +137,7 @@ class DiagnosisLine(QWidget):
 
         def apply() -> None:
             if finding.restart:
-                project = revise(document.project, finding.changes)
-                document.replace(text, partial(document.model.restarted, project))
+                document.replace(text, partial(finding.applied_to, document.model))
             else:
                 document.edit(text, finding.changes)
             if finding.key == "overfitting":

@@ -30,12 +30,8 @@ def reproduction(model: Model, report: Callable[[float], object] = lambda _: Non
     fresh = model.restarted(model.project.edit({"training": timeline.at(0).settings}))
     changes = history.marks
     epochs = min([history.epochs, *(mark.epoch for mark in changes)])
-    first = timeline.at(0).parameters if model.trainer.epoch else model.network.parameters
     limit = ""
-    if not np.array_equal(first, fresh.network.parameters):
-        epochs = history.epochs
-        limit = "its starting weights were set by hand. This trains the same design from the seed"
-    elif changes and not _same_start(fresh, model):
+    if changes and not _same_start(fresh, model):
         epochs = history.epochs
         limit = "its points were changed on the way. This trains the design on the final ones"
     elif changes:
@@ -80,6 +76,8 @@ def _arguments(model: Model, epochs: int) -> tuple[list[str], list[str]]:
     options = [word for each in keywords.items() for word in _option(*each)]
     if not source and not _is_from_file(model):
         obstacle = "These rows were painted or pasted, so no table holds them"
+    elif model.typed_start is not None:
+        obstacle = "The starting weights were typed"
     elif dataset.validation_rows:
         obstacle = "The validation rows came from a table of their own"
     elif lacking := _lacking(project, start, keywords):

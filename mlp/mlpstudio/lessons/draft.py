@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import same_rows
 from mlpstudio.errors import StudioError
-from mlpstudio.files.atomic import replacing
+from mlpstudio.files.guard import Guard
 from mlpstudio.lessons.lesson import MAX_STEPS, Lesson, blaming, check_size, seeded_weights
 from mlpstudio.lessons.marking import attempt_of, judge
 from mlpstudio.lessons.step import EVERYTHING
@@ -71,7 +71,7 @@ class Draft:
 
     def write(self, path: Path) -> None:
         """With all its faults, so that it can be brought back after a crash."""
-        with replacing(path) as file:
+        with Guard(*(table.columns for table in self.tables.values())).writing(path) as file:
             file.write(json.dumps(TypeAdapter(Draft).dump_python(self, mode="json")).encode())
 
     def copy(self) -> "Draft":

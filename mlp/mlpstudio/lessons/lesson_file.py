@@ -6,7 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from mlpstudio.errors import StudioError
-from mlpstudio.files.atomic import replacing
+from mlpstudio.files.guard import Guard
 from mlpstudio.lessons import SUFFIX
 from mlpstudio.lessons.lesson import FORMAT, VERSION, Lesson, LessonError
 
@@ -63,7 +63,7 @@ def encode(lesson: Lesson) -> bytes:
 
 def write_lesson(lesson: Lesson, path: Path) -> None:
     lesson.check()
-    with replacing(path) as file:
+    with Guard(*(table.columns for table in lesson.tables.values())).writing(path) as file:
         file.write(encode(lesson))
 
 

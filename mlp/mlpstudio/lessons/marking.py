@@ -11,7 +11,6 @@ from mlpstudio.data.dataset import Schema
 from mlpstudio.errors import StudioError
 from mlpstudio.files.guard import Guard
 from mlpstudio.files.network_file import SUFFIX, is_network_file, read
-from mlpstudio.files.results import write_table
 from mlpstudio.lessons import ATTACHMENT
 from mlpstudio.lessons.goal import MAX_EPOCHS, Goal, Verdict
 from mlpstudio.lessons.lesson import Lesson, Stage, blaming
@@ -190,7 +189,3 @@ def handed_in(paths: Iterable[Path]) -> list[Path]:
     if not found:
         raise StudioError(f"There are no {SUFFIX} files to mark.")
     return list(dict.fromkeys(found))
-
-
-def write_marks(table: Iterable[Iterable[str]], path: Path) -> None:
-    write_table(table, path, Guard())

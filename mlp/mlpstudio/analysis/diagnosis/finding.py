@@ -21,7 +21,8 @@ class Finding:
     def applied_to(self, model: Model) -> Model:
         """The model to train next: `model` itself under the new settings, or a fresh one."""
         project = revise(model.project, self.changes)
-        return model.restarted(project) if self.restart else model.under(project)
+        random = "network.initializer.kind" in self.changes
+        return model.restarted(project, random=random) if self.restart else model.under(project)
 
     def __str__(self) -> str:
         return f"{self.title}. {self.evidence} {self.fix}"

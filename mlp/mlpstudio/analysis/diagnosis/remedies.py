@@ -59,7 +59,8 @@ def scaled_data(run: Symptoms) -> list[Remedy]:
 
 def usual_weights(run: Symptoms) -> list[Remedy]:
     design = run.project.network
-    if design.initializer.kind == "auto" and design.bias_initializer.kind in ("auto", "zeros"):
+    usual = design.initializer.kind == "auto" and design.bias_initializer.kind in ("auto", "zeros")
+    if usual and run.model.typed_start is None:
         return []
     changes = {"network.initializer.kind": "auto", "network.bias_initializer.kind": "zeros"}
     return [Remedy("start from the usual random weights", changes)]
