@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlpstudio.arrays import Array
-from mlpstudio.data.novelty import check_percentages, novelty_notes, training_notes, training_ranges
+from mlpstudio.data.novelty import novelty_notes, training_notes, training_ranges
 from mlpstudio.data.preparation import Preparation
 from mlpstudio.data.raw_rows import Coded, code_rows
 from mlpstudio.data.split import Split, stratified_split
@@ -229,13 +229,7 @@ class Model:
             warnings.warn(UNTRAINED, UntrainedWarning, stacklevel=3)
 
     def _coded(self, rows: Any) -> Coded:
-        schema = self.dataset.schema
-        if rows is self.dataset.x:
-            return Coded(rows, schema.inputs, [])
-        coded = code_rows(schema, rows)
-        if coded.percentages or any(column.unit == "%" for column in schema.inputs):
-            check_percentages(coded, self.training_ranges)
-        return coded
+        return code_rows(self.dataset.schema, rows, self.training_ranges)
 
     @cached_property
     def training_ranges(self) -> Array:

@@ -28,15 +28,16 @@ def test_several_number_targets_need_all_their_values():
     assert (data.x.tolist(), data.y.tolist()) == ([[7], [9]], [[1.5, 2.5], [4.5, 5.5]])
 
 
-def test_a_validation_table_is_matched_by_name_and_may_bring_new_labels():
+def test_a_validation_table_is_matched_by_name_and_adds_no_class():
     data, notes = converted(
         "size,tone,class\n1.5,red,x\n2.5,blue,y\n3.5,red,y\n",
-        validation="CLASS,Tone,size,more\ny,RED,7.5,1\na,pink,8.5,2\n,red,9.5,3\n",
+        validation="CLASS,Tone,size,more\nY.,RED,7.5,1\nx,pink,8.5,2\n,red,9.5,3\na,red,1,4\n",
     )
     assert data.validation_rows == 2
     assert data.x[3:].tolist() == [[7.5, 1], [8.5, 2]]
     assert data.schema.inputs[1].categories == ("blue", "red", "pink")
-    assert [data.schema.classes[index] for index in data.y] == ["x", "y", "y", "y", "a"]
+    assert [data.schema.classes[index] for index in data.y] == ["x", "y", "y", "y", "x"]
+    assert 'Left out 1 row of b.csv with "a", which training never has.' in notes
     assert "Left out 1 row of b.csv where the target is missing." in notes
     assert Model(data).preparation.levels[1] == (0, 1)
 
@@ -69,6 +70,12 @@ SOUND = "size,day,class\n1.5,2024-01-01,x\n2.5,2024-01-02,y\n"
         ("size,class\n1.5,3\n2.5,3\n3.5,\n", {}, 'only one class, "3"'),
         ("size,age,class\n1.5,2,\n2.5,4,NA\n", {"target": "class"}, '"class" is missing in every'),
         ("class\ncat\ndog\ncat\n", {}, "no column left"),
+        ("size,cost\n1.5,2.5\n3.5,2.5\n", {"target": 2}, '"cost" is 2.5 in every row'),
+        (
+            SOUND,
+            {"validation": "size,day,class\n1,2024-01-01,0\n2,2024-01-01,1\n"},
+            '"0", "1", which',
+        ),
         (SOUND, {"target": "day"}, "dates"),
         (SOUND, {"target": "size,class"}, '"class" holds text'),
         (SOUND, {"classify": False}, '"class" holds text'),

@@ -77,7 +77,7 @@ def test_an_exported_python_file_knows_the_unit(tmp_path, spelling, good, bad):
     predict = runpy.run_path(tmp_path / "network.py")["predict"]
     assert_allclose([predict({"size": each}) for each in good], model.predict({"size": good}))
     for each in bad:
-        with pytest.raises(ValueError, match="needs a number with"):
+        with pytest.raises(ValueError, match=r"convert|percentages"):
             predict({"size": each})
 
 
@@ -92,7 +92,7 @@ def test_coded_rows_are_not_taken_for_categories_named_by_numbers(tmp_path):
     assert_allclose(model.predict(x), model.answers(x)[:, 0], rtol=1e-5)
     assert_allclose(model.predict(np.array([[2]])), model.predict({"doors": "2"}))
     with pytest.raises(StudioError, match="has no category 0"):
-        model.predict(x[[0, 1, 2]])
+        model.predict(np.array(x))
 
 
 @pytest.mark.parametrize("cells", [[20240131, 20240201, 20240202], [45322, 45323, 45324]])
@@ -102,7 +102,7 @@ def test_dates_written_as_numbers_draw_a_note_and_can_be_made_dates(tmp_path, ce
     dated = read_table(path, ReadOptions(kinds={"date": "date"}))
     assert dated.columns[0].values.tolist() == [19753, 19754, 19755]
     schema = Model(dated).dataset.schema
-    for value in "20240131", 20240131, np.array([20240131]), 19753:
+    for value in "20240131", 20240131, np.array([20240131]), 19753, cells[0]:
         assert code_rows(schema, {"date": value}).x.tolist() == [[19753]]
 
 

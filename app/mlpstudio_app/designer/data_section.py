@@ -40,6 +40,7 @@ class DataSection(Section):
         self.setting("data.seed", _splits)
         self.setting("data.extras", lambda model: model.dataset.schema.is_plane)
         self.setting("data.scale")
+        self.setting("data.pool_rare", lambda model: model.dataset.schema.has_categories)
         self.on_refresh(self._show_choice)
 
     def _add_thumbnails(self) -> None:

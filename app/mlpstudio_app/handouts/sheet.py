@@ -12,6 +12,8 @@ from PySide6.QtWidgets import QWidget
 from mlpstudio.analysis.noise_floor import noise_floor
 from mlpstudio.analysis.sample import Sample, affordable_rows
 from mlpstudio.arrays import Array
+from mlpstudio.model import Model
+from mlpstudio.scores import metric_title, score_text
 from mlpstudio_app.handouts.pictures import CONTROLS
 from mlpstudio_app.plots.diagram.view import Diagram
 from mlpstudio_app.plots.legend import Legend
@@ -21,7 +23,7 @@ from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card
-from mlpstudio_app.widgets.text import label, metric_title, score
+from mlpstudio_app.widgets.text import label
 from mlpstudio_app.workspaces.train.answers_card import AnswersCard
 
 
@@ -48,12 +50,24 @@ class RunSheet(QWidget):
         model = frame.model
         self.answers.prepare(Sample(model, affordable_rows(model)))
         self._diagram.prepare(self.answers.sample, self.answers.view)
+        self._hide_rare_categories(model)
         self.curves.floor = noise_floor(model)
         for control in self.findChildren(QWidget):
             if isinstance(control, CONTROLS):
                 control.hide()
         self.answers.slicer.hide()
         theme.changed.connect(self._stay_on_paper)  # after the plots, which follow the theme
+
+    def _hide_rare_categories(self, model: Model) -> None:
+        """An axis would name them all, and the sheet is for handing on."""
+        inputs, levels = model.dataset.schema.inputs, model.preparation.levels
+        for plot in self.answers.findChildren(Plot):
+            for axis in plot.across, plot.up:
+                if axis.column.categories and axis.column in inputs:
+                    kept = set(levels[inputs.index(axis.column)] or ())
+                    codes = enumerate(axis.column.categories)
+                    names = tuple(name if code in kept else "(rare)" for code, name in codes)
+                    axis.describe(axis.column.model_copy(update={"categories": names}))
 
     def _stay_on_paper(self) -> None:
         with theme.on_paper():
@@ -78,7 +92,7 @@ class RunSheet(QWidget):
     def draw(self, frame: Frame, fine: bool) -> None:
         metric, figure = frame.model.history.metric, float(frame.curves[int(frame.epoch), -1])
         part = "validation" if frame.curves.shape[1] > 2 else "training"
-        words = f"{part} {metric_title(metric, False)} {score(figure, metric)}"
+        words = f"{part} {metric_title(metric, False)} {score_text(figure, metric)}"
         self._standing.setText(f"Epoch {int(frame.epoch):,} · {words}")
         self._diagram.draw(frame.network, fine)
         self._key.show_entries(self._diagram.key())

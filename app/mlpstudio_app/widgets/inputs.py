@@ -1,79 +1,102 @@
 """One control for each input of a data set, in the data's own units."""
 
+import math
+import sys
 from collections.abc import Container, Sequence
-from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QDate, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QValidator
-from PySide6.QtWidgets import QDateEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QScrollArea, QToolTip, QWidget
 
-from mlpstudio.data.cells import Coder
+from mlpstudio.data.cells import reader_for, shown
 from mlpstudio.data.dataset import Dataset, Input, Origin
 from mlpstudio.errors import StudioError
 from mlpstudio.tables.measures import unit_in_name
+from mlpstudio.tables.values import is_missing
 from mlpstudio_app.widgets.boxes import column, holding, row
 from mlpstudio_app.widgets.controls import Choice, NumberBox, Option, Slider
 from mlpstudio_app.widgets.text import ElidedLabel, describe, tip
 
 STEPS = 200
 BATCH = 40  # rows are built as they are scrolled to, since a table may have thousands of columns
-DAY_ZERO = QDate(1970, 1, 1)
+ALL_DECIMALS = 323  # a spin box rounds its value to these
 
 
 class ValueBox(NumberBox):
-    """Shows the column's unit, and reads what is typed as the table's own cells were read."""
+    """Shows a number with its unit, or a date, and reads what is typed as a table's cell.
+    `usual` stands in for a missing value."""
 
-    def __init__(self, field: Input, origin: Origin, step: float) -> None:
-        self._field, self._origin = field, origin
-        super().__init__(-1e30, 1e30, step=step)
+    def __init__(self, field: Input, origin: Origin, low: float, high: float, usual: float) -> None:
+        self._field, self._usual, span = field, usual, high - low or 1.0
+        self._reader = reader_for(field, origin, (low, high))
+        self._decimal = "," if (field.spelling.decimal or origin.decimal) == "," else "."
+        # Times in milliseconds differ only in their last digits.
+        self._digits = min(9 + round(math.log10(1 + abs(high) / span)), 15)
+        step = 1 if field.kind == "date" else float(f"{span / 50:.0e}")
+        super().__init__(-sys.float_info.max, sys.float_info.max, step=step)
+        self.setDecimals(ALL_DECIMALS)
 
     def textFromValue(self, value: float) -> str:
+        if self._field.kind == "date":
+            return shown(value, self._field)
         unit = self._field.unit
-        digits = f"{value * (100 if unit == '%' else 1):.9g}"
-        digits = digits.replace(".", self._origin.decimal or ".")
+        count = 15 if 1e9 <= abs(value) < 1e15 and value.is_integer() else self._digits
+        digits = f"{value * (100 if unit == '%' else 1):.{count}g}".replace(".", self._decimal)
         if unit == "%":
             return f"{digits}%"
         plain = not unit or unit_in_name(self._field.name) or " and " in unit
         return digits if plain else f"{digits} {unit}"
 
     def valueFromText(self, text: str) -> float:
-        if self._field.unit == "%" and "%" not in text:
+        if text == self.textFromValue(self.value()):  # which may show fewer digits than it has
+            return self.value()
+        try:
+            return self._read(text)
+        except StudioError:
+            return self.value()
+
+    def _read(self, text: str) -> float:
+        if self._field.unit == "%" and "%" not in text and not is_missing(text):
             text += "%"
-        with suppress(StudioError):
-            coder = Coder(self._field, self._origin)
-            value = float(coder.from_values([text])[0])
-            if abs(value) <= self.maximum() and coder.saw_percent == (self._field.unit == "%"):
-                return value
-        return self.value()
+        value = self._reader.read(text)
+        return self._usual if math.isnan(value) else value
 
     def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        try:
+            self._read(text)
+        except StudioError:
+            return QValidator.State.Intermediate, text, position
         return QValidator.State.Acceptable, text, position
+
+    def fixup(self, text: str) -> str:
+        """Qt calls this when typing ends on what cannot be read. The box keeps its value."""
+        try:
+            self._read(text)
+        except StudioError as error:
+            if self.hasFocus():
+                QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), tip(str(error)), self)
+        return text
 
 
 class InputRow(QWidget):
     edited = Signal(float)
 
-    def __init__(self, field: Input, origin: Origin, low: float, high: float) -> None:
+    def __init__(self, field: Input, origin: Origin, low: float, high: float, usual: float) -> None:
         super().__init__()
         self._low, self._span = low, high - low or 1.0
+        self._is_date = field.kind == "date"
         name = ElidedLabel("muted")
         name.setText(field.name)
         name.setToolTip(tip(field.name))
         self.slider = Slider(STEPS)
         self.slider.valueChanged.connect(self._slide)
-        self.box: Choice | QDateEdit | NumberBox
+        self.box: Choice | NumberBox
         if field.kind == "category":
             self.box = Choice(Option(at, text) for at, text in enumerate(field.categories))
             self.box.activated.connect(self._enter)
-        elif field.kind == "date":
-            self.box = QDateEdit()
-            self.box.setDisplayFormat("yyyy-MM-dd")
-            self.box.setKeyboardTracking(False)
-            self.box.setMinimumDate(QDate(100, 1, 1))
-            self.box.dateChanged.connect(lambda day: self._enter(DAY_ZERO.daysTo(day)))
         else:
-            self.box = ValueBox(field, origin, float(f"{self._span / 50:.0e}"))
+            self.box = ValueBox(field, origin, low, high, usual)
             self.box.valueChanged.connect(self._enter)
         self.setLayout(row((name, 5), (self.slider, 4), (self.box, 8 if field.categories else 4)))
         self.slider.setVisible(field.kind != "category")
@@ -82,16 +105,12 @@ class InputRow(QWidget):
 
     def show_value(self, value: float) -> None:
         self.slider.show_value(STEPS * (value - self._low) / self._span)
-        if isinstance(self.box, QDateEdit):
-            with QSignalBlocker(self.box):
-                self.box.setDate(DAY_ZERO.addDays(int(value)))
-        else:
-            self.box.show_value(value)
+        self.box.show_value(value)
 
     def _slide(self, step: int) -> None:
         value = self._low + self._span * step / STEPS
         decimals = -int(f"{self._span / STEPS:e}".partition("e")[2])
-        self._enter(round(value, 0 if isinstance(self.box, QDateEdit) else decimals))
+        self._enter(round(value, 0 if self._is_date and self._span > 10 else decimals))
 
     def _enter(self, value: float) -> None:
         self.show_value(value)
@@ -116,6 +135,7 @@ class InputForm(QScrollArea):
         self, dataset: Dataset, values: Sequence[float], without: Container[int | None] = ()
     ) -> None:
         self._dataset, self.values, self.rows = dataset, list(values), {}
+        self._usual = tuple(values)
         self._waiting = [index for index in range(len(values)) if index not in without]
         self._column = column(1, spacing=4)
         self._column.setContentsMargins(0, 0, 4, 0)
@@ -137,8 +157,8 @@ class InputForm(QScrollArea):
     def _build_more(self) -> None:
         batch, self._waiting = self._waiting[:BATCH], self._waiting[BATCH:]
         for index in batch:
-            schema, ends = self._dataset.schema, self._dataset.ranges[index].tolist()
-            each = InputRow(schema.inputs[index], schema.origin, *ends)
+            schema, (low, high) = self._dataset.schema, self._dataset.ranges[index].tolist()
+            each = InputRow(schema.inputs[index], schema.origin, low, high, self._usual[index])
             each.show_value(self.values[index])
             each.edited.connect(partial(self._edit, index))
             self._column.insertWidget(len(self.rows), each)

@@ -55,6 +55,16 @@ def number(value: float, digits: int = 4) -> str:
     return f"{value:,.0f}" if large else f"{value:.{digits}g}".replace("e-0", "e-")
 
 
+def measurement(value: float, spread: float, digits: int = 5) -> str:
+    """With more digits where values lie close together and far from zero, as times do."""
+    if not 0 < spread < abs(value) / 100 < math.inf:
+        return number(value, digits)
+    whole, first = (math.floor(math.log10(each)) for each in (abs(value), spread))
+    if 0 <= whole < 16:
+        return f"{value:,.{min(max(digits - 3 - first, 0), 15 - whole)}f}"
+    return number(value, min(digits - 2 + whole - first, 15))
+
+
 def score(value: float, metric: str) -> str:
     if metric == "accuracy":
         return f"{value:.1%}"

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from mlpstudio.cli.output import add_output_options, check_output
 from mlpstudio.cli.parser import Parser
+from mlpstudio.cli.reading import tell
 from mlpstudio.files.exports import FORMATS, export
+from mlpstudio.files.exports.carried_text import privacy_notes
 from mlpstudio.files.guard import Guard, outcome
 from mlpstudio.files.network_file import load
 
@@ -23,5 +25,6 @@ def run(options: Namespace) -> int:
     check_output(options, guard, FORMATS[options.to].suffix)
     done = outcome(options.output)
     export(model, options.to, options.output, force=options.force)
+    tell(privacy_notes(model, options.to))
     print(done, options.output)
     return 0

@@ -1,81 +1,113 @@
-"""One column of raw values, coded as a data set holds it."""
+"""One column of raw values, coded as a data set holds it. `readers` decides what each means."""
 
 import math
 from collections.abc import Iterable, Sized
 from contextlib import suppress
-from datetime import date, datetime, timedelta
-from functools import cached_property
+from dataclasses import replace
+from datetime import datetime, timedelta
 from itertools import count
-from numbers import Number
 
 import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Input, Origin
+from mlpstudio.data.readers import LAST_DAY, UNSEEN, CategoryReader, DateReader, NumberReader
 from mlpstudio.errors import StudioError
-from mlpstudio.tables.measures import as_measure, unit_key, unit_of
-from mlpstudio.tables.reader import parse_value
-from mlpstudio.tables.table import Column, Spelling, name_key
-from mlpstudio.tables.values import OTHER_MARK, as_compact_date
+from mlpstudio.tables.table import Column, Spelling
+from mlpstudio.tables.values import SERIAL_OF_1970
 
 EPOCH = datetime(1970, 1, 1)
-LAST_DAY = (datetime.max - EPOCH).days
+ColumnReader = NumberReader | DateReader | CategoryReader
+
+
+def reader_for(column: Input, origin: Origin, ends: Iterable[float] = ()) -> ColumnReader:
+    """`ends` are the lowest and highest training values, by which percent signs are checked."""
+    own = column.spelling
+    spelling = replace(
+        own,
+        decimal=own.decimal or origin.decimal,
+        day_first=origin.day_first if own.day_first is None else own.day_first,
+    )
+    if column.kind == "category":
+        codes = {name: code for code, name in enumerate(column.categories)}
+        return CategoryReader(column.name, codes, spelling.decimal or ".")
+    if column.kind == "date":
+        if not spelling.serial_dates:
+            return DateReader(column.name, spelling)
+        # A data frame of such a table holds its serials, some 70 years above the days since 1970.
+        earliest = min(np.nan_to_num(list(ends)), default=0.0) + SERIAL_OF_1970
+        return DateReader(column.name, spelling, round(float(earliest) - 2000, -3))
+    size = max(map(abs, ends), default=math.nan)
+    if column.unit == "%" and not math.isnan(size):
+        # Rounded, since an export carries it, and the largest value is one row's own.
+        return NumberReader(column.name, spelling, "%", max(1.0, float(f"{5 * size:.1g}")))
+    return NumberReader(column.name, spelling, column.unit, takes_percent=not size > 5)
 
 
 class Coder:
-    """A category that `column` lacks gets the next free code, and joins `categories`."""
+    """Reads many values at once. A category that the column lacks gets the next free code, and
+    joins `categories`."""
 
-    def __init__(self, column: Input, origin: Origin) -> None:
-        self.column = column
+    def __init__(self, column: Input, origin: Origin, ends: Iterable[float] = ()) -> None:
+        self.column, self.reader = column, reader_for(column, origin, ends)
         self.categories = list(column.categories)
-        self.saw_percent = False
-        self._options = Spelling(origin.decimal, origin.day_first)
-        self._codes = {name: code for code, name in enumerate(column.categories)}
+        self._new_codes: dict[str | float, int] = {}
 
-    @cached_property
-    def _loose_codes(self) -> dict[object, int]:
-        known = reversed(list(enumerate(self.column.categories)))
-        return {_loosely(name, self._options): code for code, name in known}
+    def follow(self, found: Column, trusted: bool) -> None:
+        """A file may have a decimal mark and an order of dates of its own. One that is `trusted`
+        is read as a training table is, with its own slips and codes for missing."""
+        if isinstance(self.reader, CategoryReader):
+            return
+        own, theirs = self.reader.spelling, found.spelling
+        if found.is_settled:
+            day_first = own.day_first if theirs.day_first is None else theirs.day_first
+            own = replace(own, decimal=theirs.decimal or own.decimal, day_first=day_first)
+        if trusted and found.kind == self.column.kind:
+            codes = tuple({*own.missing_codes, *theirs.missing_codes})
+            own = replace(own, has_text=own.has_text or theirs.has_text, missing_codes=codes)
+        self.reader.spelling = own
 
     def from_column(self, found: Column) -> Array | None:
         """None if it takes the original text: "NA" may have been read as a gap, and "007" as 7."""
-        if found.kind != self.column.kind or self._is_foreign(found.unit):
+        reader = self.reader
+        if found.kind != self.column.kind:
             return None
-        if found.kind != "category":
-            self.saw_percent = found.unit == "%"
+        if isinstance(reader, CategoryReader):
+            if len(reader.alike) < len(reader.codes):  # some differ by case, or look missing
+                return None
+            codes = np.append(self.from_values(found.categories), np.nan)
+            values: Array = codes[np.nan_to_num(found.values, nan=-1).astype(int)]
+            return values
+        if found.unit not in ("", self.column.unit) or not _agree(found.spelling, reader.spelling):
+            return None
+        if isinstance(reader, DateReader):
             return found.values
-        if found.missing and None in self._loose_codes:
-            return None
-        codes = np.append(self.from_values(found.categories), np.nan)
-        values: Array = codes[np.nan_to_num(found.values, nan=-1).astype(int)]
-        return values
+        return None if self._needs_a_look(found.values).any() else found.values
 
     def from_numbers(self, values: Array) -> Array:
         """An array of numbers cannot spell words, so it gives such categories by their codes."""
-        names = self.column.categories
-        if not names:
+        if not isinstance(self.reader, CategoryReader):
             return self.from_values(values)
-        if numbers := {key for key in self._loose_codes if isinstance(key, float)}:
-            if len(codes := values[np.isin(values, list(set(range(len(names))) - numbers))]):
+        codes = range(len(self.column.categories))
+        if numbers := {key for key in self.reader.alike if isinstance(key, float)}:
+            if len(wrong := values[np.isin(values, list(set(codes) - numbers))]):
                 raise StudioError(
-                    f'"{self.column.name}" has no category {codes[0]:g}; give its names, or pass '
+                    f'"{self.column.name}" has no category {wrong[0]:g}; give its names, or pass '
                     "rows that are coded like dataset.x to answers()."
                 )
             return self.from_values(values)
-        coded, strange = values.astype(float), ~np.isin(values, np.arange(len(names)))
+        coded, strange = values.astype(float), ~np.isin(values, codes)
         coded[strange] = self.from_values(values[strange])
         return coded
 
     def from_values(self, values: Iterable[object], rows_before: int = 0) -> Array:
         if isinstance(values, np.ndarray):
-            kind = self.column.kind
-            if values.dtype.kind in "fiub" and (
-                kind == "number" or (kind == "date" and not (values > LAST_DAY).any())
-            ):
+            if values.dtype.kind == "M" and self.column.kind == "date":
+                days: Array = (values - np.datetime64(0, "D")) / np.timedelta64(1, "D")
+                return days
+            if values.dtype.kind in "fiub" and not self._needs_a_look(values).any():
                 return values
-            if values.dtype.kind == "M":
-                values = values.astype("datetime64[us]")  # finer units would become integers
-            values = values.tolist()
+            values = list(values) if values.dtype.kind == "M" else values.tolist()
         known: dict[str, float] = {}
 
         def code(row: int, value: object) -> float:
@@ -92,68 +124,37 @@ class Coder:
 
         return np.fromiter(map(code, count(rows_before + 1), values), float)
 
+    def _needs_a_look(self, numbers: Array) -> Array:
+        """Which numbers the reader might change or refuse. The others stand for themselves."""
+        reader = self.reader
+        if isinstance(reader, CategoryReader) or reader.spelling.serial_dates:
+            return np.ones(len(numbers), bool)
+        largest = LAST_DAY if isinstance(reader, DateReader) else reader.largest
+        odd: Array = np.isinf(numbers) | (np.abs(numbers) > largest)
+        for missing_code in reader.spelling.missing_codes:
+            odd |= numbers == missing_code
+        return odd
+
     def _code(self, value: object) -> float:
-        if isinstance(value, np.datetime64):
-            value = value.astype("datetime64[us]").item()
-        if _is_missing(value):
-            return math.nan
-        kind = self.column.kind
-        if kind == "category":
-            return self._category(value)
-        if isinstance(value, date) and kind == "date":
-            moment = value if isinstance(value, datetime) else datetime(*value.timetuple()[:3])
-            return (moment.replace(tzinfo=None) - EPOCH) / timedelta(days=1)
-        if kind == "date" and (day := as_compact_date(str(value))):
-            return day.value(True)
-        if kind == "number" and isinstance(value, str) and (unit := unit_of(value)):
-            if self._is_foreign(unit):
-                raise StudioError(
-                    f'"{self.column.name}" was learned in {self.column.unit}, '
-                    f'so convert "{value.strip()[:40]}" first.'
-                )
-            self.saw_percent |= unit == "%"
-            if self.column.unit and (measure := as_measure(value)):
-                return measure.number.value(OTHER_MARK[self._options.decimal or "."])
-        with suppress(TypeError, ValueError, OverflowError):
-            if isinstance(value, str):
-                return parse_value(value, kind, self._options)
-            return float(value)  # type: ignore[arg-type]
-        raise StudioError(f'"{self.column.name}" needs a {kind}, not "{str(value)[:40]}".')
-
-    def _is_foreign(self, unit: str) -> bool:
-        given, own = (set(map(unit_key, each.split(" and "))) for each in (unit, self.column.unit))
-        return bool(unit and self.column.unit) and not given <= own
-
-    def _category(self, value: object) -> float:
-        text = str(value).strip()
-        if text not in self._codes:
-            key = _loosely(text, Spelling() if isinstance(value, Number) else self._options)
-            if key is None:
-                return math.nan
-            self._codes[text] = self._loose_codes.setdefault(key, len(self.categories))
-            if self._codes[text] == len(self.categories):
+        code = self.reader.read(value)
+        if code == UNSEEN and isinstance(self.reader, CategoryReader):
+            text = str(value).strip()
+            code = self._new_codes.setdefault(self.reader.loosely(text), len(self.categories))
+            if code == len(self.categories):
                 self.categories.append(text)
-        return self._codes[text]
+        return code
 
 
-def _loosely(text: str, options: Spelling) -> object:
-    """What "Red" shares with " red", and "4" with "4.0". None for a mark of a missing value."""
-    try:
-        number = parse_value(text, "number", options)
-    except StudioError:
-        return name_key(text)
-    if math.isnan(number):
-        return None
-    return number if abs(number) < 2**53 else text  # longer codes would round to one another
-
-
-def _is_missing(value: object) -> bool:
-    try:
-        return value is None or bool(value != value)
-    except TypeError:  # pandas' NA will not say whether it equals itself
-        return True
-    except ValueError:
-        raise StudioError("Each cell must hold one value, not a list of them.") from None
+def _agree(found: Spelling, own: Spelling) -> bool:
+    """Whether a column that was read by `found` holds what `own` would have given."""
+    return (
+        found.decimal in (None, own.decimal or ".")
+        and found.day_first in (None, own.day_first)
+        and (found.year_first, found.earliest_year) == (own.year_first, own.earliest_year)
+        and set(found.missing_codes) <= set(own.missing_codes)
+        and found.serial_dates <= own.serial_dates
+        and found.has_text <= own.has_text
+    )
 
 
 def shown(value: float, column: Input) -> str:
@@ -163,4 +164,4 @@ def shown(value: float, column: Input) -> str:
     if column.kind == "date":
         with suppress(OverflowError):
             return str(EPOCH + timedelta(seconds=round(value * 86400))).removesuffix(" 00:00:00")
-    return f"{value:.6g}"
+    return f"{value:.15g}" if 1e6 <= abs(value) < 1e15 else f"{value:.6g}"

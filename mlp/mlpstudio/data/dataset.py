@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +13,7 @@ from mlpstudio.arrays import Array, as_numbers
 from mlpstudio.errors import StudioError
 from mlpstudio.provenance import Provenance
 from mlpstudio.spec import Spec
-from mlpstudio.tables.table import ReadOptions
+from mlpstudio.tables.table import ReadOptions, Spelling
 
 Label = bool | int | float | str
 
@@ -25,6 +25,7 @@ class Input(Spec):
     kind: Literal["number", "category", "date"] = "number"
     categories: tuple[str, ...] = ()
     unit: str = ""  # as the table wrote it. With "%", the values are fractions.
+    spelling: Spelling = Spelling()
 
 
 class Origin(Spec):
@@ -56,8 +57,21 @@ class Schema(Spec):
         return [column.name for column in self.inputs]
 
     @property
+    def has_categories(self) -> bool:
+        return any(column.kind == "category" for column in self.inputs)
+
+    @property
     def is_plane(self) -> bool:
         return [column.kind for column in self.inputs] == ["number", "number"]
+
+
+class CodedRows(np.ndarray[Any, Any]):
+    """Rows as a data set holds them. Categories named 1, 2 and 3 have the codes 0, 1 and 2, so the
+    numbers alone cannot say which they mean. The type does, and slices and copies keep it."""
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        """What is computed from codes is no code."""
+        return array[()] if return_scalar else array.view(np.ndarray)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +86,8 @@ class Dataset:
 
     def __post_init__(self) -> None:
         schema, rows = self.schema, len(self.x)
+        if any(each.kind != "number" for each in schema.inputs) and type(self.x) is not CodedRows:
+            object.__setattr__(self, "x", self.x.view(CodedRows))
         y_shape = (rows,) if schema.classes else (rows, len(schema.targets))
         if self.x.shape != (rows, len(schema.inputs)) or self.y.shape != y_shape:
             raise StudioError(

@@ -9,8 +9,8 @@ import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset, Input, Label, Origin, Schema
-from mlpstudio.data.novelty import check_percentages
-from mlpstudio.data.raw_rows import code_table, listed, read_like
+from mlpstudio.data.raw_rows import code_table, read_like
+from mlpstudio.data.readers import listed
 from mlpstudio.errors import StudioError
 from mlpstudio.plurals import counted
 from mlpstudio.provenance import Provenance
@@ -20,6 +20,7 @@ from mlpstudio.tables.table import Column, Table
 
 ColumnSpec = str | int | Iterable[str | int]  # names, or numbers from 1
 MAX_CLASSES = 1000
+MOST_NEW_LABELS = 0.05  # as a share of validation rows; more than this, and the files disagree
 MAX_CLASS_VALUES = 250_000_000  # rows × classes: training holds a value for each
 
 
@@ -93,15 +94,17 @@ def dataset_from(
     extra = np.empty((0, len(columns)))
     if validation is not None:
         second = validation if isinstance(validation, Table) else read_like(schema, validation)
-        coded = code_table(schema, second, columns)
         ends = [(np.nanmin(each.values), np.nanmax(each.values)) for each in (*inputs, *targets)]
-        check_percentages(coded, np.array(ends))
-        extra, columns, remarks, _ = coded
+        extra, columns, remarks = code_table(schema, second, columns, np.array(ends), trusted=True)
         notes += [f"{second.name}: {remark}" for remark in remarks]
         extra = extra[_with_target(second.name, list(extra.T[len(inputs) :]), notes)]
+        if plan.classify:
+            known = targets[0].values[kept]
+            extra = extra[_with_known_class(second.name, extra[:, -1], known, columns[-1], notes)]
 
     x = _stacked(inputs, kept, extra[:, : len(inputs)])
     y = _stacked(targets, kept, extra[:, len(inputs) :])
+    _check_variety(names, x[: len(kept)], y[: len(kept)])
     classes: tuple[Label, ...] = ()
     if plan.classify:
         found, y = np.unique(y[:, 0], return_inverse=True)
@@ -120,9 +123,8 @@ def _is_empty(column: Column) -> bool:
 
 def _described(column: Column) -> Input:
     unit = column.unit or (unit_in_name(column.name) if column.kind == "number" else "")
-    return Input.checked(
-        {"name": column.name, "kind": column.kind, "categories": column.categories, "unit": unit}
-    )
+    names = ("name", "kind", "categories", "spelling")
+    return Input.checked({name: getattr(column, name) for name in names} | {"unit": unit})
 
 
 def _check_targets(table: Table, targets: list[Column], classify: bool) -> None:
@@ -153,6 +155,26 @@ def _with_target(name: str, targets: list[Array], notes: list[str]) -> Array:
     return np.flatnonzero(~gaps)
 
 
+def _with_known_class(
+    name: str, labels: Array, known: Array, target: Input, notes: list[str]
+) -> Array:
+    """The validation rows whose class occurs in training. Held-out rows add no output."""
+    new = ~np.isin(labels, known)
+    if new.any():
+        strange, usual = (
+            listed([str(label) for label in _labels(np.unique(each), target)])
+            for each in (labels[new], known)
+        )
+        rows = counted(int(new.sum()), "row")
+        if new.all() or new.sum() > max(1, MOST_NEW_LABELS * len(new)):
+            raise StudioError(
+                f'In {rows} of {name}, "{target.name}" is {strange}, which the training table '
+                f"never has; its classes are {usual}."
+            )
+        notes.append(f"Left out {rows} of {name} with {strange}, which training never has.")
+    return np.flatnonzero(~new)
+
+
 def _check_classes(target: Column, rows: Array) -> None:
     found = np.unique(target.values[rows])
     limit = min(MAX_CLASSES, MAX_CLASS_VALUES // len(rows))
@@ -166,6 +188,16 @@ def _check_classes(target: Column, rows: Array) -> None:
             f'The target "{target.name}" has {len(found):,} different values, and the limit for '
             f"{len(rows):,} rows is {limit:,} classes."
         )
+
+
+def _check_variety(names: tuple[str, ...], x: Array, y: Array) -> None:
+    """One row, or copies of it, may still be trained on, as a worked example."""
+    for name, values in zip(names, y.T):
+        if values.min() == values.max() and (np.fmin.reduce(x) < np.fmax.reduce(x)).any():
+            raise StudioError(
+                f'The target "{name}" is {values[0]:.15g} in every row, '
+                "so there is nothing to learn."
+            )
 
 
 def _stacked(columns: list[Column], rows: Array, below: Array) -> Array:

@@ -5,9 +5,9 @@ import numpy as np
 from mlpstudio.arrays import Array
 from mlpstudio.data.cells import shown
 from mlpstudio.data.dataset import Dataset, Input
-from mlpstudio.data.preparation import Preparation
-from mlpstudio.data.raw_rows import Coded, listed
-from mlpstudio.errors import StudioError
+from mlpstudio.data.preparation import CHUNK_VALUES, Preparation
+from mlpstudio.data.raw_rows import Coded
+from mlpstudio.data.readers import listed
 
 FAR = 0.5  # beyond the training range by this share of its width
 FEW_ROWS = 5
@@ -16,12 +16,12 @@ FEW_ROWS = 5
 def training_notes(dataset: Dataset, rows: Array, preparation: Preparation) -> list[str]:
     notes = []
     for index, (column, levels) in enumerate(zip(dataset.schema.inputs, preparation.levels)):
-        if levels and len(levels) < len(column.categories):
+        if levels is not None and len(levels) < len(column.categories):
             values = dataset.x[rows, index]
             if (met := len(np.unique(values[~np.isnan(values)]))) > len(levels):
                 notes.append(
-                    f'"{column.name}" has {met:,} categories in the training rows, and only the '
-                    f"{len(levels):,} commonest get an input of their own."
+                    f'"{column.name}" has {met:,} categories in the training rows, and all but the '
+                    f"{len(levels):,} commonest are pooled as one."
                 )
     if dataset.classifies:
         counts = np.bincount(dataset.y[rows], minlength=len(dataset.schema.classes))
@@ -34,32 +34,10 @@ def training_notes(dataset: Dataset, rows: Array, preparation: Preparation) -> l
 
 def training_ranges(dataset: Dataset, rows: Array) -> Array:
     """Shape (inputs, 2): each input's lowest and highest value in these rows."""
-    columns = (dataset.x[rows, index] for index in range(dataset.x.shape[1]))
-    return np.array([(np.fmin.reduce(values), np.fmax.reduce(values)) for values in columns])
-
-
-def largest_fraction(ends: Array) -> float:
-    """Above this, a plain number in a column of percentages must have lost its sign."""
-    return max(1.0, 5 * float(np.abs(ends).max()))
-
-
-def check_percentages(coded: Coded, ranges: Array) -> None:
-    """80% is read as 0.8, so a sign that only one side has would be wrong a hundredfold."""
-    for index, column in enumerate(coded.columns):
-        if column.kind != "number" or (index in coded.percentages) == (column.unit == "%"):
-            continue
-        largest = np.abs(ranges[index]).max()
-        given = np.fmax.reduce(np.abs(coded.x[:, index]), initial=0)
-        if column.unit == "%" and given > largest_fraction(ranges[index]):
-            raise StudioError(
-                f'"{column.name}" was learned as percentages, so write {given:g} as {given:g}% '
-                f"or {given / 100:g}."
-            )
-        if column.unit != "%" and largest > 5:
-            raise StudioError(
-                f'"{column.name}" was learned from plain numbers up to {largest:g}, so leave out '
-                "the percent signs."
-            )
+    step = max(CHUNK_VALUES // dataset.x.shape[1], 1)
+    chunks = (dataset.x[rows[start : start + step]] for start in range(0, len(rows), step))
+    lows, highs = zip(*((np.fmin.reduce(chunk), np.fmax.reduce(chunk)) for chunk in chunks))
+    return np.column_stack([np.fmin.reduce(lows), np.fmax.reduce(highs)])
 
 
 def novelty_notes(coded: Coded, preparation: Preparation, ranges: Array) -> list[str]:
@@ -75,8 +53,8 @@ def novelty_notes(coded: Coded, preparation: Preparation, ranges: Array) -> list
             codes = np.unique(values[unseen]).astype(int)
             notes.append(
                 f'"{column.name}" holds {listed([column.categories[code] for code in codes])}'
-                f"{_where(unseen)}, which the network was not trained on, so that column says "
-                "nothing there."
+                f"{_where(unseen)}, which the network was not trained on, or too seldom, so "
+                "it counts as any other rare category."
             )
     return notes
 

@@ -1,16 +1,18 @@
 """From raw values to what the network sees, and back. All of it is learned from training rows.
 
-The steps, in order: fill missing values, one-hot encode categories, append extra inputs, scale.
+The steps, in order: fill missing values, compute each feature's formula, scale.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
 
 import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset, Schema
+from mlpstudio.data.features import EXTRAS, Feature, FeatureBlock, in_blocks
+from mlpstudio.data.formulas import evaluate
 from mlpstudio.data.source import DataSettings, Extra
 from mlpstudio.errors import SettingError, StudioError
 from mlpstudio.spec import Spec
@@ -21,6 +23,7 @@ Levels = tuple[int, ...] | None
 MAX_LEVELS, MIN_LEVELS = 500, 12  # for one column
 MAX_ONE_HOT_VALUES = 60_000_000  # over all training rows and columns
 CHUNK_VALUES = 2**19
+CACHED_VALUES = 2**17
 
 
 class Scaling(Spec):
@@ -33,31 +36,36 @@ class Scaling(Spec):
     @classmethod
     def fit(cls, values: Array, wanted: bool) -> "Scaling":
         """Standardize every column if `wanted`, and else leave them as they are."""
-        varies = values.min(axis=0) < values.max(axis=0)
+        if not wanted:
+            return cls.unchanged(values.shape[1])
+        low, high = values.min(axis=0), values.max(axis=0)
         with np.errstate(all="ignore"):
-            center = np.where(wanted, np.where(varies, values.mean(axis=0), values[0]), 0)
-            spread = np.where(wanted, np.where(varies, values.std(axis=0), 0), 1)
-        if not np.isfinite(spread).all():
-            raise StudioError("The data holds numbers too large to work with (beyond 1e150).")
+            if not np.isfinite(high - low).all():
+                raise StudioError("The data holds numbers too large to work with (beyond 1e307).")
+            # Squares of 1e-300 or 1e300 are out of range. Dividing by a power of two is exact.
+            size = np.ldexp(0.5, np.frexp(np.maximum(-low, high))[1])
+            moderate = values / size
+            center = np.where(low < high, moderate.mean(axis=0) * size, low)
+            spread = np.where(low < high, moderate.std(axis=0) * size, 0)
         return cls(center=tuple(center.tolist()), spread=tuple(spread.tolist()))
+
+    @classmethod
+    def unchanged(cls, width: int) -> "Scaling":
+        return cls(center=(0,) * width, spread=(1,) * width)
 
     def apply(self, values: Array) -> Array:
         scaled: Array = values - np.array(self.center)
         scaled /= np.where(self.spread, self.spread, np.inf)
         return scaled
 
+    @property
+    def undo_formula(self) -> str:
+        """From the network's output, a, to a number in the target's own units."""
+        return "a * spread + center"
+
     def undo(self, scaled: Array) -> Array:
-        values: Array = scaled * np.array(self.spread) + np.array(self.center)
-        return values
-
-
-class Feature(NamedTuple):
-    """One input of the network, before scaling."""
-
-    name: str
-    rule: str  # "value", "is" (1 if the column holds `level`), "square", "product" or "sine"
-    columns: tuple[int, ...]
-    level: int = -1
+        center, spread = np.array(self.center), np.array(self.spread)
+        return evaluate(self.undo_formula, a=scaled, center=center, spread=spread)
 
 
 class Preparation(Spec):
@@ -73,37 +81,65 @@ class Preparation(Spec):
             raise SettingError("extras", "they need data with exactly two number inputs")
         fill: list[float] = []
         counts: dict[int, Array] = {}
-        parts: list[Scaling | None] = []
-        for block in _blocks(dataset.schema, len(rows)):
-            values = np.asfortranarray(dataset.x[rows, block])
+        for columns in _column_runs(dataset.schema, len(rows)):
+            values = np.asfortranarray(dataset.x[rows, columns])
             missing = np.isnan(values)
-            if dataset.schema.inputs[block.start].kind == "category":
-                present = np.zeros(1) if missing.all() else values[~missing]
-                counts[block.start] = np.bincount(present.astype(int))
-                fill.append(float(counts[block.start].argmax()))
-                parts.append(None)
+            if dataset.schema.inputs[columns.start].kind == "category":
+                counts[columns.start] = np.bincount(values[~missing].astype(int), minlength=1)
+                fill.append(float(counts[columns.start].argmax()))
             else:
-                medians = _medians(values, len(rows) - missing.sum(axis=0))
-                fill += medians.tolist()
-                parts.append(Scaling.fit(np.where(missing, medians, values), settings.scale))
-            parts += [None] * (values.shape[1] - 1)  # so that each column has a place
-        kept = _affordable_levels(counts, len(rows))
-        for index, codes in kept.items():
-            parts[index] = Scaling(center=(0,) * len(codes), spread=(1,) * len(codes))
-        if settings.extras:
-            x = dataset.x[rows]
-            extras = _extras(np.where(np.isnan(x), fill, x), settings.extras)
-            parts.append(Scaling.fit(np.hstack(extras), settings.scale))
-        return cls(
+                fill += _medians(values, len(rows) - missing.sum(axis=0)).tolist()
+        kept = _common_levels(
+            counts, len(rows), fewest_rows(len(rows)) if settings.pool_rare else 1
+        )
+        unscaled = cls(
             fill=tuple(fill),
             levels=tuple(kept.get(index) for index in range(len(fill))),
             extras=settings.extras,
-            inputs=Scaling(
-                center=tuple(value for part in parts if part for value in part.center),
-                spread=tuple(value for part in parts if part for value in part.spread),
-            ),
+            inputs=Scaling.unchanged(0),
             targets=None if dataset.classifies else Scaling.fit(dataset.y[rows], settings.scale),
         )
+        parts = list(unscaled._fit_scalings(dataset.x, rows, settings.scale))
+        scaling = Scaling(
+            center=tuple(value for part in parts for value in part.center),
+            spread=tuple(value for part in parts for value in part.spread),
+        )
+        return unscaled.model_copy(update={"inputs": scaling})
+
+    def define_features(self) -> Iterator[Feature]:
+        """The network's inputs, in order. Training, the views and every export follow this."""
+        for index, levels in enumerate(self.levels):
+            if levels is None:
+                yield Feature("{a}", "a", (index,))
+            elif not levels:  # every category is pooled
+                yield Feature("{a} (pooled)", "0 * a", (index,), scaled=False)
+            # A pooled or unseen category is the one for which all of these are 0.
+            for level in levels or ():
+                yield Feature("{a} = {category}", "a == k", (index,), (level,), scaled=False)
+        for extra, features in EXTRAS.items():
+            if extra in self.extras:
+                yield from features
+
+    def _fit_scalings(self, x: Array, rows: Array, wanted: bool) -> Iterator[Scaling]:
+        """A few features at a time, from a copy of only the columns that they read."""
+        step = max(CACHED_VALUES // len(rows), 1)
+        for scaled, alike in groupby(self.define_features(), lambda feature: feature.scaled):
+            features = list(alike)
+            if not (scaled and wanted):
+                yield Scaling.unchanged(len(features))
+                continue
+            for some in (features[at : at + step] for at in range(0, len(features), step)):
+                used = sorted({index for feature in some for index in feature.columns})
+                place = {index: at for at, index in enumerate(used)}
+                some = [one._replace(columns=tuple(place[i] for i in one.columns)) for one in some]
+                values = _computed(
+                    in_blocks(some), x[rows[:, None], used], np.take(self.fill, used)
+                )
+                yield Scaling.fit(np.asfortranarray(values), True)
+
+    @cached_property
+    def blocks(self) -> list[FeatureBlock]:
+        return in_blocks(self.define_features())
 
     @property
     def width(self) -> int:
@@ -117,42 +153,18 @@ class Preparation(Spec):
 
     def features(self, x: Array) -> Array:
         """The network's inputs for raw rows."""
-        return self.inputs.apply(self._expand(x))
+        return self.inputs.apply(self.unscaled_features(x))
 
-    def _expand(self, x: Array) -> Array:
-        missing = np.isnan(x)
-        if missing.any():
-            x = np.where(missing, self.fill, x)
-        blocks = [x]
-        if any(self.levels):
-            blocks = [
-                values[:, None] if levels is None else values[:, None] == np.array(levels)
-                for values, levels in zip(x.T, self.levels)
-            ]
-        blocks += _extras(x, self.extras)
-        return blocks[0] if blocks[0] is x and len(blocks) == 1 else np.hstack(blocks, dtype=float)
+    def unscaled_features(self, x: Array) -> Array:
+        return _computed(self.blocks, x, self.fill)
 
     def describe(self, schema: Schema) -> list[Feature]:
         """What each of the network's inputs is, in order."""
-        features = []
-        for index, (column, levels) in enumerate(zip(schema.inputs, self.levels)):
-            if levels is None:
-                features.append(Feature(column.name, "value", (index,)))
-            for level in levels or ():
-                name = f"{column.name} = {column.categories[level]}"
-                features.append(Feature(name, "is", (index,), level))
-        names = schema.input_names
-        if "squares" in self.extras:
-            features += [Feature(f"{names[index]}²", "square", (index,)) for index in (0, 1)]
-        if "product" in self.extras:
-            features.append(Feature("·".join(names), "product", (0, 1)))
-        if "sines" in self.extras:
-            features += [Feature(f"sin {names[index]}", "sine", (index,)) for index in (0, 1)]
-        return features
+        return [feature.named(schema) for feature in self.define_features()]
 
     def suits(self, schema: Schema) -> bool:
         targets = 0 if schema.classes else len(schema.targets)
-        scaling = self.targets or Scaling(center=(), spread=())
+        scaling = self.targets or Scaling.unchanged(0)
         return (
             len(self.fill) == len(self.levels) == len(schema.inputs)
             and self.width == len(self.inputs.spread) == len(self.describe(schema))
@@ -160,34 +172,38 @@ class Preparation(Spec):
         )
 
 
-def _extras(x: Array, extras: tuple[Extra, ...]) -> list[Array]:
-    blocks = []
-    if "squares" in extras:
-        blocks.append(x * x)
-    if "product" in extras:
-        blocks.append(x[:, :1] * x[:, 1:])
-    if "sines" in extras:
-        blocks.append(np.sin(x))
-    return blocks
+def _computed(blocks: list[FeatureBlock], x: Array, fill: Array | tuple[float, ...]) -> Array:
+    x = np.asarray(x)
+    missing = np.isnan(x)
+    filled = np.where(missing, fill, x) if missing.any() else x
+    with np.errstate(over="ignore"):
+        values = [block.compute(filled, missing) for block in blocks]
+    return values[0] if len(values) == 1 else np.hstack(values, dtype=float)
 
 
-def _affordable_levels(counts: dict[int, Array], rows: int) -> dict[int, tuple[int, ...]]:
+def fewest_rows(rows: int) -> int:
+    """How many of this many training rows a category needs for an input of its own. A rarer one
+    teaches little and can single out a person. In a tiny table every row is a large share."""
+    return max(min(5, max(3, rows // 50), -(-rows // 10)), 1)
+
+
+def _common_levels(counts: dict[int, Array], rows: int, fewest: int) -> dict[int, tuple[int, ...]]:
     """For each category column, the commonest codes. What small columns leave, large ones get."""
-    met = {index: int(np.count_nonzero(tally)) for index, tally in counts.items()}
+    common = {index: int((tally >= fewest).sum()) for index, tally in counts.items()}
     room, levels = MAX_ONE_HOT_VALUES // rows, {}
-    for done, index in enumerate(sorted(met, key=met.__getitem__)):
-        share = max(room // (len(met) - done), MIN_LEVELS)
-        kept = np.argsort(-counts[index], kind="stable")[: min(met[index], share, MAX_LEVELS)]
+    for done, index in enumerate(sorted(common, key=common.__getitem__)):
+        share = max(room // (len(common) - done), MIN_LEVELS)
+        kept = np.argsort(-counts[index], kind="stable")[: min(common[index], share, MAX_LEVELS)]
         levels[index] = tuple(sorted(kept.tolist()))
         room -= len(kept)
     return levels
 
 
-def _blocks(schema: Schema, rows: int) -> Iterator[slice]:
+def _column_runs(schema: Schema, rows: int) -> Iterator[slice]:
     """Each category column alone, and the others in runs that are small enough for the cache."""
     start = 0
     for named, run in groupby(column.kind == "category" for column in schema.inputs):
-        stop, width = start + len(list(run)), 1 if named else max(2**17 // rows, 1)
+        stop, width = start + len(list(run)), 1 if named else max(CACHED_VALUES // rows, 1)
         yield from (slice(at, min(at + width, stop)) for at in range(start, stop, width))
         start = stop
 
@@ -195,5 +211,6 @@ def _blocks(schema: Schema, rows: int) -> Iterator[slice]:
 def _medians(values: Array, present: Array) -> Array:
     """Of each column's `present` values, which sort before the missing ones. 0 if it has none."""
     middle = np.array([(present - 1) // 2, present // 2])
-    medians: Array = np.take_along_axis(np.sort(values, axis=0), middle, axis=0).mean(axis=0)
-    return np.nan_to_num(medians)
+    halves: Array = np.take_along_axis(np.sort(values, axis=0), middle, axis=0) / 2
+    medians: Array = np.nan_to_num(halves.sum(axis=0))
+    return medians

@@ -10,7 +10,8 @@ import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.data.cells import Coder
-from mlpstudio.data.dataset import Input, Schema
+from mlpstudio.data.dataset import CodedRows, Input, Schema
+from mlpstudio.data.readers import listed, positions_of
 from mlpstudio.errors import StudioError
 from mlpstudio.tables.findings import is_about_a_unit
 from mlpstudio.tables.reader import read_table
@@ -23,7 +24,6 @@ class Coded(NamedTuple):
     x: Array
     columns: tuple[Input, ...]  # with any new categories after the known ones
     notes: list[str]
-    percentages: frozenset[int] = frozenset()  # the columns that came with percent signs
 
 
 def read_like(
@@ -83,13 +83,16 @@ def _is_word(name: str) -> bool:
     return any(map(str.isalpha, name))
 
 
-def code_rows(schema: Schema, rows: Any) -> Coded:
+def code_rows(schema: Schema, rows: Any, ranges: Array | None = None) -> Coded:
     """`rows` is a table or its path, a data frame, a dict of values or of columns, a list of
-    dicts, or values in the order of the inputs: one row, or a list of rows."""
+    dicts, or values in the order of the inputs: one row, or a list of rows. `ranges` holds each
+    input's lowest and highest training value."""
+    if isinstance(rows, CodedRows) and rows.shape[-1:] == (len(schema.inputs),):
+        return Coded(np.asarray(rows).reshape(-1, len(schema.inputs)), schema.inputs, [])
     if isinstance(rows, str | PathLike):
         rows = read_like(schema, rows)
     if isinstance(rows, Table):
-        return code_table(schema, rows, schema.inputs)
+        return code_table(schema, rows, schema.inputs, ranges)
     if isinstance(rows, Iterable) and not hasattr(rows, "__getitem__"):
         rows = list(rows)
     if hasattr(rows, "columns") or hasattr(rows, "keys"):
@@ -100,13 +103,20 @@ def code_rows(schema: Schema, rows: Any) -> Coded:
         columns = _ordered_columns(schema, rows)
     if len({len(values) for values in columns}) > 1:
         raise StudioError("The columns must all hold the same number of values.")
-    coders = [Coder(column, schema.origin) for column in schema.inputs]
+    coders = _coders(schema, schema.inputs, ranges)
     numeric = isinstance(rows, np.ndarray) and rows.dtype.kind in "fiu"
     coded = map(Coder.from_numbers if numeric else Coder.from_values, coders, columns)
     return _assembled(len(columns[0]), coders, coded, [])
 
 
-def code_table(schema: Schema, table: Table, wanted: Sequence[Input]) -> Coded:
+def code_table(
+    schema: Schema,
+    table: Table,
+    wanted: Sequence[Input],
+    ranges: Array | None,
+    trusted: bool = False,
+) -> Coded:
+    """A `trusted` table is read as a training table is: see `Coder.follow`."""
     names, notes = [column.name for column in wanted], list(table.notes)
     found = [column.name for column in table.columns]
     unnamed = table.options.header is False
@@ -119,11 +129,13 @@ def code_table(schema: Schema, table: Table, wanted: Sequence[Input]) -> Coded:
             )
         notes.append("With no names to match, the columns are taken in their training order.")
     else:
-        positions = _by_name(names, found, table.name)
+        positions = positions_of(names, found, table.name)
     if all(column.unit or not table.columns[at].unit for column, at in zip(wanted, positions)):
         # Each unit is checked against the training table's, so there is nothing to warn of.
         notes = [note for note in notes if not is_about_a_unit(note)]
-    coders = [Coder(column, schema.origin) for column in wanted]
+    coders = _coders(schema, wanted, ranges)
+    for coder, at in zip(coders, positions):
+        coder.follow(table.columns[at], trusted)
     coded = [coder.from_column(table.columns[at]) for coder, at in zip(coders, positions)]
     spelled = {index: np.empty(table.rows) for index, values in enumerate(coded) if values is None}
     for start in range(0, table.rows if spelled else 0, CHUNK_ROWS):
@@ -135,37 +147,17 @@ def code_table(schema: Schema, table: Table, wanted: Sequence[Input]) -> Coded:
     return _assembled(table.rows, coders, columns, notes)
 
 
-def listed(names: Sequence[str], limit: int = 8) -> str:
-    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
-    return ", ".join(f'"{name[:60]}"' for name in names[:limit]) + more
+def _coders(schema: Schema, columns: Sequence[Input], ranges: Array | None) -> list[Coder]:
+    ends = [()] * len(columns) if ranges is None else ranges.tolist()
+    return [Coder(column, schema.origin, each) for column, each in zip(columns, ends)]
 
 
 def _assembled(rows: int, coders: list[Coder], coded: Iterable[Array], notes: list[str]) -> Coded:
     x = np.empty((rows, len(coders)))
     for index, values in enumerate(coded):
         x[:, index] = values
-        if np.isinf(values).any():
-            raise StudioError(f'"{coders[index].column.name}" holds an infinite value.')
     columns = (c.column.model_copy(update={"categories": tuple(c.categories)}) for c in coders)
-    percentages = frozenset(index for index, coder in enumerate(coders) if coder.saw_percent)
-    return Coded(x, tuple(columns), notes, percentages)
-
-
-def _by_name(wanted: list[str], found: Sequence[object], holder: str) -> list[int]:
-    alike: dict[str, list[int]] = {}
-    for position, name in enumerate(found):
-        alike.setdefault(name_key(str(name)), []).append(position)
-    if missing := [name for name in wanted if name_key(name) not in alike]:
-        columns = "columns" if len(missing) > 1 else "column"
-        raise StudioError(f"{holder} lacks the {columns} {listed(missing)}.")
-    positions = []
-    for name in wanted:
-        candidates = alike[name_key(name)]
-        candidates = [at for at in candidates if found[at] == name] or candidates
-        if len(candidates) > 1:
-            raise StudioError(f'{holder} has more than one column "{name}".')
-        positions += candidates
-    return positions
+    return Coded(x, tuple(columns), notes)
 
 
 def _by_position(
@@ -188,7 +180,7 @@ def _named_columns(schema: Schema, rows: Any) -> list[Any]:
     numbered = names and names == list(range(len(names))) and "0" not in schema.input_names
     if numbered and not isinstance(rows, Mapping):  # a data frame that was given no names
         return _ordered_columns(schema, np.asarray(rows))
-    columns = (rows[names[at]] for at in _by_name(schema.input_names, names, "The input"))
+    columns = (rows[names[at]] for at in positions_of(schema.input_names, names, "The input"))
     return [_as_column(values) for values in columns]
 
 
@@ -204,7 +196,9 @@ def _record_columns(schema: Schema, records: Sequence[Mapping[Any, object]]) -> 
     for number, record in enumerate(records, 1):
         keys = tuple(record)
         if keys not in keys_of:
-            keys_of[keys] = [keys[at] for at in _by_name(schema.input_names, keys, f"Row {number}")]
+            keys_of[keys] = [
+                keys[at] for at in positions_of(schema.input_names, keys, f"Row {number}")
+            ]
         rows.append([record[key] for key in keys_of[keys]])
     return list(zip(*rows))
 

@@ -111,6 +111,11 @@ class DataSettings(Spec):
         "Scaling",
         "Bring inputs and numeric targets to mean 0 and spread 1, judged from training rows.",
     )
+    pool_rare: bool = setting(
+        False,  # and True for a table's starting project
+        "Pool rare categories",
+        "Treat categories with only a few training rows as one, so that no export names them.",
+    )
     extras: tuple[Extra, ...] = setting(
         (),
         "Added inputs",

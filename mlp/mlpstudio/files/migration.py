@@ -16,6 +16,10 @@ def upgrade_run(manifest: dict[str, Any], arrays: dict[str, Array]) -> None:
     replace an array and never write into it."""
     manifest["version"] = 2
     _average_adam_sums(manifest, arrays)
+    # Format 1 does not say whether words stood among a column's numbers, only that it had gaps.
+    if manifest["columns"]["origin"]["columns"]:
+        for column, values in zip(manifest["columns"]["inputs"], arrays["x"].T):
+            column["spelling"] = {"has_text": bool(np.isnan(values).any())}
 
 
 def _average_adam_sums(manifest: dict[str, Any], arrays: dict[str, Array]) -> None:

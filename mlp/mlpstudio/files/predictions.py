@@ -99,9 +99,7 @@ class AnsweredTable:
             labels = (
                 [[as_text_cell(str(label)) for label in added.pop(0)]] if self._classifies else []
             )
-            numbers = [
-                [f"{value:.10g}".replace(".", point) for value in column] for column in added
-            ]
+            numbers = [[_every_digit(value, point) for value in column] for column in added]
             answers = zip(*labels, *numbers)
             for more, cells in zip(answers, rows):
                 row = [*cells, *more]
@@ -144,6 +142,11 @@ class AnsweredTable:
                         write(row + 1, place, _typed(column, row, text), column.kind == "date")
                     for place, answer in enumerate(answers, len(columns)):
                         write(row + 1, place, answer)
+
+
+def _every_digit(value: object, point: str) -> str:
+    """A time in milliseconds has thirteen before the point."""
+    return repr(value).removesuffix(".0").replace(".", point)
 
 
 def _typed(column: Column, row: int, text: str) -> float | str:

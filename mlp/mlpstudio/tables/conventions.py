@@ -63,6 +63,13 @@ class Conventions:
             return True, not scan.proven
         return self.separator == ";" or "," in self.decimals, False
 
+    def settle(self, scan: Scan) -> bool:
+        """Whether the column's decimal mark or order of dates rests on more than custom."""
+        if isinstance(scan, DateScan):
+            return self.options.day_first is not None or len(scan.proven or self.orders) == 1
+        proven = scan.proven if isinstance(scan, NumberScan) else set()
+        return self.typed or bool(self.options.decimal) or len(proven or self.decimals) == 1
+
     def years(self, scan: DateScan) -> Spelling:
         """Where a year of two digits stands, and which century it is in."""
         options, usual, this_year = self.options, self.usual, datetime.date.today().year

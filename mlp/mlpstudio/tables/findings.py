@@ -63,7 +63,8 @@ class Findings:
             kind = "empty"
         for doubt in doubts:
             self._doubts[doubt].append(name)
-        return Column(name, kind, values, categories, role, _unit(scan), _spelling(scan, codes))
+        spelling, settled = _spelling(scan, codes), reader.conventions.settle(scan)
+        return Column(name, kind, values, categories, role, _unit(scan), spelling, settled)
 
     def _value_doubts(self, scan: Scan) -> list[str]:
         doubts = []

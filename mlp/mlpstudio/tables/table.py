@@ -73,6 +73,8 @@ class Column:
     # What its numbers were written with, such as kg, $ or %. Several are joined by "and".
     unit: str = ""
     spelling: Spelling = Spelling()
+    # Whether an option or the file itself showed its decimal mark or order of dates.
+    is_settled: bool = False
 
     @cached_property
     def missing(self) -> int:

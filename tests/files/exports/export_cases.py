@@ -9,6 +9,8 @@ from numpy.testing import assert_allclose
 
 from mlpstudio import Dataset, Model, starting_project
 from mlpstudio.data.dataset import Input, Schema
+from mlpstudio.data.features import Feature
+from mlpstudio.data.preparation import Preparation
 from mlpstudio.data.split import Split
 from mlpstudio.nn.activations import ACTIVATIONS
 from mlpstudio.presets import revise
@@ -150,6 +152,36 @@ def deep(norm):
     return mixed(("cat", "dog", "émeu"), changes={"network.hidden": hidden})
 
 
+class WithNewFeatures(Preparation):
+    """No export knows of these."""
+
+    def define_features(self):
+        yield from super().define_features()
+        yield Feature("{a} is missing", "gap", (0,), scaled=False)
+        for ends in (-1.0, 2.0), (1.0, 3.0):
+            yield Feature("{a}, a ramp", "min(max((a - k) / m, 0), 1)", (0,), ends)
+        yield Feature("{a}, a weekday", "floor(a) - 7 * floor(a / 7) == k", (0,), (6,), False)
+
+
+def new_features():
+    dataset = Dataset.from_arrays(np.r_[-3:9:30j, np.nan], np.arange(31), classify=False)
+    project, split = starting_project(dataset), Split.from_parts(np.zeros(31))
+    model = Model(project, dataset, split, WithNewFeatures.fit(dataset, split.train, project.data))
+    model.train(2)
+    x = np.array([[2.5], [np.nan], [-0.5]])
+    by_hand = [[2.5, 0, 1, 0.5, 0], [-0.5, 0, 0.25, 0, 1]]
+    assert model.preparation.unscaled_features(x[::2]).tolist() == by_hand
+    return Case(model, x)
+
+
+def all_pooled():
+    """Even the commonest category, which fills the gaps, is rare."""
+    column = Input(name="who", kind="category", categories=tuple(f"p{n}" for n in range(40)))
+    x = np.column_stack([np.arange(40.0)] * 2)
+    schema = Schema(name="people", inputs=(column, Input(name="age")), targets=("y",))
+    return Case(trained(Dataset(schema, x, x[:, :1])), np.array([[3, 1], [np.nan, 2], [-1, 30]]))
+
+
 def _output(key):
     return {"network.output_activation": key, "training.loss": "squared_error"}
 
@@ -166,6 +198,8 @@ BUILDERS = {
     "many classes by tanh": lambda: mixed((1, 2, 3, 4), changes=_output("tanh")),
     "batch norm and skips": lambda: deep("batch"),
     "layer norm and skips": lambda: deep("layer"),
+    "new features": new_features,
+    "all pooled": all_pooled,
     "awkward": awkward,
     "corner": corner,
     "large offset": large_offset,

@@ -58,4 +58,10 @@ def test_the_metadata_describes_the_columns(tmp_path):
         "levels": [["blue", "green", "red"], ["1", "2"]],
         "targets": ["answer"],
         "classes": [],
+        "text": {
+            "Name of the data": ["mixed"],
+            "Column names": ["Size", "colour", "day", "constant", "rooms", "answer"],
+            "Categories of colour": ["blue", "green", "red"],
+            "Categories of rooms": ["1", "2"],
+        },
     }

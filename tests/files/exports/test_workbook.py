@@ -1,31 +1,30 @@
 import re
-import shutil
-import subprocess
 import zipfile
-from datetime import datetime, timedelta
-from xml.sax.saxutils import escape
+from datetime import datetime
 
 import numpy as np
 import pytest
-from python_calamine import CalamineWorkbook
-from xlsxwriter.utility import xl_rowcol_to_cell
 
 from files.exports.export_cases import AWKWARD, BUILDERS, CORNER_ANSWERS, Case, case_named, trained
+from files.exports.typing_in import (
+    ANSWER,
+    CHANCES,
+    CHECK,
+    CLASSES,
+    FRONT,
+    NAMES,
+    calculate_all,
+    cells_of,
+    type_in,
+)
 from mlpstudio import Dataset, StudioError
 from mlpstudio.files.exports import export
 
-FRONT = "xl/worksheets/sheet1.xml"
-NAMES, INPUT, CHECK, ANSWER, CLASSES, CHANCES = 3, 4, 6, 9, 11, 12
 TYPED = {
     "tidy": [40, "green", datetime(2022, 1, 8), 7, "1"],
     "loose": ["40", " GREEN ", "2022-01-08", "NA", 1],
     "wrong": ["big", "gr*", "soon", 7, "1"],
 }
-
-
-def cells_of(path, sheet="Predict"):
-    with CalamineWorkbook.from_path(path) as book:
-        return book.get_sheet_by_name(sheet, load_merged_cells=False).to_python()
 
 
 def check(case, fronts):
@@ -37,26 +36,6 @@ def check(case, fronts):
     else:
         answers = np.array([front[ANSWER][1 : 1 + len(schema.targets)] for front in fronts])
         case.check(answers[:, 0] if len(schema.targets) == 1 else answers)
-
-
-def type_in(source, values, path):
-    """A copy with another input row, and without the stored results of its formulas."""
-    cells = ""
-    for column, value in enumerate(values, 1):
-        if isinstance(value, datetime):
-            value = (value - datetime(1899, 12, 30)) / timedelta(days=1)
-        place = xl_rowcol_to_cell(INPUT, column)
-        if isinstance(value, str):
-            text = f'<is><t xml:space="preserve">{escape(value)}</t></is>'
-            cells += f'<c r="{place}" t="inlineStr">{text}</c>'
-        elif value is not None:
-            cells += f'<c r="{place}"><v>{value!r}</v></c>'
-    with zipfile.ZipFile(source) as original, zipfile.ZipFile(path, "w") as copy:
-        for name in original.namelist():
-            xml = re.sub(r"</f><v>[^<]*</v>", "</f>", original.read(name).decode())
-            if name == FRONT:
-                xml = re.sub(r'<c r="B5".*?(?=</row>)', lambda _: cells, xml)
-            copy.writestr(name, xml)
 
 
 def sampled(name):
@@ -73,7 +52,6 @@ AWKWARD_SAMPLE = ["<=50K", "=1+1", '"); import os', "two\nlines", "*", "a?", "ab
 @pytest.fixture(scope="module")
 def recalculated(tmp_path_factory):
     """Reads the front sheet of a typed-in workbook as LibreOffice calculated it."""
-    office = shutil.which("soffice") or pytest.skip("LibreOffice is not installed")
     folder = tmp_path_factory.mktemp("workbooks")
     for name in BUILDERS:
         case = sampled(name)
@@ -81,9 +59,7 @@ def recalculated(tmp_path_factory):
         rows = {f"{name} {i}": row.values() for i, row in enumerate(case.raw_rows())}
         for title, values in (rows | (TYPED if name == "one target" else {})).items():
             type_in(folder / "source", values, folder / f"{title}.xlsx")
-    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    command = [office, profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "done"]
-    subprocess.run([*command, *folder.glob("*.xlsx")], check=True, capture_output=True, timeout=300)
+    calculate_all(folder)
     return lambda title: cells_of(folder / "done" / f"{title}.xlsx")
 
 

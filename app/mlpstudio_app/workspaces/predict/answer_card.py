@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from mlpstudio.analysis.surface import Grid, Slice, answer_at, extent
+from mlpstudio.arrays import Array
+from mlpstudio.data.dataset import CodedRows
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.answers import answer_lines
@@ -15,10 +17,17 @@ from mlpstudio_app.plots.plot import Plot, padded
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.theme import pen, theme
 from mlpstudio_app.widgets.boxes import Card, scrolling
-from mlpstudio_app.widgets.text import ElidedLabel, class_titles, label, number, raw_value
+from mlpstudio_app.widgets.text import ElidedLabel, class_titles, label, measurement, raw_value
 
 POINTS = 120
 CROWDED = 5  # with more classes than this, their bars take the whole card
+
+
+def predicted_texts(model: Model, values: Array) -> list[list[str]]:
+    """For each row, each target's predicted number."""
+    spreads = model.preparation.targets.spread if model.preparation.targets else ()
+    rows = np.reshape(values, (-1, len(spreads))).tolist()
+    return [list(map(measurement, row, spreads)) for row in rows]
 
 
 class WhatIfPlot(Plot):
@@ -88,13 +97,11 @@ class AnswerCard(Card):
             self.answer.setText("–")
             self.bars.show_bars([])
         else:
-            row = [
-                c.categories[int(v)] if c.categories else v for c, v in zip(schema.inputs, values)
-            ]
-            answers, probabilities, remarks = model.predictions([row], frame.network)
+            row = np.array([values]).view(CodedRows)
+            answers, probabilities, remarks = model.predictions(row, frame.network)
             notes += [] if schema.image_shape else remarks[:2]
             if probabilities is None:
-                first, *others = (number(each, 5) for each in np.ravel(answers).tolist())
+                first, *others = predicted_texts(model, answers)[0]
                 self.answer.setText(first)
                 self._others.setText(",  ".join(map(" ".join, zip(schema.targets[1:20], others))))
             else:

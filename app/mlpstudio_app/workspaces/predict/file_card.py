@@ -3,7 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import Qt
 
 from mlpstudio.data.raw_rows import read_like
@@ -26,7 +25,8 @@ from mlpstudio_app.widgets.file_dialogs import (
 )
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.sheet import Cell, Sheet
-from mlpstudio_app.widgets.text import describe, label, number, tip
+from mlpstudio_app.widgets.text import describe, label, tip
+from mlpstudio_app.workspaces.predict.answer_card import predicted_texts
 
 SHOWN_ROWS = 200
 HINT = "Open a table with the same input columns, in any order, to get an answer for every row."
@@ -111,8 +111,8 @@ class FileCard(Card):
         answers: list[list[Cell]]
         if probabilities is None:
             headers = [f"predicted {name}" for name in targets]
-            rows = np.reshape(values, (table.rows, -1))[:SHOWN_ROWS].tolist()
-            answers = [[Cell(number(value, 5), bold=True) for value in row] for row in rows]
+            rows = predicted_texts(model, values[:SHOWN_ROWS])
+            answers = [[Cell(text, bold=True) for text in row] for row in rows]
         else:
             headers = [f"predicted {targets[0]}", "probability"]
             pairs = zip(values[:SHOWN_ROWS].tolist(), probabilities)

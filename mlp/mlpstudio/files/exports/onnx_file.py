@@ -5,37 +5,32 @@ It computes in double precision, as `Model.predict` does: single precision canno
 """
 
 import json
-from itertools import groupby
 from typing import BinaryIO
 
 import numpy as np
 from onnx import TensorProto, helper
 
 from mlpstudio import __version__
-from mlpstudio.files.exports.formulas import RULES
+from mlpstudio.files.exports.carried_text import carried_text
 from mlpstudio.files.exports.onnx_graph import Graph
+from mlpstudio.files.exports.onnx_inputs import prepare
 from mlpstudio.files.exports.onnx_network import forward
-from mlpstudio.files.exports.recipe import MISSING_MARKS, SMALLEST_SHARE, Column, Recipe
+from mlpstudio.files.exports.recipe import SMALLEST_SHARE, Recipe
 from mlpstudio.model import Model
 
-# Old enough for any runtime in use. Left alone, onnx writes its newest versions.
-OPSETS = {"": 17, "ai.onnx.ml": 2}
-IR_VERSION = 8
-UNSEEN = -1
-# ONNX matches text exactly.
-_MARKS = [case(mark) for mark in MISSING_MARKS for case in (str, str.lower, str.upper, str.title)]
+# The oldest versions that will do. Left alone, onnx writes its newest.
+OPSET, OPSET_WITH_PATTERNS = 17, 20
 
 
 def write(model: Model, file: BinaryIO) -> None:
-    recipe, graph = Recipe(model), Graph()
-    _answer(graph, recipe, forward(graph, recipe.network, _prepare(graph, recipe)))
+    recipe = Recipe(model)
+    graph = Graph(OPSET_WITH_PATTERNS if recipe.schema.has_categories else OPSET)
+    opsets = [helper.make_opsetid("", graph.opset)]
+    _answer(graph, recipe, forward(graph, recipe.network, prepare(graph, recipe)))
     proto = helper.make_model(
         helper.make_graph(graph.nodes, "mlp", graph.inputs, graph.outputs, graph.constants),
-        opset_imports=[
-            helper.make_opsetid(domain, OPSETS[domain])
-            for domain in sorted({node.domain for node in graph.nodes})
-        ],
-        ir_version=IR_VERSION,
+        opset_imports=opsets,
+        ir_version=helper.find_min_ir_version_for(opsets),
         producer_name="MLP Studio",
         producer_version=__version__,
         doc_string=f"{recipe.summary}. The metadata names each input's columns, in JSON. A date "
@@ -53,67 +48,18 @@ def _metadata(recipe: Recipe) -> dict[str, object]:
         "dates": [column.name for column in recipe.columns if column.kind == "date"],
         "units": {column.name: column.unit for column in recipe.columns if column.unit},
         "categories": [column.name for column in categories],
-        "levels": [[column.categories[i] for i in column.levels] for column in categories],
+        "levels": [list(column.codes)[: column.inputs] for column in categories],
         "targets": recipe.schema.targets,
         "classes": recipe.labels.tolist(),
+        "text": carried_text(recipe, "onnx"),
     }
-
-
-def _read(graph: Graph, columns: list[Column]) -> tuple[str, dict[int, int]]:
-    """One table of numbers with nothing missing, and where each raw column lies in it."""
-    numbers = [i for i, column in enumerate(columns) if column.kind != "category"]
-    categories = [i for i, column in enumerate(columns) if column.kind == "category"]
-    blocks = []
-    if numbers:
-        given = graph.input("numbers", TensorProto.DOUBLE, len(numbers))
-        fill = graph.constant([columns[i].fill for i in numbers], title="fill")
-        blocks.append(graph.node("Where", graph.node("IsNaN", given), fill, given))
-    if categories:
-        given = graph.input("categories", TensorProto.STRING, len(categories))
-        for place, column in enumerate(columns[i] for i in categories):
-            codes = dict.fromkeys(_MARKS, int(column.fill))
-            codes |= {text: code for code, text in enumerate(column.categories)}
-            code = graph.node(
-                "LabelEncoder",
-                graph.columns(given, [place]),
-                domain="ai.onnx.ml",
-                keys_strings=list(codes),
-                values_int64s=list(codes.values()),
-                default_int64=UNSEEN,
-            )
-            blocks.append(graph.doubles(code))
-    return graph.side_by_side(*blocks), {i: place for place, i in enumerate(numbers + categories)}
-
-
-def _prepare(graph: Graph, recipe: Recipe) -> str:
-    table, places = _read(graph, recipe.columns)
-    blocks = []
-    for rule, neighbours in groupby(recipe.features, lambda feature: feature.rule):
-        features = list(neighbours)
-        operands = [
-            graph.columns(table, [places[i] for i in columns])
-            for columns in zip(*(feature.columns for feature in features))
-        ]
-        if rule == "is":
-            levels = graph.constant([feature.level for feature in features], np.int64, "levels")
-            codes = graph.node("Cast", operands[0], to=TensorProto.INT64)
-            blocks.append(graph.doubles(graph.node("Equal", codes, levels)))
-        else:
-            blocks.append(graph.formula(RULES[rule], **dict(zip("ab", operands))))
-    scaling = recipe.input_scaling
-    return graph.formula(
-        "(x - center) / spread",
-        x=graph.side_by_side(*blocks),
-        center=graph.constant(scaling.center, title="center"),
-        spread=graph.constant([spread or np.inf for spread in scaling.spread], title="spread"),
-    )
 
 
 def _answer(graph: Graph, recipe: Recipe, outputs: str) -> None:
     if scaling := recipe.target_scaling:
         spread = graph.constant(scaling.spread, title="spread")
         center = graph.constant(scaling.center, title="center")
-        values = graph.formula("a * spread + center", a=outputs, spread=spread, center=center)
+        values = graph.formula(scaling.undo_formula, a=outputs, spread=spread, center=center)
         if len(scaling.center) == 1:
             values = graph.node("Squeeze", values, graph.constant([1], np.int64))
             graph.output("prediction", values, TensorProto.DOUBLE)
@@ -134,7 +80,7 @@ def _probabilities(graph: Graph, recipe: Recipe, outputs: str) -> str:
         second = graph.formula("min(max(a, 0), 1)", a=outputs)
         return graph.side_by_side(graph.formula("1 - p", p=second), second)
     if recipe.reading == "shares":
-        lowest = graph.node("ReduceMin", outputs, axes=[1])
+        lowest = graph.across("ReduceMin", outputs)
         shares = graph.formula(f"a - min(lowest, 0) + {SMALLEST_SHARE}", a=outputs, lowest=lowest)
         total = graph.node("ReduceSum", shares, graph.constant([1], np.int64))
         return graph.node("Div", shares, total)

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
-from mlpstudio.files.exports.formulas import translate
+from mlpstudio.data.formulas import translate
 
 
 class Graph:
     """Collects nodes. Values go by made-up names, so the user's names cannot collide with them."""
 
-    def __init__(self) -> None:
+    def __init__(self, opset: int) -> None:
+        self.opset = opset
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
         self.inputs: list[ValueInfoProto] = []
@@ -48,6 +49,14 @@ class Graph:
         return self.node("Concat", *tables, axis=1) if len(tables) > 1 else tables[0]
 
     def formula(self, formula: str, **variables: str) -> str:
-        return translate(
-            formula, variables, self.constant, lambda name, terms: self.node(name.title(), *terms)
-        )
+        def operation(name: str, terms: list[str]) -> str:
+            result = self.node(name.title(), *terms)
+            return self.doubles(result) if name == "equal" else result
+
+        return translate(formula, variables, self.constant, operation)
+
+    def across(self, reduction: str, table: str) -> str:
+        """ReduceMin or ReduceMean along each row, whose axis became an input in opset 18."""
+        if self.opset < 18:
+            return self.node(reduction, table, axes=[1])
+        return self.node(reduction, table, self.constant([1], np.int64))

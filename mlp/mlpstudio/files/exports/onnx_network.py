@@ -34,7 +34,7 @@ def _normalise(graph: Graph, layer: Layer, sums: str) -> str:
         return sums
     terms = {name: _stored(graph, values, name) for name, values in norm_numbers(layer).items()}
     if not layer.statistics:
-        terms["mean"] = graph.node("ReduceMean", sums, axes=[1])
+        terms["mean"] = graph.across("ReduceMean", sums)
         squares = graph.formula("(sum - mean) * (sum - mean)", sum=sums, mean=terms["mean"])
-        terms["variance"] = graph.node("ReduceMean", squares, axes=[1])
+        terms["variance"] = graph.across("ReduceMean", squares)
     return graph.formula(NORMALISED, sum=sums, epsilon=graph.constant(layer.norm.epsilon), **terms)

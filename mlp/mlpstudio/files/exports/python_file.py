@@ -39,7 +39,7 @@ def write(model: Model, file: BinaryIO) -> None:
         forward=forward,
         weights=WEIGHTS + block(map(_layer, layers)),
     )
-    file.write(script(model, recipe, code))
+    file.write(script(recipe, code))
 
 
 def _activation(key: str, formula: str) -> str:

@@ -1,46 +1,53 @@
 """Everything between a raw row and its answer, gathered once for all the exports."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from mlpstudio.data.cells import ColumnReader, reader_for
+from mlpstudio.data.readers import UNSEEN, CategoryReader
 from mlpstudio.errors import StudioError
 from mlpstudio.model import Model
 
 # How the last layer's outputs become an answer, as in `Model.interpret`.
 Reading = Literal["numbers", "second_class", "probabilities", "shares"]
 SMALLEST_SHARE = 1e-30
-# The commonest of the marks that tables may hold, where they are not a category.
-MISSING_MARKS = (
-    "",
-    "?",
-    "-",
-    "NA",
-    "N/A",
-    "#N/A",
-    "<NA>",
-    "NaN",
-    "NaT",
-    "null",
-    "None",
-    "missing",
-    "unknown",
-)
 
 
-class Column(NamedTuple):
+class ExportedColumn(NamedTuple):
+    """A column of the raw row, without the names of its pooled categories."""
+
     name: str
     kind: str
-    fill: float  # for a category, an index into `categories`
-    categories: tuple[str, ...]
-    levels: tuple[int, ...]  # the categories that have an input of their own
-    unit: str = ""
+    unit: str
+    reader: ColumnReader
+    fill: float  # for a category, its code
+    inputs: int  # how many of the categories, from the first, have an input of their own
+
+    @classmethod
+    def of(cls, model: Model, index: int) -> "ExportedColumn":
+        schema, levels = model.dataset.schema, model.preparation.levels[index] or ()
+        column, fill = schema.inputs[index], model.preparation.fill[index]
+        reader = reader_for(column, schema.origin, model.training_ranges[index].tolist())
+        if isinstance(reader, CategoryReader):
+            kept = replace(reader, codes={column.categories[code]: code for code in levels})
+            # A pooled "RED" or "NA" would pass for the kept "red", or for a gap, and tells nothing.
+            twins = {name: code for name, code in reader.codes.items() if kept.read(name) != UNSEEN}
+            reader = replace(reader, codes=kept.codes | twins)
+        return cls(column.name, column.kind, column.unit, reader, fill, len(levels))
+
+    @property
+    def codes(self) -> dict[str, int]:
+        return self.reader.codes if isinstance(self.reader, CategoryReader) else {}
 
     @property
     def usual(self) -> float | str:
-        """What stands in for a missing value."""
-        return self.categories[int(self.fill)] if self.kind == "category" else self.fill
+        """What stands in for a missing value. A pooled category has no name."""
+        if self.kind != "category":
+            return self.fill
+        return next((name for name, code in self.codes.items() if code == self.fill), "")
 
 
 class Recipe:
@@ -49,13 +56,8 @@ class Recipe:
         self.network = model.active_network()
         if not np.isfinite(self.network.parameters).all():
             raise StudioError("The network has a weight that is not a finite number.")
-        self.columns = [
-            Column(column.name, column.kind, fill, column.categories, levels or (), column.unit)
-            for column, fill, levels in zip(
-                self.schema.inputs, preparation.fill, preparation.levels
-            )
-        ]
-        self.features = preparation.describe(self.schema)
+        self.columns = [ExportedColumn.of(model, at) for at in range(len(self.schema.inputs))]
+        self.features, self.blocks = preparation.describe(self.schema), preparation.blocks
         self.input_scaling, self.target_scaling = preparation.inputs, preparation.targets
         # Through NumPy, so that labels of mixed types come out as from `Model.predict`.
         self.labels = np.array(self.schema.classes)

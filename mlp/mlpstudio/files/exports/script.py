@@ -7,20 +7,24 @@ The user's text enters the code only through `repr`, and never in a comment or a
 import math
 import re
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from dataclasses import MISSING, fields, is_dataclass
+from datetime import timedelta
 from importlib.resources import files
 from string import Template
 from typing import NamedTuple
 
-from mlpstudio.arrays import Array
-from mlpstudio.data.novelty import largest_fraction
-from mlpstudio.files.exports.formulas import RULES, functions_in, in_python
-from mlpstudio.files.exports.recipe import MISSING_MARKS, SMALLEST_SHARE, Column, Recipe
+from mlpstudio.data.cells import EPOCH
+from mlpstudio.data.readers import Reader, positions_of
+from mlpstudio.files.exports.carried_source import carried_source
+from mlpstudio.files.exports.carried_text import carried_text
+from mlpstudio.files.exports.formulas import in_python
+from mlpstudio.files.exports.recipe import SMALLEST_SHARE, ExportedColumn, Recipe
 from mlpstudio.model import Model
 
 # Python needs about 1 GB of memory to compile a file with this many numbers.
 MAX_PARAMETERS = 1_000_000
 _CALL = re.compile(r"(?<![\w.])(\w+)\(")
+_SCALING_NAMES = {"center": "center", "spread": "spread"}
 _OPTIONAL_PART = re.compile(r"^#if (\w+)\n(.*?)^#end\n", re.MULTILINE | re.DOTALL)
 
 
@@ -34,28 +38,35 @@ class NetworkCode(NamedTuple):
     before_example: str = ""  # the first lines that run when the file is run
 
 
-def script(model: Model, recipe: Recipe, code: NetworkCode) -> bytes:
+def script(recipe: Recipe, code: NetworkCode) -> bytes:
     scaling, targets = recipe.input_scaling, recipe.target_scaling
-    extras = [
-        in_python(RULES[rule], **{letter: f"inputs[{i}]" for letter, i in zip("ab", columns)})
-        for _, rule, columns, _ in recipe.features
-        if rule not in ("value", "is")
-    ]
+    count = len(recipe.columns)
+    values, gaps = ([f"{name}[{at}]" for at in range(count)] for name in ("x", "gaps"))
+    features = [in_python(each.formula, **each.variables(values, gaps)) for each in recipe.features]
+    answer = in_python(targets.undo_formula, a="output", **_SCALING_NAMES) if targets else ""
+    calls = _CALL.findall(" ".join([code.network, code.forward, answer, "isnan(", *features]))
+    # Data that came from no table has no spellings, so the short reader of plain numbers will do.
+    plain = not recipe.schema.origin.columns
+    readers = [Reader(c.name) if plain and c.kind == "number" else c.reader for c in recipe.columns]
+    carried = carried_source(
+        [positions_of, *dict.fromkeys(map(type, readers))],
+        {f"math.{name}" for name in calls if hasattr(math, name)},
+    )
     parts = {recipe.reading, *(column.kind for column in recipe.columns)}
     parts |= {"classes"} if recipe.schema.classes else set()
-    parts |= {"units"} if any(column.unit for column in recipe.columns) else set()
-    parts |= {"extras"} if extras else set()
-    functions = {"isfinite"}.union(*map(functions_in, extras))
-    functions.update(_CALL.findall(code.network + code.forward))
+    text = (f"{title!r}: {texts!r}" for title, texts in carried_text(recipe, "python").items())
     unscaling = zip(recipe.schema.targets, targets.center, targets.spread) if targets else ()
     example = (f"{column.name!r}: {_example(column)!r}" for column in recipe.columns)
     source = template("script_template.txt", parts).substitute(
         code._asdict(),
-        math=", ".join(sorted(name for name in functions if hasattr(math, name))),
+        imports=carried.imports,
+        answer=answer,
         smallest_share=SMALLEST_SHARE,
-        extras="\n".join(f"    inputs.append({extra})" for extra in extras),
-        missing_marks=[mark.lower() for mark in MISSING_MARKS],
-        columns=block(map(_column, recipe.columns, model.training_ranges)),
+        features=block(features, 1),
+        readers=carried.definitions,
+        text=block(text, 0, "{}"),
+        columns=block(map(_constructor, readers)),
+        fill=block(repr(column.fill) for column in recipe.columns),
         classes=block(map(repr, recipe.labels.tolist())),
         targets=block(map(repr, unscaling)),
         scaling=block(map(repr, zip(scaling.center, scaling.spread))),
@@ -77,22 +88,22 @@ def template(name: str, parts: set[str]) -> Template:
     return Template(_OPTIONAL_PART.sub(lambda part: part[2] if part[1] in parts else "", text))
 
 
-def _column(column: Column, ends: Array) -> str:
-    entry: dict[str, object] = {"name": column.name, "kind": column.kind, "fill": column.usual}
-    if column.unit:
-        entry["unit"] = column.unit
-    if column.unit == "%":
-        entry["limit"] = largest_fraction(ends)
-    if column.kind == "category":
-        trained = set(column.levels)
-        entry["categories"] = [column.categories[code] for code in column.levels]
-        entry["untrained"] = [c for code, c in enumerate(column.categories) if code not in trained]
-    return repr(entry)
+def _constructor(value: object) -> str:
+    """As `repr`, without the arguments that have their default."""
+    if not is_dataclass(value):
+        return repr(value)
+    defaults = {
+        each.name: each.default if each.default_factory is MISSING else each.default_factory()
+        for each in fields(value)
+    }
+    given = {name: getattr(value, name) for name in defaults}
+    arguments = (f"{name}={_constructor(v)}" for name, v in given.items() if v != defaults[name])
+    return f"{type(value).__name__}({', '.join(arguments)})"
 
 
-def _example(column: Column) -> object:
+def _example(column: ExportedColumn) -> object:
     if column.kind == "date":
-        return (datetime(1970, 1, 1) + timedelta(days=column.fill)).date().isoformat()
+        return (EPOCH + timedelta(days=column.fill)).date().isoformat()
     return column.usual
 
 

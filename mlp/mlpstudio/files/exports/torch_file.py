@@ -5,8 +5,8 @@ from itertools import groupby
 from typing import BinaryIO
 
 from mlpstudio.arrays import Array
+from mlpstudio.data.formulas import translate
 from mlpstudio.errors import StudioError
-from mlpstudio.files.exports.formulas import translate
 from mlpstudio.files.exports.norms import norm_numbers
 from mlpstudio.files.exports.script import NetworkCode, block, checked_recipe, script, template
 from mlpstudio.model import Model
@@ -111,7 +111,7 @@ def write(model: Model, file: BinaryIO) -> None:
         weights=f"{target}WEIGHTS = {weights}\n\nNETWORK = load()",
         before_example=FROM_TABLE,
     )
-    file.write(script(model, recipe, pieces))
+    file.write(script(recipe, pieces))
 
 
 def _counterpart(known: Mapping[str, str], key: str) -> str:

@@ -12,6 +12,8 @@ import xlsxwriter
 
 from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
+from mlpstudio.files.exports.carried_text import carried_text
+from mlpstudio.files.exports.formulas import in_cells
 from mlpstudio.files.exports.recipe import SMALLEST_SHARE, Recipe
 from mlpstudio.files.exports.sheets import Book, Sheet, cell, span
 from mlpstudio.files.exports.workbook_inputs import INPUT, InputSheets
@@ -62,6 +64,7 @@ class _Writer:
             self._numbers(sources, answers)
         else:
             self._classes(sources, sheet.over(OUTPUTS, UNITS, columns=len(sources)), answers)
+        self._list_text()
         front = self.front
         for row, label in (INPUT, "Input row"), (ANSWER, "Prediction"):
             front.put(row, 0, label, "label")
@@ -70,14 +73,25 @@ class _Writer:
         front.cells.set_column(1, max(len(self.recipe.columns), len(answers)), 19)
         front.cells.set_selection(INPUT, 1, INPUT, 1)
 
+    def _list_text(self) -> None:
+        note = "This is all the text that the workbook carries from the data. It holds no rows."
+        sheet, row = Sheet(self.book, "Text", "Text from the data", note), 3
+        for heading, texts in carried_text(self.recipe, "xlsx").items():
+            sheet.put(row, 0, heading[:200], "label")
+            for text in texts:
+                sheet.put(row, 1, text)
+                row += 1
+        sheet.cells.set_column(0, 1, 32)
+
     def _numbers(self, outputs: list[str], answers: Array) -> None:
         scaling = self.recipe.target_scaling
         assert scaling
         self.front.headers(ANSWER_NAMES, 1, list(self.recipe.schema.targets))
         for i, output in enumerate(outputs):
-            formula = f"{output}*{scaling.spread[i]:.17G}{scaling.center[i]:+.17G}"
+            center, spread = (f"({each[i]:.17G})" for each in (scaling.center, scaling.spread))
+            formula = in_cells(scaling.undo_formula, a=output, center=center, spread=spread)
             # Enough decimals to show the target's spread to four digits.
-            magnitude = math.floor(math.log10(self.model.dataset.y[:, i].std() or 1))
+            magnitude = math.floor(math.log10(np.ptp(self.model.dataset.y[:, i]) / 4 or 1))
             style = self.book.rounded("answer", min(max(3 - magnitude, 0), 30))
             self.front.formula(ANSWER, 1 + i, _or_advice(formula), answers[i], style)
 
