@@ -54,7 +54,8 @@ class Document(Work):
     def start_new_work(self, text: str, build: Callable[[], Model]) -> bool:
         """Undo brings the old work back, but not after closing. So unless it is only a trial on
         built-in data, the user is asked to save it first."""
-        own = self.project.data.source is None or self.has_typed_start
+        only_read = self.model.dataset.schema.origin.files.tables and not self.model.trainer.epoch
+        own = (self.project.data.source is None and not only_read) or self.has_typed_start
         own &= ATTACHMENT not in self.belongings.attachments  # else they are the lesson's
         pinned = len(self.belongings.side_runs) > len(self.abandoned)
         if (self.path or own or pinned) and not self.may_discard():
