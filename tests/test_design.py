@@ -1,6 +1,6 @@
 import pytest
 
-from mlpstudio import Model, StudioError, load, starting_project
+from mlpstudio import Initializer, Model, StudioError, load, starting_project
 from mlpstudio.comparison.variables import VARIABLES, suggested
 from mlpstudio.design import KEYWORDS, designed, keywords_of
 from mlpstudio.project import SETTINGS
@@ -72,6 +72,11 @@ def test_epochs_are_exact_unless_a_rule_comes_with_them(tmp_path):
     assert Model(table).project.stopping.patience
     assert Model(table, epochs=9).project.stopping.patience is None
     assert Model(table, epochs=9, patience=2).project.stopping.patience == 2
+
+
+def test_an_initializer_can_be_given_whole():
+    start = Initializer(kind="normal", deviation=2)
+    assert Model("xor", bias_initializer=start).project.network.bias_initializer == start
 
 
 def test_a_projects_keywords_rebuild_it():

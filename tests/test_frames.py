@@ -126,9 +126,18 @@ def test_several_targets_and_validation_rows_come_as_arrays():
     assert_array_equal(model.dataset.x[model.split.validation], x[40:])
 
 
+def test_validation_arrays_take_the_frames_names_in_order():
+    frame = awkward_frame()[["id", "count", "garden"]].dropna().astype(float)
+    x, y = frame[["id", "count"]], frame.garden
+    model = Model(
+        x[:40], y[:40], inputs="id,count", validation=(x[40:].to_numpy(), y[40:].to_numpy())
+    )
+    assert_array_equal(model.dataset.x[model.split.validation], x[40:])
+
+
 def test_a_number_names_the_column_that_has_it_as_its_label():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 3)))
-    assert_array_equal(Model(frame, target=1).dataset.y[:, 0], frame[1])
+    assert_array_equal(Model(frame, target=np.int64(1)).dataset.y[:, 0], frame[1])
 
 
 @pytest.mark.parametrize(

@@ -77,6 +77,10 @@ def designed(start: Project, keywords: Mapping[str, Any]) -> Project:
 
 def with_keywords(project: Project, keywords: Mapping[str, Any]) -> Project:
     """A loss brings the output it needs, and an optimizer its usual rate unless one is given."""
+    for name, group in keywords.items():
+        if isinstance(group, Spec):  # an Initializer stands for its kind and details
+            details = {f"{name}_{key}".removesuffix("_kind"): value for key, value in group}
+            keywords = {**keywords, **details}
     for name in keywords.keys() - KEYWORDS.keys():
         hint = "".join(f", but there is {each}" for each in get_close_matches(name, KEYWORDS, 1))
         raise SettingError(name, f"there is no such setting{hint}")

@@ -5,6 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
+
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.from_table import ColumnSpec, dataset_from, plan_for, plan_notes
@@ -13,7 +15,7 @@ from mlpstudio.design import designed
 from mlpstudio.errors import SettingError, StudioError
 from mlpstudio.presets import starting_project
 from mlpstudio.project import Project
-from mlpstudio.tables.frames import named_values, table_of
+from mlpstudio.tables.frames import NamedValues, named_values, table_of
 from mlpstudio.tables.reader import read_table
 from mlpstudio.tables.table import ReadOptions, Table
 
@@ -91,28 +93,24 @@ def dataset_of(
         raise SettingError("task", f"it should be classification or regression, not {task!r}")
     if y is not None and target is not None:
         raise SettingError("target", "y already holds the targets, so leave one out")
-    named, options = [], ReadOptions.checked(reading)
-    if y is None and not isinstance(target, str | int | list | tuple | range | None):
-        y, target = target, None  # the values themselves, not the name of their column
+    named: NamedValues = []
+    options = ReadOptions.checked(reading)
     if isinstance(data, str | PathLike | Table):
         if y is not None:
-            raise StudioError(
-                'A table holds its own targets; name their column, as in target="price".'
-            )
+            raise StudioError('A table holds its own targets; name them, as in target="price".')
         table = data if isinstance(data, Table) else read_table(existing_file(data), options)
     else:
-        named = named_values(data)
-        if y is not None:
-            targets = named_values(y, "y")
-            target = range(len(named) + 1, len(named) + len(targets) + 1)
-            named += targets
-        elif isinstance(target, int) and str(target) in dict(named):
-            target = str(target)  # a frame whose columns are labelled 0, 1, 2
+        named, target = _with_targets(named_values(data), y, target)
         table = table_of(named, options=options)
-    if isinstance(validation, tuple):
-        validation = table_of(
-            named_values(validation[0]) + named_values(validation[1], "y"), "validation"
-        )
+    if isinstance(validation, tuple) and len(validation) == 2:
+        columns = named_values(validation[0]) + named_values(validation[1], "y")
+        if len(columns) == len(named):  # arrays have only their order
+            unnamed = {title for title, _ in columns} - {title for title, _ in named}
+            columns = [
+                (own if title in unnamed else title, values)
+                for (own, _), (title, values) in zip(named, columns)
+            ]
+        validation = table_of(columns, "validation")
     elif not isinstance(validation, str | PathLike | Table | None):
         validation = table_of(named_values(validation), "validation")
 
@@ -123,6 +121,18 @@ def dataset_of(
     if named and dataset.classifies:
         dataset = _with_labels_of(named[plan.roles.index("target")][1], dataset)
     return dataset, [*table.notes, *plan_notes(table, plan), *notes]
+
+
+def _with_targets(named: NamedValues, y: Any, target: Any) -> tuple[NamedValues, ColumnSpec | None]:
+    """All the columns, and which of them are targets. `target` may hold values, as `y` does."""
+    if np.ndim(target) and named and len(target) == len(named[0][1]):
+        y = target
+    if y is not None:
+        targets = named_values(y, "y")
+        return named + targets, range(len(named) + 1, len(named) + len(targets) + 1)
+    if isinstance(target, int | np.integer):
+        return named, str(target)  # a label such as 0, 1, 2 comes before a number from 1
+    return named, target
 
 
 def _with_labels_of(given: Array, dataset: Dataset) -> Dataset:

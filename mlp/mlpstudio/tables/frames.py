@@ -37,8 +37,8 @@ def named_values(data: Any, letter: str = "x") -> NamedValues:
     elif isinstance(data, Sequence) and data and all(isinstance(row, Mapping) for row in data):
         names = dict.fromkeys(name for row in data for name in row)
         pairs = ((name, [row.get(name) for row in data]) for name in names)
-    elif (values := _array(data)).ndim == 1:
-        pairs = [(getattr(data, "name", None) or letter, values)]
+    elif (values := _array(data)).ndim == 1 or values.shape[1:] == (1,):
+        pairs = [(getattr(data, "name", None) or letter, values.ravel())]
     elif values.ndim == 2:
         columns = np.ascontiguousarray(values.T)
         pairs = ((f"{letter}{number}", each) for number, each in enumerate(columns, 1))
@@ -137,8 +137,8 @@ def _is_gap(value: object) -> bool:
 
 
 def _texts(values: Array) -> list[str]:
-    if values.dtype.kind == "M":
-        values = values.astype("datetime64[us]")  # finer units would become integers
+    if values.dtype.kind in "Mm":
+        values = values.astype(f"{values.dtype.kind}8[us]")  # finer units would become integers
     return [
         "" if gap else str(each) for each, gap in zip(values.tolist(), _missing(values).tolist())
     ]
