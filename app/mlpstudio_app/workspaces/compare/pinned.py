@@ -13,6 +13,7 @@ from mlpstudio.comparison.differences import Difference, differences
 from mlpstudio.data.dataset import same_rows
 from mlpstudio.errors import StudioError
 from mlpstudio.files.contents import SideRun
+from mlpstudio.scores import metric_title, score_text
 from mlpstudio_app.plots.boundary import BoundaryPlot
 from mlpstudio_app.plots.fit import AgreementPlot, CurvePlot
 from mlpstudio_app.plots.legend import Entry, Legend
@@ -23,7 +24,7 @@ from mlpstudio_app.widgets.boxes import Card, column, holding, row, scrolling, s
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.sheet import Cell, Sheet
-from mlpstudio_app.widgets.text import label, metric_title, number, score, shortened
+from mlpstudio_app.widgets.text import label, number, shortened
 from mlpstudio_app.workspaces.compare.curves import CurvesCard, Line, ink
 
 MAX_PINS, FEW_ROWS, TILE_ROWS = 8, 40, 400
@@ -94,9 +95,9 @@ class Tile(Card):
         metric, result = frame.model.history.metric, frame.results.validation or frame.results.train
         text = f"{'validation' if frame.results.validation else 'training'} "
         text += (
-            score(result.score, metric)
+            score_text(result.score, metric)
             if metric == "accuracy"
-            else f"{metric_title(metric)} {score(result.score, metric)}"
+            else f"{metric_title(metric)} {score_text(result.score, metric)}"
         )
         epoch = f"epoch {number(frame.epoch, 6)}"
         self.key.show_entries([Entry(epoch, pen(self.colour, 2)), Entry(text)])
