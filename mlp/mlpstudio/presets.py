@@ -33,7 +33,8 @@ def starting_project(data: str | Dataset) -> Project:
         start = USUAL_START | source.start
         classes = source.class_count()
     else:
-        settings, start, classes = {}, USUAL_START | _start_for(data), len(data.schema.classes)
+        settings = {"pool_rare": data.schema.has_categories}
+        start, classes = USUAL_START | _start_for(data), len(data.schema.classes)
     output = usual_output(classes)
     like = {key: start[key] for key in ("activation", "dropout")}
     layers = [{"units": units, **like} for units in start["hidden"]]

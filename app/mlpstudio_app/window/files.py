@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from mlpstudio.errors import StudioError
 from mlpstudio.files.exports import FORMATS, export
+from mlpstudio.files.exports.carried_text import privacy_notes
 from mlpstudio.files.guard import ChangedOnDisk, outcome
 from mlpstudio.files.network_file import SUFFIX, is_network_file
 from mlpstudio.tables.reader import read_table, read_text
@@ -24,7 +25,7 @@ from mlpstudio_app.widgets.file_dialogs import (
     path_to_write,
     write_chosen,
 )
-from mlpstudio_app.widgets.messages import Answer, attempt, confirm, message_box
+from mlpstudio_app.widgets.messages import Answer, attempt, confirm, message_box, tell
 
 NETWORK_FILES = f"Networks (*{SUFFIX})"
 MAX_RECENT = 8
@@ -81,7 +82,15 @@ class Files:
         stem = re.sub(r"\W+", "_", stem) if form.suffix == ".py" else stem  # for importing
         if path := path_to_write(self._window, "Export", stem, f"{form.title} (*{form.suffix})"):
             contents = self._document.snapshot()
-            write_chosen(self._window, path, lambda _: export(contents.model(), kind, path))
+            notes: list[str] = []
+
+            def write(_: object) -> None:
+                export(model := contents.model(), kind, path)
+                notes.extend(privacy_notes(model, kind))
+
+            write_chosen(self._window, path, write)
+            if notes:
+                tell(self._window, "\n\n".join(notes))
 
     def save(self) -> bool:
         path = self._document.path
