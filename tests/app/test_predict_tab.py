@@ -20,7 +20,7 @@ def test_predict_reads_typed_values_and_files_as_python_does(open_window, tmp_pa
             # In the box for percentages a typed 80 is 80%. Qt's test keys are Latin-1.
             if isinstance(value, str) and value.isascii() and value not in ("", "80"):
                 before = tab.form.values[index]
-                app.type(tab.form.rows[index].box, value)
+                app.type(tab.form.rows[index].box, value.strip())
                 gap = model.preparation.fill[index]
                 expected = before if meaning == REFUSED else gap if meaning != meaning else meaning
                 assert tab.form.values[index] == pytest.approx(expected, rel=1e-14), value

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Container, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QValidator
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QValidator
 from PySide6.QtWidgets import QScrollArea, QToolTip, QWidget
 
 from mlpstudio.data.cells import reader_for, shown
@@ -77,6 +77,14 @@ class ValueBox(NumberBox):
             if self.hasFocus():
                 QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), tip(str(error)), self)
         return text
+
+    def event(self, event: QEvent) -> bool:
+        """Within 70 kg or a date, Space is a letter and does not start training."""
+        space = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space
+        if space and event.type() == QEvent.Type.ShortcutOverride and self.lineEdit().isModified():
+            event.accept()
+            return True
+        return super().event(event)
 
 
 class InputRow(QWidget):
