@@ -1,30 +1,26 @@
 """A project brought to life: its data, split and prepared, with a network and its trainer."""
 
-import warnings
 import zlib
 from collections.abc import Callable
-from functools import cached_property
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mlpstudio.arrays import Array
-from mlpstudio.data.novelty import novelty_notes, training_notes, training_ranges
+from mlpstudio.data.novelty import training_notes
 from mlpstudio.data.preparation import Preparation
-from mlpstudio.data.raw_rows import Coded, code_rows
 from mlpstudio.data.split import Split, stratified_split
-from mlpstudio.errors import SettingError, StudioError, UntrainedWarning
+from mlpstudio.errors import SettingError
 from mlpstudio.intake import project_and_data
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.nn.network import Network
+from mlpstudio.predictor import Predictor
 from mlpstudio.project import Project
 from mlpstudio.training.evaluator import Evaluator, Result
 from mlpstudio.training.examples import Examples
 from mlpstudio.training.history import History, Mark
 from mlpstudio.training.trainer import Trainer
-
-UNTRAINED = "This network has not been trained, so its answers come from its starting weights."
 
 
 class Results(NamedTuple):
@@ -32,13 +28,7 @@ class Results(NamedTuple):
     validation: Result | None
 
 
-class Predictions(NamedTuple):
-    values: Array  # as `Model.predict` gives them
-    probabilities: Array | None  # (rows, classes); None for numbers
-    notes: list[str]  # on gaps, unseen categories and values far outside the training range
-
-
-class Model:
+class Model(Predictor):
     """`Model("iris")`, `Model("houses.csv", target="price")`, `Model(frame, target="species")` or
     `Model(x, y)`. It also takes a Table, a Dataset, a Project, or a Project and a Dataset.
 
@@ -200,71 +190,3 @@ class Model:
         examples = Examples(network, loss, *self.prepared(self.split.test))
         with np.errstate(all="ignore"):
             return Result(*Evaluator(network, loss, examples, self.history.metric)())
-
-    def predict(self, rows: Any) -> Array:
-        """Labels, or numbers in the target's own units, for raw rows in any form that
-        `code_rows` takes: lists, dicts, a data frame, a table or its path."""
-        self._warn_if_untrained()
-        return self._values(self._exact_answers(self._coded(rows).x))
-
-    def probabilities(self, rows: Any) -> Array:
-        """One column per class, in the order of `dataset.schema.classes`."""
-        if not self.dataset.classifies:
-            raise StudioError("This model predicts a number, so it has no class probabilities.")
-        self._warn_if_untrained()
-        return self._exact_answers(self._coded(rows).x)
-
-    def predictions(self, rows: Any, network: Network | None = None) -> Predictions:
-        """What `predict` and `probabilities` give, with notes on whatever is unusual."""
-        coded = self._coded(rows)
-        answers = self._exact_answers(coded.x, network)
-        notes = coded.notes + novelty_notes(coded, self.preparation, self.training_ranges)
-        notes += [UNTRAINED] * self.is_untrained
-        return Predictions(
-            self._values(answers), answers if self.dataset.classifies else None, notes
-        )
-
-    def _warn_if_untrained(self) -> None:
-        if self.is_untrained:
-            warnings.warn(UNTRAINED, UntrainedWarning, stacklevel=3)
-
-    def _coded(self, rows: Any) -> Coded:
-        return code_rows(self.dataset.schema, rows, self.training_ranges)
-
-    @cached_property
-    def training_ranges(self) -> Array:
-        return training_ranges(self.dataset, self.split.train)
-
-    def _exact_answers(self, x: Array, network: Network | None = None) -> Array:
-        # In double precision, a row's answer does not depend on which rows come with it.
-        return self.answers(x, (network or self.active_network()).copy(dtype="float64"))
-
-    def _values(self, answers: Array) -> Array:
-        if self.dataset.classifies:
-            labels: Array = np.array(self.dataset.schema.classes)[answers.argmax(axis=1)]
-            return labels
-        return answers[:, 0] if answers.shape[1] == 1 else answers
-
-    def answers(self, x: Array, network: Network | None = None) -> Array:
-        """Shape (rows, classes or targets): probabilities, or numbers in their own units, for
-        rows coded as in `dataset.x`. They come from the active network unless one is given."""
-        network = network or self.active_network()
-        outputs = np.empty((len(x), network.outputs))
-        with np.errstate(all="ignore"):
-            for chunk in self.preparation.chunks(len(x)):
-                outputs[chunk] = network.predict(self.preparation.features(x[chunk]))
-            return self.interpret(outputs)
-
-    def interpret(self, outputs: Array) -> Array:
-        """The network's outputs as class probabilities, or as numbers in the target's units."""
-        if self.preparation.targets:
-            return self.preparation.targets.undo(outputs)
-        if outputs.shape[1] == 1:
-            second = outputs.clip(0, 1)
-            return np.hstack([1 - second, second])
-        if self.project.network.output_activation == "softmax":
-            return outputs
-        # Other outputs need not be positive or add up to 1. This keeps their order.
-        shares = outputs - np.minimum(outputs.min(axis=1, keepdims=True), 0) + 1e-30
-        probabilities: Array = shares / shares.sum(axis=1, keepdims=True)
-        return probabilities

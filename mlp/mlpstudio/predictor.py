@@ -1,0 +1,113 @@
+"""From raw rows to answers in the target's own labels or units."""
+
+import warnings
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mlpstudio.arrays import Array
+from mlpstudio.data.dataset import Dataset
+from mlpstudio.data.novelty import novelty_notes, training_ranges
+from mlpstudio.data.preparation import Preparation
+from mlpstudio.data.raw_rows import Coded, code_rows
+from mlpstudio.data.split import Split
+from mlpstudio.errors import StudioError, UntrainedWarning
+from mlpstudio.nn.network import Network
+from mlpstudio.project import Project
+
+UNTRAINED = "This network has not been trained, so its answers come from its starting weights."
+
+
+class Predictions(NamedTuple):
+    values: Array  # as `Model.predict` gives them
+    probabilities: Array | None  # (rows, classes); None for numbers
+    notes: list[str]  # on gaps, unseen categories and values far outside the training range
+
+
+class Predictor(ABC):
+    """The half of `Model` that answers. The other half trains, and chooses the network."""
+
+    dataset: Dataset
+    split: Split
+    preparation: Preparation
+
+    @property
+    @abstractmethod
+    def project(self) -> Project: ...
+
+    @property
+    @abstractmethod
+    def is_untrained(self) -> bool: ...
+
+    @abstractmethod
+    def active_network(self) -> Network: ...
+
+    def predict(self, rows: Any) -> Array:
+        """Labels, or numbers in the target's own units, for raw rows in any form that
+        `code_rows` takes: lists, dicts, a data frame, a table or its path."""
+        self._warn_if_untrained()
+        return self._values(self._exact_answers(self._coded(rows).x))
+
+    def probabilities(self, rows: Any) -> Array:
+        """One column per class, in the order of `dataset.schema.classes`."""
+        if not self.dataset.classifies:
+            raise StudioError("This model predicts a number, so it has no class probabilities.")
+        self._warn_if_untrained()
+        return self._exact_answers(self._coded(rows).x)
+
+    def predictions(self, rows: Any, network: Network | None = None) -> Predictions:
+        """What `predict` and `probabilities` give, with notes on whatever is unusual."""
+        coded = self._coded(rows)
+        answers = self._exact_answers(coded.x, network)
+        notes = coded.notes + novelty_notes(coded, self.preparation, self.training_ranges)
+        notes += [UNTRAINED] * self.is_untrained
+        return Predictions(
+            self._values(answers), answers if self.dataset.classifies else None, notes
+        )
+
+    def _warn_if_untrained(self) -> None:
+        if self.is_untrained:
+            warnings.warn(UNTRAINED, UntrainedWarning, stacklevel=3)
+
+    def _coded(self, rows: Any) -> Coded:
+        return code_rows(self.dataset.schema, rows, self.training_ranges)
+
+    @cached_property
+    def training_ranges(self) -> Array:
+        return training_ranges(self.dataset, self.split.train)
+
+    def _exact_answers(self, x: Array, network: Network | None = None) -> Array:
+        # In double precision, a row's answer does not depend on which rows come with it.
+        return self.answers(x, (network or self.active_network()).copy(dtype="float64"))
+
+    def _values(self, answers: Array) -> Array:
+        if self.dataset.classifies:
+            labels: Array = np.array(self.dataset.schema.classes)[answers.argmax(axis=1)]
+            return labels
+        return answers[:, 0] if answers.shape[1] == 1 else answers
+
+    def answers(self, x: Array, network: Network | None = None) -> Array:
+        """Shape (rows, classes or targets): probabilities, or numbers in their own units, for
+        rows coded as in `dataset.x`. They come from the active network unless one is given."""
+        network = network or self.active_network()
+        outputs = np.empty((len(x), network.outputs))
+        with np.errstate(all="ignore"):
+            for chunk in self.preparation.chunks(len(x)):
+                outputs[chunk] = network.predict(self.preparation.features(x[chunk]))
+            return self.interpret(outputs)
+
+    def interpret(self, outputs: Array) -> Array:
+        """The network's outputs as class probabilities, or as numbers in the target's units."""
+        if self.preparation.targets:
+            return self.preparation.targets.undo(outputs)
+        if outputs.shape[1] == 1:
+            second = outputs.clip(0, 1)
+            return np.hstack([1 - second, second])
+        if self.project.network.output_activation == "softmax":
+            return outputs
+        # Other outputs need not be positive or add up to 1. This keeps their order.
+        shares = outputs - np.minimum(outputs.min(axis=1, keepdims=True), 0) + 1e-30
+        probabilities: Array = shares / shares.sum(axis=1, keepdims=True)
+        return probabilities
