@@ -1,7 +1,7 @@
 """The report's tables, as plain text. They name columns and classes, but quote no row."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import groupby
 
@@ -121,6 +121,7 @@ def detail_table(model: Model) -> tuple[str, Rows]:
     parts, schema = _parts(model), model.dataset.schema
     part = "Validation" if "Validation" in parts else "Training"
     scores: Scores = evaluate(model, parts[part], model.network)
+    columns: tuple[tuple[Array, Callable[[float], str]], ...]
     if isinstance(scores, ClassScores):
         header, names = ["Class", "Rows", "Precision", "Recall"], model.dataset.class_names
         columns = (
