@@ -67,6 +67,18 @@ def test_a_stopped_export_leaves_no_draft(tmp_path, monkeypatch):
     assert [path.name for path in tmp_path.iterdir()] == ["a.mlp"]
 
 
+def test_finished_epochs_are_saved_when_memory_runs_out(tmp_path, monkeypatch):
+    train = Model.train
+
+    def run_out(model, *_, **__):
+        train(model, 4)
+        raise MemoryError
+
+    monkeypatch.setattr(Model, "train", run_out)
+    assert "after epoch 4" in command("train", "xor", "-o", tmp_path / "a.mlp").refusal
+    assert load(tmp_path / "a.mlp").history.epochs == 4
+
+
 def test_saving_copies_no_run(tmp_path):
     model = model_of("xor", {"network.hidden": [{"units": 700, "activation": "relu"}] * 2})
     model.train(3)

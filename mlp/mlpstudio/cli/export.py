@@ -10,6 +10,7 @@ from mlpstudio.files.exports import FORMATS, export
 from mlpstudio.files.exports.carried_text import privacy_notes
 from mlpstudio.files.guard import Guard, outcome
 from mlpstudio.files.network_file import load
+from mlpstudio.predictor import UNTRAINED
 
 
 def add_options(parser: Parser) -> None:
@@ -25,6 +26,6 @@ def run(options: Namespace) -> int:
     check_output(options, guard, FORMATS[options.to].suffix)
     done = outcome(options.output)
     export(model, options.to, options.output, force=options.force)
-    tell(privacy_notes(model, options.to))
+    tell([UNTRAINED] * model.is_untrained + privacy_notes(model, options.to))
     print(done, options.output)
     return 0

@@ -42,8 +42,15 @@ def run(options: Namespace) -> int:
         catching_interrupt() as interrupted,
         progress_bar("Training", total, lambda: model.trainer.epoch - start),
     ):
-        model.train(options.epochs, until=interrupted.is_set)
-        saved = options.output and _save(model, options.output, options.force)
+        try:
+            model.train(options.epochs, until=interrupted.is_set)
+        except MemoryError:
+            if options.output and model.history.epochs > start:
+                saved = _save(model, options.output, options.force)
+                ended = f"There is not enough memory to go on after epoch {model.history.epochs}."
+                raise StudioError(f"{ended} {saved}.") from None
+            raise
+        saved = _save(model, options.output, options.force) if options.output else ""
     report = _report(model)
     print(json.dumps(report, indent=2) if options.json else _in_words(report, model))
     if options.summary:

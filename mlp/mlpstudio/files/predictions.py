@@ -39,7 +39,7 @@ def save_predictions(
     """Write a .csv or .xlsx file, and return the notes on the rows. `progress` may raise."""
     path = Path(path)
     check_ending(path)
-    guard = Guard(model.dataset.schema, inputs=[getattr(table, "path", None)], force=force)
+    guard = Guard(model.dataset.schema, inputs=[table.path], force=force)
     guard.check(path)
     answered = AnsweredTable(model, table, progress, network)
     with guard.writing(path) as file:

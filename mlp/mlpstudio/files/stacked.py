@@ -1,6 +1,7 @@
 """An array that is written piece by piece, since joining the pieces would double its memory."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import IO
 
 import numpy as np
@@ -22,8 +23,8 @@ class Stacked:
         shape = sum(map(len, self.pieces)), first.shape[1]
         header = {"descr": first.dtype.str, "fortran_order": False, "shape": shape}
         np.lib.format.write_array_header_1_0(file, header)
-        for piece in self.pieces:
-            file.write(np.ascontiguousarray(piece, first.dtype).ravel().data)
+        for row in chain.from_iterable(self.pieces):
+            file.write(np.ascontiguousarray(row, first.dtype).data)
 
 
 Arrays = dict[str, Array | Stacked]

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from mlpstudio.errors import StudioError
-from mlpstudio.files.guard import Guard
 
 if TYPE_CHECKING:
     from mlpstudio.model import Model
@@ -44,6 +43,8 @@ FORMATS = {
 def export(model: "Model", kind: str, path: str | PathLike[str], *, force: bool = False) -> None:
     """Write `model` in one of the `FORMATS`. If that fails, a file already there is kept.
     Only with `force` does it replace a network file or the table that the model learns from."""
+    from mlpstudio.files.guard import Guard
+
     if kind not in FORMATS:
         raise StudioError(f"There is no export {kind!r}; choose from {', '.join(FORMATS)}.")
     writer = import_module(f"{__name__}.{FORMATS[kind].module}")
