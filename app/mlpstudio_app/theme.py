@@ -8,12 +8,13 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from PySide6.QtCore import QByteArray, QObject, Qt, Signal
+from PySide6.QtCore import QByteArray, QObject, QSettings, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPen, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QWidget
 
 RESOURCES = Path(str(files("mlpstudio_resources")))
+DIGITS = range(2, 10)  # nine tell any two single-precision numbers apart
 ICON_INK = "#858da0"  # the colour that the SVG files are drawn in
 
 
@@ -95,7 +96,12 @@ class Theme(QObject):
         self.dark = schemes.get(name, hints.colorScheme()) == Qt.ColorScheme.Dark
         self._apply()
 
+    def recall_digits(self) -> None:
+        stored = str(QSettings().value("digits"))
+        self.digits = next((count for count in DIGITS if str(count) == stored), 3)
+
     def show_digits(self, digits: int) -> None:
+        QSettings().setValue("digits", digits)
         self.digits = digits
         self.changed.emit()
 

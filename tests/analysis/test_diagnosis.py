@@ -39,7 +39,7 @@ FAULTS = [
         house_prices(),
         sgd(0.05) | {"data.scale": False, "network.hidden": []},
     ),
-    ("rate_too_high", "spiral", {"training.learning_rate": 3}),
+    ("rate_too_high", "circles", {"training.learning_rate": 5}),
     ("rate_too_low", "moons", sgd(1e-4)),
     ("rate_too_low", "iris", {"training.learning_rate": 1e-4}),
     ("vanishing_gradients", "moons", sgd(0.1) | layers("sigmoid", *[4] * 6)),

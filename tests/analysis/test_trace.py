@@ -9,6 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from mlpstudio import Layer, Model, Network, StudioError, Trainer
+from mlpstudio.analysis.backprop.matrices import layer_matrices, step_matrices
 from mlpstudio.analysis.row_formulas import neuron_formulas, parameter_formula
 from mlpstudio.analysis.trace import NextStep, trace_data_row, trace_row
 from mlpstudio.analysis.update_formulas import update_of
@@ -27,12 +28,9 @@ from support import (
 PAIRINGS = [(key, loss.key) for key in ACTIVATIONS for loss in LOSSES.values() if loss.accepts(key)]
 FUNCTIONS = vars(math) | {
     "sigmoid": TEXTBOOK_ACTIVATIONS["sigmoid"],
-    "GELU": (gelu := TEXTBOOK_ACTIVATIONS["gelu"]),
-    "GELU_slope": lambda z: (gelu(z + 1e-6) - gelu(z - 1e-6)) / 2e-6,
     "sign": np.sign,
     "ln": math.log,
     "clip": np.clip,
-    "huber": lambda e: e * e / 2 if abs(e) <= 1 else abs(e) - 0.5,
 }
 
 
@@ -41,7 +39,7 @@ def worked_out(formula, digits=17):
     text = formula.right_side(lambda quantity: f"({quantity.value:.{digits}g})")
     for printed, python in ("−", "-"), ("·", "*"), ("²", "**2"), ("^", "**"), ("√", "sqrt"):
         text = text.replace(printed, python)
-    text = re.sub(r"\|(.*)\|", r"abs(\1)", text.replace(", else", " else").replace("′", "_slope"))
+    text = re.sub(r"\|(.*?)\|", r"abs(\1)", text.replace(", else", " else"))
     return eval(text, FUNCTIONS)
 
 
@@ -164,3 +162,64 @@ def test_momentum_adds_nothing_to_its_first_step_not_even_rounding():
     network = Network(2, [Layer(4, "tanh"), Layer(1, "identity")], seed=0, dtype="float32")
     step = NextStep(Trainer(network, [[1, 2]], [0.5], loss="squared_error", optimizer="momentum"))
     assert {update_of(step, at).from_optimizer for at in range(network.parameters.size)} == {0}
+
+
+def deep_trainer(norm, dropout=0.0, **settings):
+    """Twelve rows and ten units, so that the long sums leave terms out."""
+    random = np.random.default_rng(0)
+    layers = [Layer(10, "tanh", norm=norm, residual=True, dropout=dropout) for _ in range(3)]
+    network = Network(2, [*layers, Layer(2, "softmax")], dtype="float64")
+    network.parameters += random.normal(0, 0.3, network.parameters.size)
+    x, y = random.normal(size=(12, 2)), np.arange(12) % 2
+    return Trainer(network, x, y, learning_rate=0.1, **settings)
+
+
+def multiplied_out(formula):
+    """A matrix formula's right-hand side, or None where it calls a function by name."""
+    if "f(" in formula.rule or "text" in formula.rule:
+        return None
+    text = formula.rule.format(*(f"m[{at}]" for at in range(len(formula.arguments))))
+    product = "*" if formula.key == "update" else "@"
+    for printed, python in ("−", "-"), ("·", product), ("⊙", "*"), ("÷", "/"):
+        text = text.replace(printed, python)
+    return eval(text, {"m": [each.values for each in formula.arguments]})
+
+
+@pytest.mark.parametrize("norm", [None, "batch", "layer"])
+@pytest.mark.parametrize("dropout", [0, 0.3])
+def test_the_working_through_norms_and_skips_adds_up_to_the_real_step(norm, dropout):
+    trainer = deep_trainer(norm, dropout)
+    step = NextStep(trainer)
+    rows = [step.row(place) for place in range(12)]
+    for layer in range(4):
+        formulas = neuron_formulas(rows[5], layer, 1)
+        for formula in formulas:
+            assert_adds_up(formula)
+        assert ("skip" in [each.key for each in formulas]) == (layer in (1, 2))
+        for formula in *layer_matrices(rows[5], layer), *step_matrices(step, layer):
+            if (values := multiplied_out(formula)) is not None:
+                assert_allclose(values, formula.result.values, atol=1e-12, err_msg=str(formula))
+    some = range(0, trainer.network.parameters.size, 7)
+    shown = [np.mean([parameter_formula(row, at).result.value for row in rows]) for at in some]
+    trainer.step_batch()
+    assert_allclose(trainer.network.parameters[some], step.old[some] - 0.1 * np.array(shown))
+
+
+def test_a_batch_norm_row_is_traced_in_its_batch_or_else_as_a_prediction():
+    model = Model("iris", hidden=(3,), norm="batch", batch_size=8, dropout=0, dtype="float64")
+    model.train(2)
+    step = NextStep(model.trainer)
+    batch = model.split.train[step.rows]
+    together = trace_data_row(model, batch[3], batch=batch)
+    assert_allclose(together.gradient, step.row(3).gradient, atol=1e-12)
+    alone = trace_data_row(model, batch[3])
+    assert_allclose(alone.layers[-1].outputs, model.network.predict(alone.layers[0].inputs)[0])
+    for formula in neuron_formulas(alone, 0, 1):
+        if not formula.title.startswith("Running"):
+            assert_adds_up(formula)
+
+
+def test_matrices_state_their_shapes():
+    forward, *_, gradient = layer_matrices(trace_row(two_two_one(), [1, 2], 0.5, loss="huber"), 1)
+    assert str(forward) == "z(2) [1×1] = W(2)ᵀ [1×2] · a(1) [2×1] + b(2) [1×1]"
+    assert gradient.result.values.tolist() == [[1.5], [0]]

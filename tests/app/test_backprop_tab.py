@@ -2,6 +2,8 @@ import math
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PySide6.QtCore import QPointF
 
 from mlpstudio import Dataset, Layer, Model, Network, starting_project
@@ -13,6 +15,8 @@ from mlpstudio.nn.activations import ACTIVATIONS
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.training.optimizers import OPTIMIZERS
 from mlpstudio_app.plots.diagram.layout import Part
+from mlpstudio_app.theme import theme
+from mlpstudio_app.widgets.abbreviations import abbreviated
 from mlpstudio_app.widgets.typesetting.figures import figure
 from mlpstudio_app.workspaces.backprop.typeset import folded, typeset
 
@@ -73,7 +77,7 @@ def test_a_hand_worked_row_is_followed_stage_by_stage(open_window):
         assert results(tab) == pytest.approx(values, abs=1e-6)
     assert tab.diagram.readings(0)[-1].values.tolist() == [1, 0]
     app.press("Alt+B")
-    assert tab.stepper.stage == ("backward", 1)
+    assert tab.stepper.stage[:2] == ("backward", 1)
 
 
 def test_values_appear_only_once_the_signal_has_arrived(open_window, qtbot):
@@ -110,8 +114,8 @@ def test_rows_come_from_the_table_and_parts_from_the_lists_and_the_formulas(open
 
 @pytest.mark.parametrize("optimizer", list(OPTIMIZERS))
 def test_the_button_makes_exactly_the_step_on_show(open_window, optimizer):
-    settings = {"training__optimizer": optimizer, "training__l2": 0.01, "training__batch_size": 16}
-    model = model_of("iris", 5, activation="tanh", dropout=0.2, **settings)
+    changes = {"training__optimizer": optimizer, "training__l2": 0.01, "training__batch_size": 16}
+    model = model_of("iris", 5, activation="tanh", dropout=0.2, **changes)
     model.train(2)
     app = open_window(model)
     tab = app.turn_to("Backprop")
@@ -174,7 +178,7 @@ def test_the_gradient_check_catches_a_wrong_derivative(open_window, qtbot, monke
 def test_a_lesson_sets_the_tab_up_or_is_told_why_not(open_window):
     tab = open_window(worked_model()).turn_to("Backprop")
     tab.set_up({"stage": "backward", "row": 3, "part": "b1.2", "view": "table"})
-    assert (tab.stepper.stage, tab.row) == (("backward", 0), 2)
+    assert (tab.stepper.stage[:2], tab.row) == (("backward", 0), 2)
     assert tab.diagram.selected == [Part("bias", 0, 1)]
     for wrong in {"row": 5}, {"part": "w1.3.1"}, {"stage": "sideways"}, {"layer": 3}:
         with pytest.raises(StudioError):
@@ -268,3 +272,66 @@ def test_the_parts_of_the_change_fit_their_card(open_window):
     tab.set_up({"stage": "update"})
     app.qtbot.waitUntil(tab.batch.ledger.isVisible)
     app.qtbot.waitUntil(lambda: tab.batch.ledger.horizontalScrollBar().maximum() == 0)
+
+
+def test_a_normalised_layer_is_shown_in_sections_as_one_neuron_and_as_matrices(open_window):
+    app = open_window(Model("iris", hidden=(4,), norm="batch", residual=True, batch_size=8))
+    tab = app.turn_to("Backprop")
+    app.choose(tab.picker.parameter, "gain")
+    keys = []
+    for _ in tab.stepper.stages:
+        keys += results(tab)
+        app.click(tab.form.buttons["matrices"])
+        assert tab.board.places
+        app.click(tab.form.buttons["neuron"])
+        app.click(tab.stepper.next)
+    assert keys[:7] == ["sum", "mean_sum", "variance", "normalised", "scaled", "activation", "skip"]
+    assert {"via_mean", "via_variance"} < set(keys)
+    tab.set_up({"stage": "update", "part": "g1.2"})
+    shown = results(tab)["update"]
+    app.click(tab.batch.make)
+    app.wait_until_still()
+    assert app.model.network.layers[0].parameters["gains"][1] == shown != 1
+
+
+def test_a_large_matrix_shows_the_chosen_weight_and_a_click_chooses_another(open_window):
+    app = open_window(model_of("digits", 30))
+    tab = app.turn_to("Backprop")
+    tab.set_up({"part": "w1.40.20", "working": "matrices"})
+    places = {each.symbol: (each, area) for each, area in tab.board.places}
+    assert places["w(1)[40,20]"][0].value == app.model.network.layers[0].weights[39, 19]
+    assert {"x[40]", "b(1)[20]", "a(1)[20]"} < set(places)
+    app.click(tab.board, places["w(1)[1,20]"][1].center().toPoint())
+    assert tab.diagram.selected == [Part("weight", 0, 19, 0)]
+
+
+def test_the_chosen_digits_are_shown_and_remembered(open_window):
+    app = open_window(worked_model())
+    tab = app.turn_to("Backprop")
+    tab.set_up({"stage": "loss", "row": 4})
+    try:
+        app.choose(tab.digits, "6 digits")
+        assert words(typeset(tab.board.formulas[0]).sides[-1][0]) == "0.693147"
+        theme.digits = 3
+        assert open_window(worked_model()).turn_to("Backprop").digits.value == 6
+    finally:
+        theme.digits = 3
+
+
+def test_long_names_stay_apart_in_the_lists(open_window):
+    names = [
+        f"How satisfied were you with the {what} during your stay" for what in ("room", "food")
+    ]
+    data = Dataset.from_arrays(np.eye(8)[:, :2], np.arange(8.0), classify=False)
+    inputs = [each.edit({"name": name}) for each, name in zip(data.schema.inputs, names)]
+    data = Dataset(data.schema.edit({"inputs": inputs}), data.x, data.y)
+    picker = open_window(Model(data, hidden=(2,))).turn_to("Backprop").picker.parameter
+    assert ["room" in picker.itemText(1), "food" in picker.itemText(2)] == [True, True]
+
+
+@given(st.lists(st.text("ab ", max_size=40), unique=True, max_size=12))
+@settings(max_examples=60, derandomize=True, deadline=None)
+def test_abbreviations_are_short_and_all_differ(names):
+    short = abbreviated(["a" * 12 + name + "b" * 8 for name in names], 18)
+    assert len(set(short)) == len(names)
+    assert all(len(name) <= 18 for name in short)

@@ -77,6 +77,7 @@ class MainWindow(QMainWindow):
             self.files.open(file)
 
     def _apply_theme(self) -> None:
+        theme.recall_digits()
         theme.choose(str(QSettings().value("theme", "system")))
 
     def _follow_system_theme(self) -> None:

@@ -12,7 +12,7 @@ from mlpstudio.model import Model
 from mlpstudio.presets import EXAMPLES, Example
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.player import SPEEDS, Player
-from mlpstudio_app.theme import theme
+from mlpstudio_app.theme import DIGITS, theme
 from mlpstudio_app.widgets.commands import Command, add_commands
 from mlpstudio_app.widgets.messages import tell
 from mlpstudio_app.window.files import Files
@@ -120,6 +120,17 @@ def _view_menu(menu: QMenu, tabs: Tabs) -> None:
         [action] = add_commands(themes, Command(text, partial(choose, name)))
         group.addAction(action).setCheckable(True)
         action.setChecked(name == QSettings().value("theme", "system"))
+
+    digits, counts = menu.addMenu("&Digits"), QActionGroup(menu)
+    about = "How many digits the diagrams and Backprop's working show."
+    commands = (
+        Command(f"&{count}", partial(theme.show_digits, count), about=about) for count in DIGITS
+    )
+    for action in add_commands(digits, *commands):
+        counts.addAction(action).setCheckable(True)
+    digits.aboutToShow.connect(
+        lambda: counts.actions()[DIGITS.index(theme.digits)].setChecked(True)
+    )
 
 
 def _examples_menu(menu: QMenu, document: Document) -> None:

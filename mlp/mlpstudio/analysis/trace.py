@@ -5,6 +5,7 @@ Both run the code that really trains, on copies.
 
 import copy
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,18 +24,42 @@ from mlpstudio.training.threads import threads_for
 from mlpstudio.training.trainer import Trainer
 
 
+class Peers(NamedTuple):
+    """For each unit, a row of the values that its mean and variance were taken over: its own in
+    each row of the batch, or those of each unit of the layer."""
+
+    sums: Array
+    normalised: Array
+    gradients: Array  # of the normalised values
+
+
+class NormTrace(NamedTuple):
+    """One value per unit."""
+
+    mean: Array
+    variance: Array
+    deviation: Array  # √(variance + ε)
+    normalised: Array
+    peers: Peers | None  # None where running statistics were used
+
+
 @dataclass(frozen=True)
 class LayerTrace:
-    """One value per unit, for one row. Gradients are of that row's own loss L."""
+    """One value per unit, for one row. Gradients are of that row's own loss L. Batch normalisation
+    ties a batch's rows together, and then they are of the total loss of the batch."""
 
-    inputs: Array  # one per input, after the dropout of the layer before
-    sums: Array  # z
+    inputs: Array  # one per input: what the layer before passed on
+    sums: Array  # W·x + b
+    norm: NormTrace | None
+    preactivations: Array  # z: the sums, after any normalisation
     outputs: Array  # a = f(z)
     kept: Array | None  # under dropout: 0, or 1 / (1 − dropout)
+    passed_on: Array  # a, after any dropout and skip
     slopes: Array  # f′(z); for softmax, each output's slope along its own sum
-    output_gradient: Array | None  # ∂L/∂a; None where a cross-entropy goes straight to a − y
-    sum_gradient: Array  # δ = ∂L/∂z, which is also the gradient of the biases
-    norm_gradients: tuple[Array, ...]  # of the gains and the shifts, under normalisation
+    passed_gradient: Array | None  # of what was passed on; None in the output layer
+    output_gradient: Array | None  # ∂L/∂a; None where a fused loss goes straight to ∂L/∂z
+    preactivation_gradient: Array  # ∂L/∂z
+    sum_gradient: Array  # δ, which is also the gradient of the biases
 
     @property
     def weight_gradient(self) -> Array:
@@ -57,11 +82,13 @@ class RowTrace:
     @property
     def gradient(self) -> Array:
         """Shaped like `network.parameters`."""
-        parts = (
-            (layer.weight_gradient.ravel(), layer.sum_gradient, *layer.norm_gradients)
-            for layer in self.layers
-        )
-        return np.concatenate([array for pair in parts for array in pair])
+        parts: list[Array] = []
+        for layer in self.layers:
+            parts += layer.weight_gradient.ravel(), layer.sum_gradient
+            if layer.norm:
+                shifts = layer.preactivation_gradient
+                parts += shifts * layer.norm.normalised, shifts
+        return np.concatenate(parts)
 
 
 def slopes_of(layer: Layer, signals: Signals) -> Array:
@@ -71,19 +98,30 @@ def slopes_of(layer: Layer, signals: Signals) -> Array:
 
 def trace_row(network: Network, x: ArrayLike, y: ArrayLike, *, loss: str) -> RowTrace:
     """One row as the network takes it, with its target or class index. Dropout is off."""
-    twin, loss_function = network.copy(), LOSSES[loss](network.layers[-1].activation.key)
-    examples = Examples(twin, loss_function, np.reshape(x, (1, -1)), np.reshape(y, (1, -1)))
-    with np.errstate(all="ignore"):
-        signals = backpropagate(twin, loss_function, examples.x.T, examples.y)
-    return _column(twin, loss_function, signals, examples.y, 0, 1)
+    return _trace_first(network, np.reshape(x, (1, -1)), np.reshape(y, (1, -1)), loss)
 
 
-def trace_data_row(model: Model, row: int, network: Network | None = None) -> RowTrace:
-    """Any row of the model's data, through the model's network or a twin of it."""
+def trace_data_row(
+    model: Model, row: int, network: Network | None = None, batch: Array | None = None
+) -> RowTrace:
+    """Any row of the model's data, through the model's network or a twin of it.
+
+    Batch normalisation treats it as one of the rows in `batch`, where it takes the last one's
+    place if it is not among them. Without a batch it uses its running statistics.
+    """
     if not 0 <= row < len(model.dataset):
         raise StudioError(f"There is no row {row}: they run from 0 to {len(model.dataset) - 1}.")
-    x, y = model.prepared(np.array([row]))
-    return trace_row(network or model.network, x, y, loss=model.trainer.settings.loss)
+    others = [] if batch is None else batch[batch != row][: len(batch) - 1]
+    x, y = model.prepared(np.array([row, *others]))
+    return _trace_first(network or model.network, x, y, model.trainer.settings.loss)
+
+
+def _trace_first(network: Network, x: Array, y: Array, loss: str) -> RowTrace:
+    twin, loss_function = network.copy(), LOSSES[loss](network.layers[-1].activation.key)
+    examples = Examples(twin, loss_function, x, y)
+    with np.errstate(all="ignore"):
+        signals = backpropagate(twin, loss_function, examples.x.T, examples.y)
+    return _column(twin, loss_function, signals, examples.y, 0)
 
 
 class NextStep:
@@ -119,7 +157,13 @@ class NextStep:
 
     def row(self, place: int) -> RowTrace:
         """The trace of `rows[place]` under this step's dropout, for a place below `traced`."""
-        return _column(self.network, self._loss, self._signals, self._y, place, self.traced)
+        return _column(self.network, self._loss, self._signals, self._y, place)
+
+    def inputs_and_deltas(self, layer: int) -> tuple[Array, Array]:
+        """A layer's inputs and its δ, with one column for each traced row."""
+        signals = self._signals[layer]
+        with np.errstate(all="ignore"):
+            return signals.inputs, signals.sum_gradient * self.traced
 
     def row_gradients(self, index: int) -> Array:
         """What each traced row asks of one parameter. The batch's gradient is the rows' mean."""
@@ -130,15 +174,15 @@ class NextStep:
 
 
 def _row_gradients(signals: Signals, source: int, unit: int) -> Array:
-    delta = signals.sum_gradient[unit]
-    match source - len(signals.inputs):
-        case 0:  # the bias
-            return delta
-        case 1:  # the gain
-            return signals.preactivation_gradient[unit] * signals.normalised[unit]
-        case 2:  # the shift
-            return signals.preactivation_gradient[unit]
-    return signals.inputs[source] * delta
+    """The sources go on from the last input to the bias, the gain and the shift."""
+    beyond = source - len(signals.inputs)
+    link = signals.preactivation_gradient if beyond > 0 else signals.sum_gradient
+    gradients: Array = link[unit]
+    if beyond < 0:
+        gradients = gradients * signals.inputs[source]
+    elif beyond == 1:
+        gradients = gradients * signals.normalised[unit]
+    return gradients
 
 
 def locate(network: Network, index: int) -> tuple[int, int, int]:
@@ -153,34 +197,50 @@ def locate(network: Network, index: int) -> tuple[int, int, int]:
     raise StudioError(f"There is no parameter {index}: they run from 0 to {last}.")
 
 
-def _column(
-    network: Network, loss: Loss, signals: list[Signals], y: Array, place: int, batch_size: int
-) -> RowTrace:
-    """One row of a finished pass, in which each row counted for 1 / `batch_size`."""
+def _column(network: Network, loss: Loss, signals: list[Signals], y: Array, place: int) -> RowTrace:
+    """One row of a finished pass, in which each row counted for an equal share of the loss."""
+    target, rows = y[:, place], y.shape[1]
     layers = []
-    target = y[:, place]
-    output_gradient: Array | None
     with np.errstate(all="ignore"):
         for layer, own in zip(network.layers, signals):
-            z, a = own.preactivations[:, place].copy(), own.outputs[:, place].copy()
+            z, a = own.preactivations[:, place], own.outputs[:, place]
             if layer.is_last:
-                output_gradient = None if loss.fused else loss.gradient(a, target)
+                passed, incoming = None, None if loss.fused else loss.gradient(a, target)
             else:
-                output_gradient = own.output_gradient[:, place] * batch_size
-            shifts = own.preactivation_gradient[:, place] * batch_size
+                passed = own.passed_gradient[:, place] * rows
+                incoming = own.output_gradient[:, place] * rows
             layers.append(
                 LayerTrace(
-                    inputs=own.inputs[:, place].copy(),
-                    sums=own.sums[:, place].copy(),
+                    inputs=own.inputs[:, place],
+                    sums=own.sums[:, place],
+                    norm=_norm(layer, own, place) if layer.norm else None,
+                    preactivations=z,
                     outputs=a,
-                    kept=None if own.mask is None else own.mask[:, place].copy(),
+                    kept=None if own.mask is None else own.mask[:, place],
+                    passed_on=own.passed_on[:, place],
                     slopes=layer.activation.slopes(z, a),
-                    output_gradient=output_gradient,
-                    sum_gradient=own.sum_gradient[:, place] * batch_size,
-                    norm_gradients=(shifts * own.normalised[:, place], shifts)
-                    if layer.norm
-                    else (),
+                    passed_gradient=passed,
+                    output_gradient=incoming,
+                    preactivation_gradient=own.preactivation_gradient[:, place] * rows,
+                    sum_gradient=own.sum_gradient[:, place] * rows,
                 )
             )
         losses = loss.measure(z, a, target)
     return RowTrace(network, loss, tuple(layers), target, losses)
+
+
+def _norm(layer: Layer, signals: Signals, place: int) -> NormTrace:
+    shape = units, rows = signals.sums.shape
+    mean, deviation = (np.broadcast_to(one, shape) for one in (signals.mean, signals.deviation))
+    gradients = signals.preactivation_gradient * layer.parameters["gains"][:, None] * rows
+    peers = Peers(signals.sums, signals.normalised, gradients)
+    if not layer.statistics:  # layer normalisation
+        peers = Peers(*(np.broadcast_to(each[:, place], (units, units)) for each in peers))
+    running = signals.used_running_statistics
+    return NormTrace(
+        mean=mean[:, place],
+        variance=layer.statistics["variance"] if running else peers.sums.var(axis=1),
+        deviation=deviation[:, place],
+        normalised=signals.normalised[:, place],
+        peers=None if running else peers,
+    )

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlpstudio.analysis.backprop.expressions import evaluate, worked
-from mlpstudio.analysis.backprop.formula import Formula, Quantity, Term, long_sum, term
-from mlpstudio.analysis.row_formulas import parameter_quantity
+from mlpstudio.analysis.backprop.formula import Formula, Quantity, Term, long_mean, term
+from mlpstudio.analysis.backprop.quantities import parameter_quantity
 from mlpstudio.analysis.trace import NextStep
 from mlpstudio.arrays import Array
 
@@ -73,17 +73,14 @@ def update_of(step: NextStep, index: int) -> Update:
 
 
 def _mean(step: NextStep, rows: Array, mean: Quantity) -> Formula:
-    size = len(step.rows)
+    def row(place: int) -> Term:
+        return term(Quantity("g", float(rows[place]), None, (place + 1,)))
 
-    def share(place: int) -> Term:
-        gradient = Quantity("g", float(rows[place]), None, (place + 1,))
-        return term(Quantity("1/n", 1 / size), gradient)
-
-    formula = long_sum("mean", "Mean over the batch", mean, rows / size, share)
+    formula, size = long_mean("mean", "Mean over the batch", mean, rows, row), len(step.rows)
     if step.traced == size:
         return formula
-    shown = sum(one.value for one in formula.terms)
-    return replace(formula, left_out=size - len(formula.terms), rest=mean.value - shown)
+    rest = size * mean.value - sum(one.value for one in formula.terms)
+    return replace(formula, left_out=size - len(formula.terms), rest=rest, count=size)
 
 
 def _optimizer(step: NextStep, index: int, old: Quantity, g: Quantity) -> list[Formula]:

@@ -1,11 +1,11 @@
-"""Any weight or bias by list, whether or not its edge is on show."""
+"""Any parameter by list, whether or not its edge is on show."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram.layout import Part
-from mlpstudio_app.plots.diagram.naming import Names
+from mlpstudio_app.plots.diagram.naming import Names, kinds_in
 from mlpstudio_app.widgets.boxes import row
 from mlpstudio_app.widgets.controls import Choice, Option
 from mlpstudio_app.widgets.text import describe
@@ -28,9 +28,10 @@ class ParameterPicker(QWidget):
     def offer(self, network: Network, names: Names) -> None:
         """Follow this with `show_part`."""
         self._shape, self._names = network.shape, names
+        self._kinds = [kinds_in(layer) for layer in network.layers]
         self._part: Part | None = None
         self.neuron.offer(
-            Option((layer, unit), names.neuron(layer, unit))
+            Option((layer, unit), names.short.neuron(layer, unit))
             for layer, units in enumerate(self._shape[1:])
             for unit in range(units)
         )
@@ -38,17 +39,24 @@ class ParameterPicker(QWidget):
     def show_part(self, part: Part) -> None:
         if self._part is None or self._part.layer != part.layer:
             weights = (
-                Option(("weight", at), f"weight from {self._names.neuron(part.layer - 1, at)}")
-                for at in range(self._shape[part.layer])
+                self._weight_from(part.layer - 1, at) for at in range(self._shape[part.layer])
             )
-            self.parameter.offer([Option(("bias", 0), "bias"), *weights])
+            own = (Option((kind, 0), kind) for kind in self._kinds[part.layer])
+            self.parameter.offer([*own, *weights])
         if part != self._part:
             self._part = part
             self.neuron.show_value((part.layer, part.unit))
             self.parameter.show_value((part.kind, part.source))
 
+    def _weight_from(self, layer: int, unit: int) -> Option:
+        whole, short = (names.neuron(layer, unit) for names in (self._names, self._names.short))
+        title = f"weight from {short}" if len(short) <= 12 else f"from {short}"
+        return Option(("weight", unit), title, whole * (whole != short))
+
     def _pick_neuron(self) -> None:
         (layer, unit), (kind, source) = self.neuron.value, self.parameter.value
+        if kind != "weight" and kind not in self._kinds[layer]:
+            kind = self._kinds[layer][0]
         self.picked.emit(Part(kind, layer, unit, min(source, self._shape[layer] - 1)))
 
     def _pick_parameter(self) -> None:

@@ -1,7 +1,8 @@
 """Pieces of mathematical type. They are set once, at the size EM, and scaled when painted."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF
@@ -36,7 +37,7 @@ class Box(NamedTuple):
     font: QFont | None = None
     ink: str = ""
     quantity: Quantity | None = None  # what it stands for
-    scale: float = 1  # of what is inside
+    scale: tuple[float, float] | None = None  # of what is inside, across and up
 
     def area(self, x: float, y: float) -> QRectF:
         return QRectF(x, y - self.above, self.width, self.above + self.below)
@@ -48,12 +49,13 @@ class Box(NamedTuple):
             painter.drawText(QPointF(x, y), self.text)
         elif self.ink:
             painter.fillRect(self.area(x, y), QColor(self.ink))
-        if self.scale != 1:
+        if self.scale:
             painter.save()
-            painter.scale(self.scale, self.scale)
+            painter.scale(*self.scale)
+            x, y = x / self.scale[0], y / self.scale[1]
         for right, down, box in self.inside:
-            box.paint(painter, x / self.scale + right, y / self.scale + down)
-        if self.scale != 1:
+            box.paint(painter, x + right, y + down)
+        if self.scale:
             painter.restore()
 
     def quantities(self, x: float = 0, y: float = 0) -> Iterator[tuple[Quantity, QRectF]]:
@@ -92,13 +94,16 @@ def line(boxes: Iterable[Box]) -> Box:
     return placed(*inside)
 
 
-def scaled(box: Box, scale: float) -> Box:
-    return Box(box.width * scale, box.above * scale, box.below * scale, ((0, 0, box),), scale=scale)
+def scaled(box: Box, across: float, up: float) -> Box:
+    size = box.width * across, box.above * up, box.below * up
+    return Box(*size, inside=((0, 0, box),), scale=(across, up))
 
 
 def scripted(base: Box, ink: str, above: str | Box = "", below: str | Box = "") -> Box:
     def small(script: str | Box) -> Box:
-        return word(script, ink, SCRIPT) if isinstance(script, str) else scaled(script, SCRIPT)
+        return (
+            word(script, ink, SCRIPT) if isinstance(script, str) else scaled(script, SCRIPT, SCRIPT)
+        )
 
     left = base.width + 0.04 * EM
     scripts = (above, -0.42 * EM), (below, (0.28 if above else 0.2) * EM)
@@ -106,7 +111,28 @@ def scripted(base: Box, ink: str, above: str | Box = "", below: str | Box = "") 
 
 
 def bracketed(body: Box, ink: str, opener: str = "(", closer: str = ")") -> Box:
-    return line([word(opener, ink), body, word(closer, ink)])
+    """Around a fraction or a matrix, the brackets grow."""
+    left, right, height = word(opener, ink), word(closer, ink), 2 * (body.above - AXIS) / EM
+    if height > 1.7:
+        drop = AXIS * (height - 1)
+        left, right = (placed((0.1 * EM, drop, scaled(one, 1.2, height))) for one in (left, right))
+    return line([left, body, right])
+
+
+def matrix(cells: Sequence[Sequence[Box]], ink: str) -> Box:
+    """Rows of cells in square brackets, with their middle at the height of an equals sign."""
+    widths = [max(cell.width for cell in column) + 0.5 * EM for column in zip(*cells)]
+    pitch, width = 1.15 * EM, sum(widths) + 0.2 * EM
+    top, height = -AXIS - pitch * len(cells) / 2, pitch * len(cells)
+    inside = [
+        (right - cell.width - 0.15 * EM, top + (place + 0.5) * pitch + AXIS, cell)
+        for place, row in enumerate(cells)
+        for right, cell in zip(accumulate(widths), row)
+    ]
+    side, serif = Box(RULE, 0, height, ink=ink), Box(0.2 * EM, 0, RULE, ink=ink)
+    inside += [(x, top, side) for x in (0, width - RULE)]
+    inside += [(x, y, serif) for x in (0, width - serif.width) for y in (top, top + height - RULE)]
+    return placed(*inside)
 
 
 def accented(base: Box, accent: str, ink: str) -> Box:

@@ -27,7 +27,7 @@ SPELLINGS = {
 }
 # Each with the room on either side of it, in ems.
 OPERATORS = {
-    **dict.fromkeys("+−±", 0.24), **dict.fromkeys("=<>≤≥≠≈→←", 0.3), **dict.fromkeys("·×⊙", 0.12),
+    **dict.fromkeys("+−±", 0.24), **dict.fromkeys("=<>≤≥≠≈→←", 0.3), **dict.fromkeys("·×⊙÷", 0.12),
     "if": 0.5, "else": 0.3, ",": 0.06, "|": 0.06, r"\,": 0.08, r"\quad": 0.5,
 }
 FUNCTIONS = {
@@ -81,7 +81,7 @@ class Reader:
                     pieces.append([])
                 after = 0.25 if token == "," and room else room
                 pieces[-1] += space(room), word(token * (token[0] != "\\"), self._ink), space(after)
-                first = first if token == "|" else token not in "+−±·×⊙"
+                first = first if token == "|" else token not in "+−±·×⊙÷"
                 continue
             bare, whole = self._operand(enclosed=not first)
             if self._next() == "/" and not self._in_script:

@@ -11,8 +11,10 @@ from mlpstudio_app.theme import font, theme
 from mlpstudio_app.widgets.hover import HoverCard
 from mlpstudio_app.widgets.typesetting.boxes import EM
 from mlpstudio_app.widgets.typesetting.figures import figure
+from mlpstudio_app.workspaces.backprop.matrices import typeset_matrices
 from mlpstudio_app.workspaces.backprop.meanings import meaning
 from mlpstudio_app.workspaces.backprop.page import Page, largest_page
+from mlpstudio_app.workspaces.backprop.stages import Working
 from mlpstudio_app.workspaces.backprop.typeset import Equation, folded, typeset
 
 LEGIBLE = 21  # pixels
@@ -27,7 +29,7 @@ class Board(QWidget):
         self.setAccessibleName("Formulas")
         self.setMinimumSize(300, 110)
         self.hover = HoverCard(self)
-        self.formulas: Sequence[Formula] = ()
+        self.formulas: Sequence[Working] = ()
         self.message = ""
         self.type_size = 0.0
         self.places: list[tuple[Quantity, QRectF]] = []
@@ -37,7 +39,7 @@ class Board(QWidget):
         self._steady = self._folded = False
 
     def show_formulas(
-        self, formulas: Sequence[Formula], marked: Quantity | None = None, steady: bool = False
+        self, formulas: Sequence[Working], marked: Quantity | None = None, steady: bool = False
     ) -> None:
         """`marked` gets a tint. A `steady` board never grows its type, so that it does not pulse
         while the numbers run."""
@@ -52,7 +54,7 @@ class Board(QWidget):
         self.message = text
 
     def _fit(self) -> None:
-        """Long sums give up their smaller terms before the type gets too small for a projector."""
+        """Sums and matrices give up entries before the type gets too small for a projector."""
         self._equations, self.places = [], []
         self.update()
         if not self.formulas:
@@ -69,8 +71,12 @@ class Board(QWidget):
         self.places = [(each, page.view.mapRect(area)) for each, area in page.box.quantities()]
 
     def _set(self, fold: bool, largest: float) -> tuple[list[Equation], Page]:
-        shown = (folded(each, self._marked) if fold else each for each in self.formulas)
-        equations = [typeset(each) for each in shown]
+        equations = [
+            typeset(folded(each, self._marked) if fold else each)
+            if isinstance(each, Formula)
+            else typeset_matrices(each, self._marked, fold)
+            for each in self.formulas
+        ]
         return equations, largest_page(equations, self.size(), largest)
 
     def paintEvent(self, event: QPaintEvent) -> None:

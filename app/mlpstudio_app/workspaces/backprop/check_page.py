@@ -156,11 +156,10 @@ class CheckPage(QWidget):
 
     def _show_array(self) -> None:
         check = self.checks[max(self.arrays.currentIndex().row(), 0)]
-        names = [
-            self._names.of(part_of(self._network, at)) for at in check.indices.ravel().tolist()
-        ]
+        parts = [part_of(self._network, at) for at in check.indices.ravel().tolist()]
+        names = [self._names.short.of(part) for part in parts]
         self._detail.title.setText(f"{self._title(check)}: analytic against numeric")
-        self._key.show_entries(self.plot.draw(check, names))
+        self._key.show_entries(self.plot.draw(check, [self._names.of(part) for part in parts]))
         self.note.setText(check.note)
         values = check.analytic.ravel().tolist(), check.numeric.ravel().tolist()
         # Zeros, as for a blank pixel, agree trivially; and a long name must not hide the figures.

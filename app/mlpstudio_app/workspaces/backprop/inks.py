@@ -5,6 +5,7 @@ import math
 from PySide6.QtGui import QColor
 
 from mlpstudio.analysis.backprop.formula import Quantity
+from mlpstudio.analysis.backprop.quantities import PARAMETERS
 from mlpstudio_app.theme import theme
 
 
@@ -23,8 +24,15 @@ def gradient_ink() -> str:
 
 def ink_of(quantity: Quantity) -> str:
     colours, letter = theme.colours, quantity.letter
-    if quantity.gradient or letter in ("δ", "g", "ḡ"):
+    if quantity.gradient or letter in ("δ", "Δ", "g", "ḡ", "p", "q"):
         return gradient_ink()
-    if letter in ("w", "b", "w′", "b′") and not math.isnan(quantity.value):  # like its edge
-        return _legible(colours.negative if quantity.value < 0 else colours.positive)
-    return signal_ink() if letter in ("x", "z", "a", "ã") else colours.text
+    if quantity.layer and letter[0] in PARAMETERS.values() and not math.isnan(quantity.value):
+        return _legible(
+            colours.negative if quantity.value < 0 else colours.positive
+        )  # like its edge
+    return (
+        signal_ink()
+        if letter in ("x", "X", "s", "ŝ", "z", "a", "ã", "h")
+        and (quantity.units or math.isnan(quantity.value))
+        else colours.text
+    )

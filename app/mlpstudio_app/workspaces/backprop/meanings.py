@@ -1,24 +1,36 @@
 """What each symbol of a formula stands for, in words and on the diagram."""
 
 from mlpstudio.analysis.backprop.formula import Quantity
+from mlpstudio.analysis.backprop.quantities import PARAMETERS
 from mlpstudio_app.plots.diagram.layout import Part
+from mlpstudio_app.plots.diagram.naming import OF_A_NEURON
 
 MEANINGS = {
     "x": "input",
-    "z": "weighted sum",
+    "z": "weighted sum, after any normalisation",
+    "s": "weighted sum",
+    "μ": "mean of the weighted sums",
+    "σ²": "variance of the weighted sums",
+    "σ": "standard deviation of the weighted sums",
+    "(s − μ)²": "squared distance from the mean",
+    "ŝ": "normalised sum",
+    "p": "gradient that goes through the mean",
+    "q": "gradient that goes through the variance",
+    "h": "output with the skipped input added",
+    "X": "input, with one column for each row of the batch",
+    "Δ": "δ, with one column for each row of the batch",
     "a": "output",
     "ã": "output after dropout",
     "y": "target",
     "L": "loss",
-    "w": "weight",
-    "b": "bias",
-    "w′": "new weight",
-    "b′": "new bias",
+    **{letter: kind for kind, letter in PARAMETERS.items()},
+    **{f"{letter}′": f"new {kind}" for kind, letter in PARAMETERS.items()},
+    **{f"Δ{letter}": f"change of the {kind}" for kind, letter in PARAMETERS.items()},
     "δ": "gradient of the loss along the weighted sum",
     "f′": "slope of the activation",
     "ḡ": "mean gradient of the batch",
     "g": "gradient with the penalty",
-    "n": "rows in the batch",
+    "n": "number of values in the mean",
     "η": "learning rate",
     "λ₁": "L1 penalty",
     "λ₂": "L2 penalty",
@@ -39,9 +51,14 @@ def meaning(quantity: Quantity) -> str:
 
 
 def part_behind(quantity: Quantity | None) -> Part | None:
-    if quantity is None or (quantity.layer is None and quantity.letter != "x"):
+    if (
+        quantity is None
+        or not quantity.units
+        or (quantity.layer is None and quantity.letter != "x")
+    ):
         return None
     layer, unit = (quantity.layer or 0) - 1, quantity.units[-1] - 1
     if len(quantity.units) == 2:
         return Part("weight", layer, unit, quantity.units[0] - 1)
-    return Part("bias" if quantity.letter[0] == "b" else "neuron", layer, unit)
+    kind = next((kind for kind in OF_A_NEURON if PARAMETERS[kind] == quantity.letter[0]), None)
+    return Part(kind or "neuron", layer, unit)

@@ -84,10 +84,15 @@ class SignalDiagram(Canvas):
         if layer < 0:
             return [Reading("x", layers[0].inputs, signal_ink())]
         new = self._arrived if layer == stage.layer and stage.phase != "loss" else 1
+        own, section = layers[layer], stage.section if layer == stage.layer else "whole"
         if stage.phase == "backward" and layer >= stage.layer:
-            delta = Reading("δ", layers[layer].sum_gradient, gradient_ink(), new)
-            return [Reading("a", layers[layer].outputs, signal_ink()), delta]
-        pairs = ("z", layers[layer].sums), ("a", layers[layer].outputs)
+            delta = Reading("δ", own.sum_gradient, gradient_ink(), new)
+            if section in ("outputs", "normalisation"):
+                delta = Reading("∂z", own.preactivation_gradient, gradient_ink())
+            return [Reading("a", own.outputs, signal_ink()), delta]
+        pairs = [("z", own.preactivations), ("a", own.outputs)]
+        if own.norm and section != "whole" and section != "outputs":
+            pairs = [("s", own.sums), ("ŝ", own.norm.normalised)][: 1 + (section != "sums")]
         return [Reading(letter, values, signal_ink(), new) for letter, values in pairs]
 
     def paint_tiles(self, painter: QPainter, index: int, column: Column) -> None:
@@ -103,7 +108,8 @@ class SignalDiagram(Canvas):
             return edges, amounts[[parameter_index(self.network, edge) for edge in edges]]
         layer = {"forward": stage.layer, "backward": stage.layer + 1}.get(stage.phase)
         edges = [edge for edge in self.edges.parts if edge.layer == layer]
-        if layer is None or not edges:
+        at_edges = stage.section in ("whole", "sums" if stage.phase == "forward" else "outputs")
+        if layer is None or not edges or not at_edges:
             return [], np.zeros(0)
         sources, units = [edge.source for edge in edges], [edge.unit for edge in edges]
         forward = stage.phase == "forward"
@@ -169,7 +175,7 @@ class SignalDiagram(Canvas):
     def paint_names(self, painter: QPainter) -> None:
         first, last = self.places.columns[0], self.places.columns[-1]
         edge = self.width() - self.spare_width * theme.zoom - 4
-        marks.paint_names(painter, first, self.names.inputs, 0)
+        marks.paint_names(painter, first, self.names.short.inputs, 0)
         if self.stage.of_batch or self.stage.phase == "forward" or last.across > 1:
             marks.paint_names(painter, last, self.names.outputs, edge)
             return
@@ -179,7 +185,11 @@ class SignalDiagram(Canvas):
         painter.setPen(QColor(theme.colours.text))
         for tile, name, target in zip(last.tiles, self.names.outputs, self.trace.target.tolist()):
             wanted = f"y = {figure(target)}"
-            lines = [name, wanted] if roomy else [f"{name}: " * (len(name) < 3) + wanted]
+            lines = (
+                ["target" if name == "ŷ" else name, wanted]
+                if roomy
+                else [f"{name}: " * (len(name) < 3 and name != "ŷ") + wanted]
+            )
             text = "\n".join(
                 metrics.elidedText(each, Qt.TextElideMode.ElideMiddle, round(width))
                 for each in lines

@@ -1,12 +1,13 @@
 """The stages of one step of learning, and the working that belongs to each."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from mlpstudio.analysis.backprop.formula import Formula, Quantity, long_sum, term
+from mlpstudio.analysis.backprop.matrices import MatrixFormula
 from mlpstudio.analysis.row_formulas import neuron_formulas, parameter_formula
 from mlpstudio.analysis.trace import RowTrace
-from mlpstudio.analysis.update_formulas import Update
 from mlpstudio.model import Model
 from mlpstudio_app.plots.diagram.layout import Part
 from mlpstudio_app.plots.diagram.naming import parameter_index
@@ -16,23 +17,40 @@ from mlpstudio_app.theme import pen, theme
 from mlpstudio_app.workspaces.backprop.inks import gradient_ink, signal_ink
 
 Phase = Literal["forward", "loss", "backward", "batch", "update"]
+Working = Formula | MatrixFormula
+# A normalised layer has too many lines for one stage, so each of its sections gets its own.
+Section = Literal["whole", "sums", "normalisation", "outputs"]
+SECTIONS: tuple[Section, ...] = ("sums", "normalisation", "outputs")
 KEYS = {
-    "forward": ("sum", "activation", "dropout"),
-    "loss": ("loss",),
-    "backward": ("output_gradient", "slope", "delta"),
+    ("forward", "sums"): ("sum",),
+    ("forward", "normalisation"): ("mean_sum", "variance", "normalised"),
+    ("forward", "outputs"): ("scaled", "activation", "dropout", "skip"),
+    ("loss", "outputs"): ("loss", "total"),
+    ("backward", "outputs"): ("passed_gradient", "output_gradient", "slope", "z_gradient"),
+    ("backward", "normalisation"): ("normalised_gradient", "via_mean", "via_variance"),
+    ("backward", "sums"): ("delta", "gradient"),
 }
 
 
 class Stage(NamedTuple):
     phase: Phase
     layer: int = 0  # for the loss it is the output layer; a batch and an update have none
+    section: Section = "whole"
 
     @property
     def of_batch(self) -> bool:
         return self.phase in ("batch", "update")
 
+    def shows(self, key: str) -> bool:
+        if self.of_batch:
+            return (key in ("mean", "penalty")) == (self.phase == "batch")
+        sections = SECTIONS if self.section == "whole" else (self.section,)
+        return any(key in KEYS.get((self.phase, section), ()) for section in sections)
+
     def title(self, depth: int) -> str:
         layer = "the output" if self.layer == depth - 1 else f"layer {self.layer + 1}"
+        if self.section != "whole":
+            return f"{self.phase.capitalize()}: {layer}'s {self.section}"
         return {
             "forward": f"Forward through {layer}",
             "loss": "The loss: how wrong is it?",
@@ -42,11 +60,18 @@ class Stage(NamedTuple):
         }[self.phase]
 
 
-def all_stages(depth: int) -> list[Stage]:
+def all_stages(normalised: Sequence[bool]) -> list[Stage]:
+    """`normalised` tells for each layer whether it is."""
+    forward = [
+        Stage("forward", layer, section)
+        for layer, norm in enumerate(normalised)
+        for section in (SECTIONS if norm else ("whole",))
+    ]
+    backward = [each._replace(phase="backward") for each in reversed(forward)]
     return [
-        *(Stage("forward", layer) for layer in range(depth)),
-        Stage("loss", depth - 1),
-        *(Stage("backward", layer) for layer in reversed(range(depth))),
+        *forward,
+        Stage("loss", len(normalised) - 1),
+        *backward,
         Stage("batch"),
         Stage("update"),
     ]
@@ -60,22 +85,22 @@ def key_of(stage: Stage, model: Model) -> list[Entry]:
     if stage.phase == "update":
         return [Entry("size of the change", pen(colours.training, 3))]
     if stage.phase == "backward":
-        values = Entry("δ = ∂L/∂z", Marker.of(gradient_ink()))
+        values = Entry("δ: gradient of the sum", Marker.of(gradient_ink()))
     else:
-        values = Entry("z: sum, a: output", Marker.of(signal_ink()))
+        letters = "z: sum" if stage.section == "whole" else "s: sum, z: after the norm"
+        values = Entry(f"{letters}, a: output", Marker.of(signal_ink()))
     signs = ("w > 0", colours.positive), ("w < 0", colours.negative)
     weights = (Entry(sign, pen(ink, 3)) for sign, ink in signs)
     scaled = "x: scaled input" if model.dataset.classifies else "x, y: scaled"
     return [values, *weights, *[Entry(scaled)] * model.project.data.scale]
 
 
-def row_working(stage: Stage, trace: RowTrace, part: Part) -> list[Formula]:
-    own = neuron_formulas(trace, part.layer, part.unit)
-    formulas = [each for each in own if each.key in KEYS[stage.phase]]
-    if stage.phase == "backward":
-        last = parameter_formula(trace, parameter_index(trace.network, part))
-        formulas.append(replace(last, title=f"Gradient of the {part.kind}"))
-    if stage.phase == "loss" and len(trace.losses) > 1:
+def row_working(trace: RowTrace, part: Part) -> list[Formula]:
+    """The lines of all the stages."""
+    last = parameter_formula(trace, parameter_index(trace.network, part))
+    formulas = neuron_formulas(trace, part.layer, part.unit)
+    formulas.append(replace(last, title=f"Gradient of the {part.kind}"))
+    if len(trace.losses) > 1:
         total = long_sum(
             "total",
             "Over all outputs",
@@ -85,8 +110,3 @@ def row_working(stage: Stage, trace: RowTrace, part: Part) -> list[Formula]:
         )
         formulas.append(total)
     return formulas
-
-
-def batch_working(stage: Stage, update: Update) -> list[Formula]:
-    averaging = stage.phase == "batch"
-    return [each for each in update.formulas if (each.key in ("mean", "penalty")) == averaging]

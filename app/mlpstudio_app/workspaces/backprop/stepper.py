@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
+from mlpstudio.nn.network import Network
 from mlpstudio_app.widgets.boxes import row
 from mlpstudio_app.widgets.controls import Button, Chips, Option
 from mlpstudio_app.widgets.text import ElidedLabel
@@ -25,7 +26,7 @@ class Stepper(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.stages, self.stage = all_stages(1), Stage("forward")
+        self.stages, self.stage = all_stages([False]), Stage("forward")
         self.chips, self._count = Chips(PHASES), ElidedLabel("muted")
         self._count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.back = Button("Back", "Go to the stage before this one (Alt+B).")
@@ -44,8 +45,8 @@ class Stepper(QWidget):
     def checking(self) -> bool:
         return bool(self.chips.value == "check")
 
-    def prepare(self, depth: int) -> None:
-        self.stages = all_stages(depth)
+    def prepare(self, network: Network) -> None:
+        self.stages = all_stages([layer.norm is not None for layer in network.layers])
         self._show(self.stage if self.stage in self.stages else self.stages[0], self.checking)
 
     def go_to(self, stage: Stage, checking: bool = False) -> None:
@@ -53,8 +54,10 @@ class Stepper(QWidget):
         self._show(stage, checking)
         self.moved.emit()
 
-    def first_of(self, phase: str) -> Stage:
-        return next((each for each in self.stages if each.phase == phase), self.stage)
+    def first_of(self, phase: str, layer: int | None = None) -> Stage:
+        """The present stage, if there is no such one."""
+        stages = (each for each in self.stages if layer in (None, each.layer))
+        return next((each for each in stages if each.phase == phase), self.stage)
 
     def _show(self, stage: Stage, checking: bool = False) -> None:
         self.stage = stage

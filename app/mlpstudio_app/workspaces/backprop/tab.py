@@ -1,6 +1,6 @@
 """Holds the row, the stage and the parameter on show, and hands them to the cards."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,22 +9,25 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from mlpstudio.analysis.backprop.formula import Quantity
-from mlpstudio.analysis.row_formulas import parameter_quantity
+from mlpstudio.analysis.backprop.matrices import layer_matrices, step_matrices
+from mlpstudio.analysis.backprop.quantities import parameter_quantity
 from mlpstudio.analysis.trace import NextStep, RowTrace, trace_data_row
 from mlpstudio.analysis.update_formulas import update_of
+from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
 from mlpstudio.model import Model
 from mlpstudio_app.plots.diagram.layout import Part
-from mlpstudio_app.plots.diagram.naming import name_of, parameter_index, part_named
+from mlpstudio_app.plots.diagram.naming import layout_of, name_of, parameter_index, part_named
 from mlpstudio_app.plots.diagram.picker import ParameterPicker
 from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.state.jobs import run_job
-from mlpstudio_app.theme import theme
+from mlpstudio_app.theme import DIGITS, theme
 from mlpstudio_app.widgets.boxes import Card, column, scrolling, splitter
+from mlpstudio_app.widgets.controls import Chips, Choice, Option
 from mlpstudio_app.widgets.messages import attempt
-from mlpstudio_app.widgets.text import label
+from mlpstudio_app.widgets.text import describe
 from mlpstudio_app.workspace import Workspace
 from mlpstudio_app.workspaces.backprop.batch_card import BatchCard
 from mlpstudio_app.workspaces.backprop.board import Board
@@ -33,10 +36,18 @@ from mlpstudio_app.workspaces.backprop.focus import Focus
 from mlpstudio_app.workspaces.backprop.meanings import part_behind
 from mlpstudio_app.workspaces.backprop.row_card import RowCard
 from mlpstudio_app.workspaces.backprop.signals import SignalDiagram
-from mlpstudio_app.workspaces.backprop.stages import Stage, batch_working, key_of, row_working
+from mlpstudio_app.workspaces.backprop.stages import Stage, Working, key_of, row_working
 from mlpstudio_app.workspaces.backprop.stepper import Stepper
 
 QUICK_STEP = 2e7  # multiplications; a costlier step is worked out only once the run stands still
+FORMS = (
+    Option(
+        "neuron",
+        "One neuron",
+        "Click a neuron, an edge or a bias in the diagram to see its working.",
+    ),
+    Option("matrices", "Matrices", "The whole layer at once, with the shape of each matrix."),
+)
 
 
 class BackpropTab(Workspace):
@@ -47,6 +58,9 @@ class BackpropTab(Workspace):
         self.stepper, self.diagram, self.board = Stepper(), SignalDiagram(), Board()
         self.rows, self.batch = RowCard(), BatchCard()
         self.picker, self._key = ParameterPicker("Formulas"), Legend()
+        self.form = Chips(FORMS)
+        self.digits = Choice(Option(count, f"{count} digits") for count in DIGITS)
+        describe(self.digits, "Digits", "How many digits the working and the diagrams show.")
         self.row, self._focus = 0, Focus()
         self._model: Model | None = None
         self._step: tuple[Frame, NextStep] | None = None
@@ -54,6 +68,8 @@ class BackpropTab(Workspace):
         self._made: NextStep | None = None
         self._lay_out()
         self.stepper.moved.connect(self._replay)
+        self.form.chosen.connect(self.redraw)
+        self.digits.activated.connect(lambda: theme.show_digits(self.digits.value))
         self.diagram.picked.connect(self.choose)
         self.picker.picked.connect(self.choose)
         self.board.pointed.connect(lambda quantity: self.diagram.point_at(part_behind(quantity)))
@@ -67,8 +83,8 @@ class BackpropTab(Workspace):
         self._network.body.addWidget(scrolling(self.diagram), 1)
         self._network.header.addWidget(self._key, 3, Qt.AlignmentFlag.AlignVCenter)
         self._network.header.setStretch(0, 2)
-        self._working.header.addWidget(label("Click the diagram, or choose", "small"))
-        self._working.header.addWidget(self.picker)
+        for control in self.form, self.picker, self.digits:
+            self._working.header.addWidget(control)
         self._working.body.addWidget(self.board, 1)
         self._side, self._pages = QStackedWidget(), QStackedWidget()
         self._side.addWidget(self.rows)
@@ -91,6 +107,7 @@ class BackpropTab(Workspace):
             "row": self.row + 1,
             "part": name_of(self.diagram.selected[0]),
             "view": self.rows.chips.value,
+            "working": self.form.value,
         }
 
     def set_up(self, choices: Mapping[str, Any]) -> None:
@@ -102,17 +119,23 @@ class BackpropTab(Workspace):
         part:  "h1.2" (neuron 2 of layer 1), "b1.2" (its bias) or "w1.3.2" (its weight from
                source 3). The stage moves to its layer.
         view:  "plot" or "table" for picking rows, "batch", or "check" for the gradient check
+        working: "neuron" or "matrices"
         """
         frame, stepper = self.frame, self.stepper
         self.prepare(frame.model)
         view, row = choices.get("view"), choices.get("row", self.row + 1)
         phase = choices.get("stage", "batch" if view == "batch" else stepper.stage.phase)
         part = part_named(frame.network, str(choices["part"])) if "part" in choices else None
-        stage = stepper.first_of(phase)
+        stage, layer = stepper.first_of(phase), None
         if stage.phase in ("forward", "backward"):
             layer = part.layer + 1 if part else choices.get("layer", stage.layer + 1)
-            stage = stage._replace(layer=layer - 1)
-        if stage.phase != phase or stage not in stepper.stages:
+            stage = stepper.first_of(phase, layer - 1)
+        form = str(choices.get("working", "neuron"))
+        if (
+            stage.phase != phase
+            or layer not in (None, stage.layer + 1)
+            or form not in self.form.buttons
+        ):
             raise StudioError(f"This network's step has no such stage: {dict(choices)}.")
         if row not in range(1, len(frame.model.dataset) + 1):
             raise StudioError(f"There is no row {row} in this data.")
@@ -121,6 +144,7 @@ class BackpropTab(Workspace):
             self._focus.choose(part, trace_data_row(frame.model, self.row, frame.network))
         if view in self.rows.chips.buttons:
             self.rows.chips.show_value(view)
+        self.form.show_value(form)
         stepper.go_to(stage, checking=view == "check")
 
     def prepare(self, model: Model) -> None:
@@ -129,13 +153,15 @@ class BackpropTab(Workspace):
         self.rows.prepare(model)
         if last is None or last.dataset is not model.dataset:
             self.row = int(self.rows.sample.rows[self.rows.sample.held_out.argmin()])
-        if last is None or last.network.shape != model.network.shape:
+        if last is None or layout_of(last.network) != layout_of(model.network):
             self._focus = Focus()
         self._focus.suggest_afresh()
-        self.stepper.prepare(len(model.network.layers))
+        self.stepper.prepare(model.network)
         self.diagram.lay_out(model)
         self.picker.offer(model.network, self.diagram.names)
         self.picker.setFixedWidth(round(330 * theme.zoom))
+        self.digits.setFixedWidth(round(92 * theme.zoom))
+        self.digits.show_value(theme.digits)
 
     def draw(self, frame: Frame) -> None:
         if self.stepper.checking:
@@ -146,7 +172,7 @@ class BackpropTab(Workspace):
         if picked and picked[0] is frame:
             self.trace = picked[1]
         else:
-            self.trace = trace_data_row(frame.model, self.row, frame.network)
+            self.trace = trace_data_row(frame.model, self.row, frame.network, self._batch(frame))
         part = self._focus.at(stage, self.trace)
         step = self._next_step(frame, quickly=True) if stage.of_batch else None
         self.diagram.select([part])
@@ -156,20 +182,43 @@ class BackpropTab(Workspace):
         self._network.title.setText(stage.title(len(frame.network.layers)))
         self._side.setCurrentIndex(stage.of_batch)
         self.batch.setEnabled(step is not None)
-        names, index = self.diagram.names, parameter_index(frame.network, part)
-        about = names.of(part) if stage.of_batch else names.neuron(part.layer, part.unit)
-        self._working.title.setText(f"The working for {about}")
-        marked = parameter_quantity(frame.network, index)
         if not stage.of_batch:
             self.rows.draw(frame.network, self.row)
-            self.board.show_formulas(row_working(stage, self.trace, part), marked, frame.playing)
+        self._draw_working(frame, stage, part, step)
+
+    def _draw_working(self, frame: Frame, stage: Stage, part: Part, step: NextStep | None) -> None:
+        names, index = self.diagram.names.short, parameter_index(frame.network, part)
+        matrices = self.form.value == "matrices"
+        about = f"this {part.kind}" if stage.of_batch else names.neuron(part.layer, part.unit)
+        if matrices:
+            about = (
+                "the output"
+                if frame.network.layers[part.layer].is_last
+                else f"layer {part.layer + 1}"
+            )
+        self._working.title.setText(f"The working for {about}")
+        lines: Sequence[Working]
+        if not stage.of_batch:
+            lines = (
+                layer_matrices(self.trace, part.layer)
+                if matrices
+                else row_working(self.trace, part)
+            )
         elif step is None:
             self.board.show_message("Pause to see the next step." if frame.playing else "")
+            return
         else:
             update = update_of(step, index)
             self.batch.note_last(self._made, step, index)
             self.batch.draw(frame.model.split.train[step.rows], update, stage.phase == "batch")
-            self.board.show_formulas(batch_working(stage, update), marked, frame.playing)
+            lines = step_matrices(step, part.layer, part.kind) if matrices else update.formulas
+        shown = [each for each in lines if stage.shows(each.key)]
+        self.board.show_formulas(shown, parameter_quantity(frame.network, index), frame.playing)
+
+    def _batch(self, frame: Frame) -> Array | None:
+        """Batch normalisation needs other rows beside the one on show: those of the next step."""
+        step = self._next_step(frame, quickly=True) if frame.network.has_batch_norm else None
+        return None if step is None else frame.model.split.train[step.rows[: step.traced]]
 
     def settle(self, frame: Frame) -> None:
         if self.stepper.checking:
@@ -206,7 +255,7 @@ class BackpropTab(Workspace):
             self.redraw()
         else:
             phase = "forward" if stage.phase == "loss" else stage.phase
-            self.stepper.go_to(Stage(phase, part.layer))
+            self.stepper.go_to(self.stepper.first_of(phase, part.layer))
 
     def follow_row(self, row: int) -> None:
         self.row, self._from_batch = row, None
@@ -224,7 +273,9 @@ class BackpropTab(Workspace):
         self.row = int(frame.model.split.train[step.rows[place]])
         self._from_batch = frame, step.row(place)
         self._focus.choose(part, self.trace)
-        self.stepper.go_to(Stage("backward", part.layer))
+        self.stepper.go_to(
+            [each for each in self.stepper.stages if each[:2] == ("backward", part.layer)][-1]
+        )
 
     def _make_step(self) -> None:
         self._made = self.diagram.step

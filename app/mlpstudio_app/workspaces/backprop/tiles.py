@@ -6,9 +6,10 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
+from mlpstudio.analysis.backprop.formula import USUAL_DIGITS
 from mlpstudio.arrays import Array
 from mlpstudio_app.plots.diagram.layout import Column
-from mlpstudio_app.theme import font, theme, translucent
+from mlpstudio_app.theme import font, theme, translucent, zoomed
 from mlpstudio_app.widgets.typesetting.figures import figure
 
 Align = Qt.AlignmentFlag
@@ -47,17 +48,23 @@ def paint_readings(painter: QPainter, column: Column, readings: list[Reading]) -
     if not lettered:
         readings = readings[:1] if not newest.opacity else [newest]
     height = min(column.side / len(readings), 26 * theme.zoom)
-    roomy = column.width >= 84 * theme.zoom
-    for line, reading in enumerate(readings):
-        texts = [(figure if roomy else _brief)(value) for value in reading.values.tolist()]
-        if lettered:
-            texts = [f"{reading.letter}={text}" for text in texts]
+    # A narrow neuron rounds further, unless the user has asked for more digits.
+    roomy = column.width >= (84 if theme.digits <= USUAL_DIGITS else 56) * theme.zoom
+    lines = [
+        [
+            f"{each.letter}=" * lettered + (figure if roomy else _brief)(value)
+            for value in each.values[: column.shown].tolist()
+        ]
+        for each in readings
+    ]
+    metrics = QFontMetricsF(font(15, bold=True))
+    widest = max(metrics.horizontalAdvance(text) for texts in lines for text in texts)
+    size = min(
+        zoomed(15) * min((column.width - 6) / widest, 1), (0.7 if lettered else 0.82) * height
+    )
+    for line, (reading, texts) in enumerate(zip(readings, lines)):
         type_ = font(15, bold=reading is newest)
-        widest = max(map(QFontMetricsF(type_).horizontalAdvance, texts))
-        shrink = min(
-            (column.width - 6) / widest, (0.7 if lettered else 0.82) * height / type_.pixelSize(), 1
-        )
-        type_.setPixelSize(max(int(type_.pixelSize() * shrink), 7))
+        type_.setPixelSize(max(int(size), 7))
         painter.setFont(type_)
         painter.setPen(QColor(reading.ink))
         painter.setOpacity(reading.opacity)

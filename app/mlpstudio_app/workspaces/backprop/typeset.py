@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
 
-from mlpstudio.analysis.backprop.formula import MOST_DIGITS, USUAL_DIGITS, Formula, Quantity
+from mlpstudio.analysis.backprop.formula import MOST_DIGITS, USUAL_DIGITS, Formula, Quantity, Term
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.typesetting import boxes
 from mlpstudio_app.widgets.typesetting.boxes import Box, line, scripted, space, word
@@ -52,7 +52,7 @@ def typeset(formula: Formula) -> Equation:
         sides = [Reader(source, ink, lambda at, _: symbol(arguments[at])).pieces()]
     if arguments and rule != "{0}":
         sides.append(Reader(source, ink, lambda at, sign: numbers(arguments[at], sign)).pieces())
-    if arguments:
+    if arguments or not formula.rule.isdigit():
         sides.append([numbers(formula.result, False)])
     return Equation(formula.title, symbol(formula.result), sides)
 
@@ -64,7 +64,7 @@ def folded(formula: Formula, marked: Quantity | None) -> Formula:
         return formula
     largest = sorted(range(len(terms)), key=lambda at: -abs(terms[at].value))[:FEWEST]
     wanted = [
-        at in largest or marked in each.factors or each.factors[0].letter == "b"
+        at in largest or marked in each.factors or _stands_apart(each, formula)
         for at, each in enumerate(terms)
     ]
     dropped = [each.value for each, kept in zip(terms, wanted) if not kept]
@@ -86,13 +86,7 @@ def _rule_of(formula: Formula) -> tuple[str, list[Quantity]]:
         arguments.append(quantity)
         return f"{{{len(arguments) - 1}}}"
 
-    if formula.key != "mean":
-        return formula.right_side(noted), arguments
-    size = 1 / formula.terms[0].factors[0].value
-    rows = " + ".join(noted(term.factors[1]) for term in formula.terms)
-    if formula.left_out:
-        rows += " + " + noted(Quantity(f"{formula.left_out:,} more", formula.rest * size))
-    return f"({rows}) / {noted(Quantity('n', round(size)))}", arguments
+    return formula.right_side(noted), arguments
 
 
 def _summation(formula: Formula) -> list[Box]:
@@ -101,26 +95,26 @@ def _summation(formula: Formula) -> list[Box]:
     dot = line([space(0.12), word("·", ink), space(0.12)])
     factors: list[Box] = []
     for one, other in zip(first.factors, second.factors):
-        if one.units:
-            units = tuple(a * (a == b) for a, b in zip(one.units, other.units))
-            general = one._replace(units=units, value=math.nan)
-            factors += dot, symbol(general)._replace(quantity=None)
+        units = tuple(a * (a == b) for a, b in zip(one.units, other.units))
+        factors += dot, symbol(one._replace(units=units, value=math.nan))._replace(quantity=None)
     total = line([scripted(word("Σ", ink, 1.25), ink, below="i"), space(0.2), *factors[1:]])
-    if formula.key == "mean":
-        return [
-            boxes.fraction(word("1", ink), word("n", ink, italic=True), ink),
-            space(0.15),
-            total,
-        ]
-    if formula.key == "sum":
-        return [total, line([space(0.24), word("+", ink), space(0.24), symbol(*last.factors)])]
+    if formula.count:
+        share = boxes.fraction(word("1", ink), word("n", ink, italic=True), ink)
+        return [line([share, space(0.15), total])]
+    if _stands_apart(last, formula):
+        return [total, line([space(0.24), word("+", ink), space(0.24), symbol(last.factors[0])])]
     return [total]
 
 
-def symbol(quantity: Quantity) -> Box:
-    ink, letter = ink_of(quantity), unicodedata.normalize("NFD", quantity.letter)
+def _stands_apart(term: Term, formula: Formula) -> bool:
+    """Whether it is the bias or the skip that follows a sum of products."""
+    return len(term.factors) < len(formula.terms[0].factors)
+
+
+def symbol(quantity: Quantity, ink: str = "") -> Box:
+    ink, letter = ink or ink_of(quantity), unicodedata.normalize("NFD", quantity.letter)
     plain = "".join(each for each in letter if each not in (*ACCENTS, *SUBSCRIPTS))
-    base = word(plain.replace("f′", "f ′"), ink, italic=len(plain) <= 2)
+    base = word(plain.replace("f′", "f ′"), ink, italic=len(plain.rstrip("′")) <= 2)
     for mark in ACCENTS.keys() & letter:
         base = boxes.accented(base, ACCENTS[mark], ink)
     above = "" if quantity.layer is None else f"({quantity.layer})"

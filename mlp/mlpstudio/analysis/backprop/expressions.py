@@ -5,7 +5,7 @@ Expressions come from the source of those classes, and never from a file.
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from types import CodeType
 
@@ -59,10 +59,22 @@ def worked(
     return Formula(key, title, result, rule=rule, arguments=arguments, rule_digits=digits)
 
 
-def unstated(key: str, title: str, result: Quantity, name: str, *of: Quantity) -> Formula:
-    """For a class that states no formula: just `name(arguments)`."""
-    places = ", ".join(f"{{{place}}}" for place in range(len(of)))
-    return Formula(key, title, result, rule=rf"\text{{{{{name}}}}}({places})", arguments=of)
+def stated(
+    key: str,
+    title: str,
+    result: Quantity,
+    expression: str,
+    known: Mapping[str, Quantity],
+    name: str,
+    of: Iterable[str] = (),
+) -> Formula:
+    """Like `worked`. A class that states no expression gets just `name(of)`."""
+    if expression:
+        return worked(key, title, result, expression, known)
+    arguments = tuple(known[each] for each in of or known)
+    places = ", ".join(f"{{{place}}}" for place in range(len(arguments)))
+    rule = r"\text{{" + re.sub("[{}]", "", name) + "}}" + f"({places})"
+    return Formula(key, title, result, rule=rule, arguments=arguments)
 
 
 def _digits(expression: str, values: Mapping[str, float]) -> int:

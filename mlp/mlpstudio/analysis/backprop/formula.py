@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +57,8 @@ def digits_for(size: float, difference: float) -> int:
 @dataclass(frozen=True)
 class Formula:
     """With a `rule`, the result is that text, in which {0}, {1}, ... stand for the `arguments`.
-    Otherwise it is the sum of `terms` and of `rest`, the total of `left_out` smaller terms."""
+    Otherwise it is the sum of `terms` and of `rest`, the total of `left_out` smaller terms,
+    divided by `count` if it is a mean."""
 
     key: str
     title: str
@@ -65,6 +66,7 @@ class Formula:
     terms: tuple[Term, ...] = ()
     left_out: int = 0
     rest: float = 0.0
+    count: int = 0
     rule: str = ""
     arguments: tuple[Quantity, ...] = ()
     rule_digits: int = USUAL_DIGITS
@@ -77,7 +79,7 @@ class Formula:
         """
         if self.rule:
             return self.rule_digits
-        largest = max((abs(one.value) for one in self.terms), default=0.0)
+        largest = max((abs(one.value) for one in self.terms), default=0.0) / (self.count or 1)
         # A long sum is short of room, so it gets more digits only where it cancels badly.
         return digits_for(largest / (3 if len(self.terms) > 2 else 1), self.result.value)
 
@@ -91,7 +93,8 @@ class Formula:
         ]
         if self.left_out:
             parts.append("+ " + spell(Quantity(f"{self.left_out:,} more", self.rest)))
-        return " ".join(parts).removeprefix("+ ")
+        total = " ".join(parts).removeprefix("+ ")
+        return f"({total}) / {spell(Quantity('n', self.count))}" if self.count else total
 
     def __str__(self) -> str:
         symbols = self.right_side(lambda quantity: quantity.symbol)
@@ -111,3 +114,9 @@ def long_sum(
     with np.errstate(all="ignore"):
         rest = float(values[hidden].sum(dtype=float))
     return Formula(key, title, result, (*map(make, shown), *last), len(hidden), rest)
+
+
+def long_mean(
+    key: str, title: str, result: Quantity, values: Array, make: Callable[[int], Term]
+) -> Formula:
+    return replace(long_sum(key, title, result, values, make), count=len(values))
