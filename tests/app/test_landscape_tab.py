@@ -3,9 +3,9 @@ import pytest
 from PySide6.QtCore import QPointF
 
 from mlpstudio import Dataset, Model, starting_project
+from mlpstudio.analysis.contours import contour_segments
 from mlpstudio.errors import StudioError
 from mlpstudio_app.plots.diagram.layout import Part
-from mlpstudio_app.workspaces.landscape.contours import contour_segments
 
 X = np.linspace(-1, 2, 20)
 Y = 2.5 * X - 0.75
@@ -180,3 +180,41 @@ def test_the_first_pair_avoids_a_unit_that_nothing_listens_to(open_window):
     model.network.layers[1].weights[0] = 0
     chosen = open_window(model).turn_to("Landscape").choice.chosen
     assert {model.network.index_of(0, source, 0) for source in (0, 1)}.isdisjoint(chosen)
+
+
+def test_the_arrow_shrinks_on_the_way_down_and_is_gone_at_the_bottom(open_window):
+    app = open_window(line_model(200))
+    arrow, lengths = app.turn_to("Landscape").map.plot.arrow, []
+    for epoch in 0, 12, 200:
+        app.player.seek(epoch)
+        finished(app)
+        start, tip = (app.tab.map.plot.pixel_at(*at) for at in np.transpose(arrow.getData())[:2])
+        lengths.append(np.hypot(*(tip - start).toTuple()) * arrow.isVisible())
+    assert lengths[0] > 1.5 * lengths[1] > lengths[2] == 0
+
+
+def test_a_race_down_the_valley_can_be_changed_restarted_and_set_up_again(open_window):
+    app = open_window()
+    tab = app.turn_to("Landscape")
+    app.click(tab.map.chips.buttons["race"])
+    app.click(tab.race.valley)
+    finished(app)
+    app.click(tab.race.entrants["adam"].check)
+    app.type(tab.race.entrants["sgd"].rate, 0.01)
+    before = finished(app)
+    assert [(lane.optimizer, lane.rate) for lane in before.race.lanes] == [
+        ("sgd", 0.01),
+        ("momentum", 0.02),
+    ]
+    app.click(tab.map.plot.viewport(), tab.map.plot.pixel_at(2, 1))
+    view = finished(app)
+    assert view.race.lanes[1].path[0] == pytest.approx([2, 1], abs=0.03)
+    assert view.extent == before.extent
+    app.click(tab.race.plot.viewport(), tab.race.plot.pixel_at(40, -1))
+    drawn = np.transpose(tab.map.plot.lanes["sgd"].getData())
+    assert drawn == pytest.approx(view.race.lanes[0].path[:41])
+    assert app.model.trainer.epoch == 0
+    shown = tab.on_show()
+    tab.set_up({})
+    tab.set_up(shown)
+    assert tab.on_show() == shown

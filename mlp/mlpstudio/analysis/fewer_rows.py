@@ -30,6 +30,9 @@ class Passes:
     def loss(self) -> float:
         """The mean loss under `network.parameters`, which the caller may set."""
         self.signals = self.network.forward(self.examples.x.T, training=True)
+        return self.latest_loss()
+
+    def latest_loss(self) -> float:
         last = self.signals[-1]
         losses = self.loss_function.measure(last.sums, last.outputs, self.examples.y)
         return float(losses.sum()) / self.examples.count

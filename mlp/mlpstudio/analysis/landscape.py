@@ -1,7 +1,7 @@
 """The training loss over a plane through the present parameters."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ MAX_PATH_FOR_DIRECTIONS = 200
 
 Span = tuple[float, float]
 Extent = tuple[Span, Span]  # across, then up
+Probe = Callable[[Array], tuple[float, Array]]  # from a point to the loss and gradient there
 
 
 class Relief(NamedTuple):
@@ -29,6 +30,13 @@ class Relief(NamedTuple):
     up: Array
     loss: Array  # (up, across), without the penalty; infinite or NaN where it overflows
     done: float  # the share of points computed; the others repeat their nearest
+
+    def steepness(self, gradient: Array) -> float:
+        """The size of a gradient as a share of the usual slope on this map."""
+        with np.errstate(all="ignore"):
+            slopes = np.hypot(*np.gradient(self.loss, self.up, self.across))
+            usual = slopes[np.isfinite(slopes)]
+            return float(np.hypot(*gradient) / (usual.mean() if usual.size else np.nan))
 
 
 @dataclass(frozen=True)
@@ -91,6 +99,19 @@ class Landscape:
                         loss[i, j], known[i, j] = passes.loss(), True
             yield Relief(across, up, loss[np.ix_(rows, columns)], float(known.mean()))
 
+    def probe(self) -> Probe:
+        """A function that measures any point of the plane, on its own copy of the network."""
+        own = self._passes
+        passes = Passes(own.network, own.loss_function, own.examples, self.rows)
+
+        def measure(point: Array) -> tuple[float, Array]:
+            moved = (point - self.present) @ self.directions
+            passes.network.parameters[:] = own.network.parameters + moved
+            gradient = self.directions @ passes.gradient()
+            return passes.latest_loss(), gradient
+
+        return measure
+
     def relief(self, side: int = USUAL_SIDE, extent: Extent | None = None) -> Relief:
         *_, finest = self.refine(side, extent)
         return finest
@@ -109,7 +130,26 @@ def over_parameters(
     directions = np.zeros((2, network.parameters.size))
     directions[0, across] = directions[1, up] = 1
     present = network.parameters[[across, up]].astype(float)
-    return _landscape(trainer, trainer.timeline, network, directions, present, least_reach=1.0)
+    landscape = _landscape(trainer, trainer.timeline, network, directions, present, least_reach=1.0)
+    return _with_its_bottom(landscape) if network.parameters.size == 2 else landscape
+
+
+def _with_its_bottom(landscape: Landscape) -> Landscape:
+    """If the landscape is a bowl, widen it to hold the bottom, where one Newton step lands."""
+    probe, slope = landscape.probe(), landscape.gradient
+    with np.errstate(all="ignore"):
+        curvature = np.array([probe(landscape.present + step)[1] - slope for step in np.eye(2)])
+        if not np.linalg.det(curvature) > 0:
+            return landscape
+        bottom = landscape.present - np.linalg.solve(curvature, slope)
+        if not np.hypot(*probe(bottom)[1]) < 0.01 * np.hypot(*slope):
+            return landscape
+    margin = 0.25 * np.abs(bottom - landscape.present).max()
+    across, up = (
+        (min(low, at - margin), max(high, at + margin))
+        for (low, high), at in zip(landscape.extent, bottom.tolist())
+    )
+    return replace(landscape, extent=(across, up))
 
 
 def over_run(trainer: Trainer, network: Network | None = None) -> Landscape:

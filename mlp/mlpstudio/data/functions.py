@@ -53,6 +53,31 @@ class Step(Function):
 
 
 @SOURCES.register
+class Valley(Function):
+    """Regression on one input: y = 0.5 x + 3. All x are far from 0, so slope and bias can make up
+    for each other, and the loss is a long, narrow valley."""
+
+    key, title, inputs = "valley", "Narrow valley", 1
+    adjustable: ClassVar = {"rows": 40, "noise": 0.1}
+    start: ClassVar = {
+        "hidden": (),
+        "optimizer": "sgd",
+        "learning_rate": 0.1,
+        "batch_size": None,
+        "epochs": 300,
+        "validation_share": 0,
+        "scale": False,
+    }
+
+    def sample(self, random: np.random.Generator, rows: int) -> Array:
+        # One from each stretch, so that the valley is as steep under every seed.
+        return (1 + 3.5 * (np.arange(rows) + random.random(rows)) / rows)[:, None]
+
+    def value(self, *inputs: Array) -> Array:
+        return 0.5 * inputs[0] + 3
+
+
+@SOURCES.register
 class Plane(Function):
     """Regression on two inputs: a flat slope, y = 0.5 x1 + 0.3 x2."""
 

@@ -53,8 +53,8 @@ class ColourKey(QWidget):
         describe(self, "Colour key", "The training loss, on a logarithmic scale.")
         self.scale: Scale | None = None
 
-    def show_scale(self, scale: Scale | None) -> None:
-        self.scale = scale
+    def show_scale(self, scale: Scale | None, opacity: float = 1) -> None:
+        self.scale, self._opacity = scale, opacity
         self.setFixedWidth(round(82 * theme.zoom))
         self.update()
 
@@ -65,7 +65,9 @@ class ColourKey(QWidget):
         bar = QRectF(0, 28 * zoom, 12 * zoom, self.height() - 66 * zoom)
         digits = 3 if scale.high > 1.1 * scale.low else 4 if scale.high > 1.01 * scale.low else 5
         with QPainter(self) as painter:
+            painter.setOpacity(self._opacity)
             painter.drawImage(bar, to_image(shades(np.linspace(0, 1, 128)[:, None])))
+            painter.setOpacity(1)
             painter.setPen(QColor(colours.line))
             painter.drawRect(bar)
             painter.setPen(QColor(colours.muted))

@@ -15,6 +15,7 @@ from mlpstudio_app.workspaces.landscape.survey import View
 PLANES = (
     Option("parameters", "Two parameters", "The loss over two weights or biases of your choice."),
     Option("run", "Whole run", "The loss over the two directions in which the run moved most."),
+    Option("race", "Race", "Several optimizers descend over the two parameters from one start."),
 )
 ZOOMS = (0.125, 0.25, 0.5, 1, 2, 4, 8, 16)
 
@@ -67,7 +68,7 @@ class MapCard(Card):
         self.plot.across.describe(titles[0])
         self.plot.up.describe(titles[1])
         self.plot.draw(view)
-        self.colours.show_scale(self.plot.losses)
+        self.colours.show_scale(self.plot.losses, self.plot.picture.opacity())
         self._key.show_entries(self.plot.key())
         flat = "The loss is the same all over this map." * self.plot.losses.flat
         self.note.setText(" ".join(filter(None, [flat, _reading(view), view.landscape.note])))
@@ -83,6 +84,9 @@ def _reading(view: View) -> str:
             f"These two directions explain {first + second:.1%} of the path, and the first alone "
             f"{first:.1%}.{' The rest lies off this plane.' * (first + second < 0.9995)}"
         )
+    if view.race:
+        held = " The other parameters stay as now." * bool(others)
+        return f"Each step uses all the rows. Click the map to start from there.{held}"
     if not others:
         return "These are the network's only parameters, so this is its whole landscape."
     held = f"The other {counted(others, 'parameter')} {'is' if others == 1 else 'are'} held as now."

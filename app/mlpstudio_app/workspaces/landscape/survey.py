@@ -14,9 +14,12 @@ from mlpstudio.analysis.landscape import (
     over_parameters,
     over_run,
 )
+from mlpstudio.analysis.race import Race, race
+from mlpstudio.arrays import Array
 from mlpstudio.errors import SettingError
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.state.jobs import Background, Report
+from mlpstudio_app.workspaces.landscape.race_card import Entries
 
 LIVE_SIDE = 20  # points each way while the run moves
 
@@ -27,10 +30,15 @@ class Request(NamedTuple):
     zoom: float
     aspect: float  # the plot's width over its height
     fine: bool
+    entries: Entries | None = None  # asks for a race
 
     def matches(self, other: "Request") -> bool:
         """Whether both ask for the same picture, however finely."""
-        alike = (self.parameters, self.zoom) == (other.parameters, other.zoom)
+        alike = (self.parameters, self.zoom, self.entries) == (
+            other.parameters,
+            other.zoom,
+            other.entries,
+        )
         return self.frame is other.frame and alike and abs(self.aspect / other.aspect - 1) < 0.04
 
 
@@ -39,6 +47,7 @@ class View(NamedTuple):
     landscape: Landscape
     extent: Extent
     relief: Relief
+    race: Race | None
 
     @property
     def epoch(self) -> float:
@@ -49,13 +58,13 @@ class View(NamedTuple):
         return self.request.frame.rewound
 
 
-def framed(landscape: Landscape, zoom: float, aspect: float) -> Extent:
+def framed(extent: Extent, focus: Array, zoom: float, aspect: float) -> Extent:
     """Equal steps along both axes look equal, so that the gradient meets the contours squarely.
-    Zooming in closes on the present point."""
-    spans, shape = np.array(landscape.extent), np.array([aspect, 1])
-    present = np.nan_to_num(landscape.present)
+    Zooming in closes on `focus`."""
+    spans, shape = np.array(extent), np.array([aspect, 1])
+    focus = np.nan_to_num(focus)
     reach = (np.ptp(spans, axis=1) / shape).max() * shape / (2 * zoom)
-    middle = present + (spans.mean(axis=1) - present) / max(zoom, 1)
+    middle = focus + (spans.mean(axis=1) - focus) / max(zoom, 1)
     reach = np.maximum(reach, 1e-6 * np.abs(middle).max())  # any closer, and all points are one
     (left, bottom), (right, top) = (middle - reach).tolist(), (middle + reach).tolist()
     return (left, right), (bottom, top)
@@ -67,10 +76,14 @@ def _views(request: Request, until: Callable[[], object]) -> Iterator[View]:
         landscape = over_run(trainer, network)
     else:
         landscape = over_parameters(trainer, *request.parameters, network)
-    extent = framed(landscape, request.zoom, request.aspect)
+    outcome, extent, focus = None, landscape.extent, landscape.present
+    if entries := request.entries:
+        outcome = race(landscape, report=lambda _: until(), **dict(entries.rules))
+        extent, focus = entries.extent or outcome.extent, outcome.lowest
+    extent = framed(extent, focus, request.zoom, request.aspect)
     for relief in landscape.refine(USUAL_SIDE if request.fine else LIVE_SIDE, extent, until):
         if request.fine or relief.done == 1:
-            yield View(request, landscape, extent, relief)
+            yield View(request, landscape, extent, relief, outcome)
 
 
 class Survey(QObject):
