@@ -8,7 +8,7 @@ from mlpstudio.arrays import Array
 
 # 99, 999.9, 9998 and 777, the ends of a 16-bit integer, and the fill values of scientific formats.
 _CODE = re.compile(
-    r"9{2,}(\.9{1,2}|\.25)?|9\.9+|9+[6-8]|7{2,}|8{2,}|3276[78]|65535|[\d.]+e\+[23]\d"
+    r"9{2,}(\.9{1,2}|\.25)?|9\.9+|9+[6-8]|7{2,}|8{2,}|3276[78]|65535|[139]\S*e\+3[0-8]"
 )
 _NEGATIVE_CODE = re.compile(r"-(9|\d0{2,3}|\d99+0*)")
 _MOST_CODES = 4
