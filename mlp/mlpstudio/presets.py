@@ -22,6 +22,7 @@ USUAL_START: dict[str, Any] = {
     "patience": None,
 }
 MAX_LOGIC_ROWS = 256
+FEWEST_TO_SPLIT = 20  # rows; a score on under five held-out rows says nothing
 ROWS_TO_SEE = 300_000  # over all the epochs of a table's first run: about a second's work
 
 
@@ -52,6 +53,17 @@ def starting_project(data: str | Dataset) -> Project:
 def _start_for(dataset: Dataset) -> dict[str, Any]:
     """A roomy network, held back by dropout and a penalty that both fade as the rows grow."""
     rows = len(dataset) - dataset.validation_rows
+    scale = not _is_logic_table(dataset)
+    if rows < FEWEST_TO_SPLIT or _is_truth_table(dataset):
+        # Every row counts, so none is held out and nothing holds the network back.
+        units = 8 if rows < FEWEST_TO_SPLIT else 32
+        return {
+            "hidden": (units,),
+            "validation_share": 0,
+            "batch_size": None,
+            "epochs": 1000,
+            "scale": scale,
+        }
     epochs = min(max(ROWS_TO_SEE // rows, 10 if rows > 200_000 else 20), 400)
     return {
         "hidden": (128,) if rows < 1000 else (128, 64),
@@ -61,7 +73,7 @@ def _start_for(dataset: Dataset) -> dict[str, Any]:
         "learning_rate": 0.003 if rows < 20_000 else 0.002,
         "batch_size": min(max(32, rows // 100), 512),
         "epochs": epochs,
-        "scale": not _is_logic_table(dataset),
+        "scale": scale,
         # A handful of validation rows would stop the run by chance, even before it has learned.
         "patience": None if rows < 60 else min(max(epochs // 4, 5), 50),
     }
@@ -72,6 +84,15 @@ def _is_logic_table(dataset: Dataset) -> bool:
     to give its answers."""
     numbers = [dataset.x] if dataset.classifies else [dataset.x, dataset.y]
     return len(dataset) <= MAX_LOGIC_ROWS and all(np.isin(each, (0, 1)).all() for each in numbers)
+
+
+def _is_truth_table(dataset: Dataset) -> bool:
+    """Each combination of two-valued inputs, exactly once."""
+    rows, inputs = dataset.x.shape
+    if rows > MAX_LOGIC_ROWS or rows != 2**inputs:
+        return False
+    are_binary = all(len(np.unique(values)) == 2 for values in dataset.x.T)
+    return are_binary and len(np.unique(dataset.x, axis=0)) == rows
 
 
 def usual_output(classes: int) -> str:

@@ -9,7 +9,7 @@ import pytest
 
 from mlpstudio.tables import source
 from mlpstudio.tables.plan import find_columns, propose
-from mlpstudio.tables.reader import parse_value, read_table
+from mlpstudio.tables.reader import parse_value, read_table, read_text
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "tables"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text("utf-8"))
@@ -101,3 +101,114 @@ def test_the_code_page_follows_the_language(monkeypatch, language, page):
     monkeypatch.undo()
     monkeypatch.setenv("LC_ALL", language)
     assert source.system_code_page() == page
+
+
+ROWS = [[i + 0.5, i * 7 % 11 + 10, i * i + 0.25] for i in range(12)]
+
+
+def lines(separator, rows=ROWS):
+    return "".join(separator.join(map(str, row)) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "".join(f"setting {i},{i}\n" for i in range(300)) + "a,b,c\n" + lines(",", ROWS * 20),
+        "slope,offset,r\n1.5,2,0.9\n\na,b,c\n" + lines(","),
+        "a,b,c\n" + lines(",") + "\nResults\nslope,offset,r\n1.5,2,0.9\n",
+        "a,b,c\n" + lines(",") + "==========\nFootnotes\n1,Rounded\n",
+        "a,b,c\n5s,14n,20d\n" + lines(","),
+        "Three word title\n\na b c\n***\n" + lines(" "),
+        "Data:  a  b  c\n" + lines("  "),
+        "# a b c\n#--------\n" + lines(" "),
+        "# Station,Height\n# a,b,c\n# \n" + lines(","),
+        "% About\n  this file\n@relation r\n"
+        + "".join(f"@attribute {name} real\n" for name in "abc")
+        + "@data\n"
+        + lines(","),
+    ],
+    ids=range(10),
+)
+def test_the_longest_block_is_the_table(text):
+    table = read_text(text)
+    assert [column.name for column in table.columns] == ["a", "b", "c"]
+    found = np.array([column.values for column in table.columns]).T
+    assert found.tolist() == ROWS * (20 if "setting" in text else 1)
+
+
+@pytest.mark.parametrize("top", ["Hilltop\n37.7 105.9 m version 1\n", "Pixels: 2048\nBegin data\n"])
+def test_details_above_a_table_without_names_are_no_row(top):
+    table = read_text(top + lines(" ", [[*row, *row] for row in ROWS]))
+    assert (table.rows, table.options.header, table.columns[0].missing) == (12, False, 0)
+
+
+@pytest.mark.parametrize("form", ["{:12}{:>6}{:>6}", "{} {} {}"])
+def test_cells_between_spaces_may_hold_spaces(form):
+    towns = ["Oslo", "New York", "Rome", "Rio de Ouro", "Bern", "Graz", "Pisa"]
+    rows = [["town", "a", "b"], *([town, i + 0.5, i] for i, town in enumerate(towns))]
+    table = read_text("\n".join(form.format(*row) for row in rows))
+    assert list(table.cells()) == [list(map(str, row)) for row in rows[1:]]
+
+
+def test_first_rows_of_words_do_not_hide_the_header():
+    table = read_text("a,b,c\n" + "late,late,late\n" * 6 + lines(",", ROWS * 2))
+    assert [column.name for column in table.columns] == ["a", "b", "c"]
+
+
+def test_a_blank_in_aligned_columns_does_not_shift_the_row():
+    rows = [[a, "" if i == 5 else b, c] for i, (a, b, c) in enumerate(ROWS)]
+    body = "".join("{:>8}{:>8}{:>8}\n".format(*row) for row in rows)
+    table = read_text("Time (s) Count Volts (V)\n" + body)
+    found = {column.name: column.missing for column in table.columns}
+    assert found == {"Time (s)": 0, "Count": 1, "Volts (V)": 0}
+
+
+def second_column(cells):
+    return read_text("n\tv\n" + lines("\t", enumerate(cells))).columns[1]
+
+
+@pytest.mark.parametrize(
+    ("cells", "codes"),
+    [
+        ([*range(18, 90), 999, 999], (999,)),
+        ([*range(1, 8), 98, 99, 99], (99, 98)),
+        ([*range(-20, 35), -99.9], (-99.9,)),
+        ([*range(600, 2000, 50), -200, -200], (-200,)),
+        ([*range(-20, 35), *[-6553] * 3], (-6553,)),
+        ([*range(18, 90), 99, 99], ()),  # ages
+        ([*[0] * 80, 594, 3103, 7688, 15024, 99999, 99999], ()),  # a capped amount
+        ([*range(28), *[999] * 100], ()),  # days since the last call, or never
+        ([*range(60, 120), *[0] * 9], ()),
+        ([*range(-90, 300, 7), -100, -100], ()),
+        ([*range(40), -1, -1, -1], ()),
+    ],
+)
+def test_only_far_off_codes_are_missing(cells, codes):
+    column = second_column(cells)
+    assert column.spelling.missing_codes == codes
+    assert column.missing == sum(cell in codes for cell in cells)
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["<0.5", "<0.5", "<0.5", "0.7"], [0.5, 0.5, 0.5, 0.7]),
+        ([*range(70, 90), "90+"], list(range(70, 91))),
+        (["850", "1.2K", "3M"], [850, 1200, 3e6]),
+        (["273.5K", "301.2K"], [273.5, 301.2]),
+        (["04.03.70", "05.03.70"], [62, 63]),
+        (["19700102:0600", "1970年1月3日", "Sun Jan 4 12:00:00 1970"], [1.25, 2, 3.5]),
+        ([f"01/{m:02}/{y}" for y in (1970, 1971) for m in range(1, 13)], [0, 31, 59]),
+        (["01", "02", "01", "12"], [1, 2, 1, 12]),
+    ],
+)
+def test_values(cells, expected):
+    assert second_column(cells).values[: len(expected)].tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "labels",
+    ["<=50K >50K", "0 1 2 3+", "NO >30 <30", "1B 2B 3B", "12345678901234567 12345678901234568"],
+)
+def test_labels_that_look_like_values(labels):
+    assert set(second_column(labels.split() * 2).categories) == set(labels.split())

@@ -31,14 +31,15 @@ class Alignment:
 
     def split(self, line: str, words: Row) -> Row:
         """The cells of a line whose `words` are not one for each column."""
-        line = line.rstrip()
+        if words[0].endswith(":") and len(words) == self.width + 1 and not _has_values(line):
+            return words[1:]  # Data: x y
+        if len(cells := _by_wide_gaps(line)) == self.width:
+            return cells
         if self.cuts and not any(line[cut : cut + 1].strip() for cut in self.cuts):
             cells = [line[start:stop].strip() for start, stop in pairwise([0, *self.cuts, None])]
             return words if cells[: len(words)] == words else cells
-        for cells in _by_wide_gaps(line), _GAP_BEFORE_NAME.split(line.strip()):
-            if len(cells) == self.width:
-                return cells
-        return words
+        cells = _GAP_BEFORE_NAME.split(line.strip())
+        return cells if len(cells) == self.width else words
 
 
 def _by_wide_gaps(line: str) -> Row:

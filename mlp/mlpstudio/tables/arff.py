@@ -18,7 +18,7 @@ _SPARSE_VALUE = re.compile(rf"(?<!\d)(\d{{1,9}})\s+({_QUOTED}|[^,\s}}]+)")
 
 
 def is_arff(block: str) -> bool:
-    return bool(re.match(r"(?:\s++|%.*+)*+@(relation|attribute)\s", block, re.IGNORECASE))
+    return "@" in block and bool(re.search(r"(?im)^[ \t]*+@(relation|attribute)\s", block))
 
 
 def read_arff(blocks: list[str], progress: Progress) -> Grid:

@@ -30,6 +30,7 @@ _TALLIES = {
     "header": "Skipped {} repeating the column names.",
     "title": "Skipped {} with a title and no values.",
     "padded": "Found {} with doubled tabs, which are read as single ones.",
+    "joined": "Found {} with more words than columns, which are joined in the last text.",
     "remark": "Found {} with a remark after the last column, which is left out.",
     "ditto": "Found {} with ditto marks, which repeat the cell above.",
     "short": "Found {} with too few cells; the last columns are read as missing there.",
@@ -101,7 +102,7 @@ class Body:
                 elif re.match(r"#[^\W\d]+\b(?![/!?])", row[0]) and len(row) != len(head[-1]):
                     row[0] = f"# {row[0][1:]}"
         declared = orange.read_header(head, grid) if not skip and options.header is not False else 0
-        layout = self._layout = Layout(head[skip : skip + MOST_TITLES], gaps)
+        layout = self._layout = Layout(head[skip : skip + MOST_TITLES], gaps, self.separator)
         if grid.header or options.skip_rows is not None:
             has_header = grid.header or layout.is_header(0)
         else:
@@ -199,7 +200,7 @@ class Body:
         if len(row) <= width or is_blank(row[width:]):
             tally["short"] += len(row) < min(width, self.named_width)
             return row[:width] + [""] * (width - len(row))
-        if not (fitted := self._layout.fit(row, width, self.separator)):
+        if not (fitted := self._layout.fit(row, width)):
             raise StudioError(
                 f"Data row {number:,} has {len(row)} cells where the table has {width} columns, "
                 "so a cell that holds the separator may lack its quotes: "

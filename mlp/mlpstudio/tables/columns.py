@@ -259,7 +259,7 @@ def _numeric_code(scan: NumberScan, values: Array) -> str:
     if scan.long and (are_few or np.abs(values).min() >= 1e15):
         return scan.long  # A float would round it.
     if (
-        len(scan.padded) > 2 and are_few and distinct < len(values)
+        len(scan.padded) > 2 and are_few and 1 < distinct < len(values)
     ):  # Months and days have two digits.
         return scan.padded
     return marked if are_few or (scan.multipliers and scan.invalid) else ""

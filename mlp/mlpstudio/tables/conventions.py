@@ -61,6 +61,8 @@ class Conventions:
             return self.usual.day_first, not scan.proven
         if "." in scan.ambiguous[:3]:
             return True, not scan.proven
+        if (steadier := scan.steadier_order()) is not None:
+            return steadier, False
         return self.separator == ";" or "," in self.decimals, False
 
     def settle(self, scan: Scan) -> bool:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from mlpstudio.tables.grid import Row, usual_width
-from mlpstudio.tables.measures import is_unit
+from mlpstudio.tables.grid import Row, is_blank, usual_width
+from mlpstudio.tables.measures import as_measure, is_unit
 from mlpstudio.tables.table import Kind, name_key
 from mlpstudio.tables.values import as_number, kind_of
 
@@ -23,6 +23,7 @@ _SUMMARY = re.compile(
 _REMARK = re.compile(
     r"[#*©(]|```|\[\d+( rows|$)|[^\W\d][\w ]*: |(source|notes?|generated|exported|end of)\b"
 )
+_COMMENT = re.compile(r"(?![#%] of)((#|//|%) +\S|#[-#=*]|```)")
 _MISTYPED = re.compile(r"[<>~]? ?[-+]?(?!1[/0]|1 )\d")
 _UNIT = re.compile(r"[(\[].*[)\]]|units?|-?")
 
@@ -37,6 +38,7 @@ class Layout:
 
     rows: list[Row]
     after_gap: set[int]
+    separator: str
 
     def __post_init__(self) -> None:
         uncommented = [row for row in self.rows if not _is_comment(row)] or self.rows
@@ -66,15 +68,17 @@ class Layout:
             return start, self.is_header(start)
         first = self._block_start()
         above = range(min(first, len(top) - 1), -1, -1)
-        # The nearest rows of names, with at most a ruled line or two between them.
+        # The nearest rows of names, which may be several: names, then units.
         named: list[int] = []
         for i in (i for i in above if not _is_comment(top[i]) and self._is_names(top[i])):
-            if named and (named[0] - i > MOST_UNIT_ROWS or named[-1] in self.after_gap):
+            is_apart = named and not self.after_gap.isdisjoint(range(i + 1, named[-1] + 1))
+            if named and (is_apart or (named[0] - i > MOST_UNIT_ROWS and named[-1] > i + 1)):
                 break
             named.append(i)
         named = named or [i for i in above[:4] if self._is_commented_names(top[i])]
         if named:
-            header = top[max(named[::-1], key=lambda i: self._header_score(top[i]))]
+            near = [i for i in named[::-1] if named[0] - i <= MOST_UNIT_ROWS]
+            header = max((top[i] for i in near + named[::-1]), key=self._header_score)
             return top.index(header), True
         start = next((i for i in above if self._is_title(top[i])), -1) + 1
         return min(start, len(top) - 1), len(top) == 1 and self.is_header(0)
@@ -132,9 +136,13 @@ class Layout:
         cells = {i: cell for i in self.typed if i < len(row) and (cell := row[i].strip())}
         # A word that stands in for a number further down, or a mistyped number, belongs to data.
         below = [other for other in self.rows[-len(self.body) :] if other != row]
+        may_be_typo = sum(not as_measure(cell) for cell in cells.values()) < 2
         if any(
             kind_of(cell) == "category"
-            and (_MISTYPED.match(cell) or any(other[i : i + 1] == [row[i]] for other in below))
+            and (
+                (may_be_typo and _MISTYPED.match(cell))
+                or any(other[i : i + 1] == [row[i]] for other in below)
+            )
             for i, cell in cells.items()
         ):
             return False
@@ -165,25 +173,31 @@ class Layout:
                 break
         for at in range(stop - 1, max(stop - 1 - _MOST_FOOTERS, 0), -1):
             row = tail[at]
-            has_values = self._count(row)[0] > 0 and len(row) == self.width
+            values, words = self._count(row)
+            has_values = values > 0 and len(row) == self.width
             is_apart = at in after_gap and self.typed and not has_values
+            is_apart = is_apart or (words and not values and len(row) < self.width)
             if is_apart or is_rule(row) or self._is_footer(tail, at - len(tail)):
                 stop = at
             elif has_values or not self.typed or self._is_data(row):
                 break
         return len(tail) - stop
 
-    def fit(self, row: Row, width: int, separator: str) -> tuple[Row, str] | None:
+    def fit(self, row: Row, width: int) -> tuple[Row, str] | None:
         """A row with too many cells as the table has them, where its values show how."""
-        last = width - 1
-        if separator == "\t" and len(cells := [cell for cell in row if cell.strip()]) == width:
-            return (cells, "padded") if not self._count(cells)[1] else None
-        if not self.typed or self._count(row)[1]:
-            return None
-        if last not in self.typed:
-            return ([*row[:last], " ".join(row[last:])], "") if separator == " " else None
-        is_remark = kind_of(filled(row[width:])[0]) == "category"
-        return (row[:width], "remark") if is_remark else None
+        ways = {"padded": filled(row)} if self.separator == "\t" else {}
+        texts = {*range(width)} - self.typed.keys()
+        if self.separator == " " and (len(texts) == 1 or width - 1 in texts):
+            start, stop = max(texts), max(texts) + len(row) - width + 1
+            ways["joined"] = [*row[:start], " ".join(row[start:stop]), *row[stop:]]
+        if width - 1 in self.typed and kind_of(filled(row[width:])[0]) == "category":
+            ways["remark"] = row[:width]
+        for how, cells in ways.items():
+            typed = [cells[i] for i in self.typed if i < len(cells)]
+            fits = all(kind_of(cell) != "category" or as_measure(cell) for cell in typed)
+            if len(cells) == width and typed and fits:
+                return cells, how
+        return None
 
     def _is_footer(self, tail: list[Row], at: int) -> bool:
         row = tail[at]
@@ -245,6 +259,8 @@ class Layout:
         return fits or self.width > 3, named, len(row) == self.width, words
 
     def _is_data(self, row: Row) -> bool:
+        if not is_blank(row[self.width :]) and (fitted := self.fit(row, self.width)):
+            row = row if fitted[1] == "remark" else fitted[0]
         values, words = self._count(row)
         if _is_comment(row) or row[0].strip().endswith(":") or len(row) < self.width - 1:
             return False
@@ -265,9 +281,10 @@ class Layout:
         if self._has_usual_labels(row) and (values or not self._has_measurements):
             return False
         if len(row) == self.width - 1 and all(kind_of(cell) == "category" for cell in row):
-            return True
+            # A single cell is more often a title.
+            return self.width > 2 or (row is self.rows[0] and self._is_data(self.rows[1]))
         if words and (words > values or (words == values and row is self.rows[0])):
-            return not values or len(row) >= self.width
+            return len(row) >= self.width or (not values and len(row) > 1)
         if not values:
             # Only the first column has a name, or the others have names such as "null".
             named = [cell for cell in row if kind_of(cell) == "category"]
@@ -309,7 +326,7 @@ def is_rule(row: Row) -> bool:
 
 
 def _is_comment(row: Row) -> bool:
-    return row == ["#"] or bool(re.match(r"(?![#%] of)((#|//|%) +\S|##|```)", row[0]))
+    return filled(row) == ["#"] or bool(_COMMENT.match(row[0]))
 
 
 def uncomment(header: Row) -> Row:

@@ -224,8 +224,17 @@ class DateScan(Scan):
         # A cell such as 45322, as a spreadsheet counts days.
         self.serial = ""
         self.short_years: set[int] = set()
+        self._first_dates: list[tuple[float | None, float | None]] = []
         # The parts of the first different cells such as 24-01-31.
         self._parts: list[tuple[int, int, int]] = []
+
+    def steadier_order(self) -> bool | None:
+        """Whether the day comes first, if only that order gives a series without long leaps."""
+        leaps = []
+        for days in np.array(self._first_dates, float).T:
+            steps = np.diff(np.unique(days))
+            leaps.append(steps.max() / np.median(steps) if len(steps) > 3 else np.nan)
+        return bool(leaps[0] < leaps[1]) if leaps and max(leaps) > 5 * min(leaps) else None
 
     def starts_with_year(self, this_year: int) -> bool:
         """Whether the last part changes as a day does, and the first as a year does."""
@@ -256,6 +265,8 @@ class DateScan(Scan):
                 self.ambiguous = self.ambiguous or cell.strip()
             if date and not self.month_and_year and _MONTH_AND_PAIR.fullmatch(cell.strip()):
                 self.month_and_year = cell
+            if date and len(self._first_dates) < 5000:
+                self._first_dates.append(date[:2])
             if date and date.short_year is not None:
                 self.short_years.add(date.short_year)
                 if len(self._parts) < 1000 and (pairs := THREE_PAIRS.match(cell.strip())):
