@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from mlpstudio import StudioError, Trainer
-from support import assert_same_run, line, noisy_rows, regression_trainer
+from support import assert_same_run, line, model_of, noisy_rows, regression_trainer
 
 
 @pytest.mark.parametrize(
@@ -91,3 +91,12 @@ def test_a_refused_change_is_named_and_alters_nothing(change):
     with pytest.raises(StudioError, match=f"Invalid {next(iter(change))}"):
         trainer.change(l2=0.1, **change)
     assert trainer.settings == settings
+
+
+@pytest.mark.parametrize("name", ["learning_rate", "l2"])
+def test_a_setting_made_through_the_trainer_is_the_projects_and_survives_other_edits(name):
+    model = model_of("moons")
+    setattr(model.trainer, name, 0.5)
+    assert model.project.at(f"training.{name}") == 0.5
+    model = model.under(model.project.edit({"stopping.epochs": 3}))
+    assert model.trainer.settings.at(name) == model.restarted().trainer.settings.at(name) == 0.5

@@ -211,7 +211,9 @@ class LossPlot(Plot):
 
     def key(self) -> list[Entry]:
         colours = theme.colours
-        entries = [Entry("training", pen(colours.training, 2))]
+        monitor = self.frame.model.trainer.monitor
+        sample = f" (a sample of {monitor.curve_examples.count:,} rows)" * monitor.sampled
+        entries = [Entry("training" + sample, pen(colours.training, 2))]
         if self.frame.curves.shape[1] > 2:
             entries.append(Entry("validation", pen(colours.accent, 2)))
         entries.append(Entry("best", self._best_marker()))

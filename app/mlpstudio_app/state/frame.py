@@ -35,6 +35,12 @@ class Frame:
     def shows_best(self) -> bool:
         return self.rewound and self.epoch == self.best_epoch
 
+    @property
+    def sampled(self) -> bool:
+        """Whether the training result is the curve's, which rests on a sample of a long table."""
+        on_curve = self.results.train == tuple(self.curves[int(self.epoch), :2].tolist())
+        return self.model.trainer.monitor.sampled and on_curve
+
     @classmethod
     def of(cls, model: Model, playing: bool, cursor: int | None = None) -> "Frame":
         """`cursor` is a recorded epoch before the end, or None for the end."""

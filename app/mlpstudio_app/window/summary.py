@@ -24,6 +24,7 @@ class SummaryDialog(QDialog):
             self._summary = summary = model.trainer.summary()
             history, self._names = model.history, Names(model)
             first, last = history.table[[0, -1]].tolist()
+            first[:2], last[:2] = map(model.trainer.train_result, (0, history.epochs))
             stop = history.stop.message if history.stop and history.stop.reason != "paused" else ""
         self.headline = label(wrap=True)
         self.headline.setText(

@@ -41,7 +41,8 @@ class Activation(Registered):
 
     def backward(self, z: Array, a: Array, gradient: Array) -> Array:
         """The chain rule: dLoss/dz = f′(z) · dLoss/da, where `gradient` is dLoss/da."""
-        return self.slopes(z, a) * gradient
+        slopes = self.slopes(z, a)
+        return np.multiply(slopes, gradient, out=slopes)
 
     def __call__(self, z: ArrayLike) -> Array:
         """`outputs` for any list of numbers."""
@@ -223,8 +224,8 @@ class Softmax(Activation):
 
     def forward(self, z: Array, out: Array) -> None:
         # Taking the largest sum off all of them changes nothing, and keeps exp from overflowing.
-        np.exp(z - z.max(axis=0), out=out)
-        out /= out.sum(axis=0)
+        np.exp(z - np.maximum.reduce(z), out=out)
+        out /= np.add.reduce(out)
 
     def derivative(self, z: Array, a: Array, out: Array) -> None:
         """Each output's slope along its own sum."""

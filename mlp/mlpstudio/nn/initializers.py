@@ -30,7 +30,10 @@ class Initializer(Spec):
         "How the values start.",
         compare=("he", "xavier", "uniform", "normal"),
         choices={
-            "auto": ("Fit the activation", "He for the ReLU family, and Xavier for the rest."),
+            "auto": (
+                "Fit the activation",
+                "He for the ReLU family, else Xavier; adjusted for normalisation and skips.",
+            ),
             "he": ("He", "Normal, with deviation √(2 / inputs)."),
             "xavier": ("Xavier", "Uniform within ±√(6 / (inputs + units))."),
             "uniform": ("Uniform", "Evenly spread between two bounds."),

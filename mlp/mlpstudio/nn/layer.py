@@ -3,6 +3,8 @@
 Arrays have one row per unit and one column per sample. L is the loss.
 """
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -16,6 +18,7 @@ from mlpstudio.setting import setting
 from mlpstudio.spec import Spec
 
 MAX_UNITS = 8192
+_ones = lru_cache(maxsize=16)(np.ones)
 Shapes = dict[str, tuple[int, ...]]
 
 
@@ -69,13 +72,9 @@ class Layer:
     """Weighted sums, normalisation, activation, dropout and a skip connection, in that order.
     Only the sums and the activation are always there."""
 
-    # The Network that takes the layer in sets these. The arrays are views of its flat vectors,
-    # so writing to them changes the network.
+    # The Network that takes the layer in sets these.
     inputs = 0
     is_first = is_last = False
-    parameters: Arrays
-    gradients: Arrays
-    statistics: Arrays
 
     def __init__(
         self,
@@ -110,6 +109,12 @@ class Layer:
     def statistic_shapes(self) -> Shapes:
         """What the forward pass keeps running averages of."""
         return dict.fromkeys(self.norm.statistics if self.norm else (), (self.units,))
+
+    def bind(self, parameters: Arrays, gradients: Arrays, statistics: Arrays) -> None:
+        """Take views of a network's flat vectors, so that writing to them changes the network."""
+        self.parameters, self.gradients, self.statistics = parameters, gradients, statistics
+        # The formulas below have one row per unit.
+        self._w, self._b = parameters["weights"].mT, parameters["biases"][..., None]
 
     def initialize(self, random: np.random.Generator) -> None:
         fitting = self.activation.initializer
@@ -161,19 +166,19 @@ class Layer:
         return gradient
 
     def weighted_sums(self, x: Array) -> Array:
-        """W·x + b. The weights are stored with one column per unit, hence the transpose."""
-        sums: Array = self.parameters["weights"].T.dot(x)
-        sums += self.parameters["biases"][:, None]
+        """W·x + b"""
+        sums = self._w.dot(x)
+        sums += self._b
         return sums
 
     def fill_gradients(self, x: Array, delta: Array) -> None:
-        """∂L/∂W = x·δᵀ and ∂L/∂b = δ, each summed over the samples."""
+        """∂L/∂weight = input · δ, summed over the samples. A bias is a weight on an input of 1."""
         x.dot(delta.T, out=self.gradients["weights"])
-        np.add.reduce(delta, axis=1, out=self.gradients["biases"])
+        delta.dot(_ones(delta.shape[1], delta.dtype), out=self.gradients["biases"])
 
     def input_gradient(self, delta: Array) -> Array:
-        """∂L/∂x = W·δ: each input is blamed through the weights that it fed."""
-        return self.parameters["weights"].dot(delta)
+        """∂L/∂x = Wᵀ·δ: each input is blamed through the weights that it fed."""
+        return self._w.T.dot(delta)
 
     @property
     def has_skip(self) -> bool:

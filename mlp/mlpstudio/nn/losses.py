@@ -172,7 +172,7 @@ class CategoricalCrossEntropy(Loss):
     def fused_each(self, z: Array, a: Array, y: Array) -> Array:
         """Under softmax, log a and z differ by the same amount for every class. The likeliest
         class tells how much, and its probability is never so small that it rounds to 0."""
-        return y * (z.max(axis=0) - z - np.log(a.max(axis=0)))
+        return y * (np.maximum.reduce(z) - z - np.log(np.maximum.reduce(a)))
 
     def fused_gradient(self, z: Array, a: Array, y: Array) -> Array:
         """Through softmax, −y / a becomes a Σy − y, and the targets add up to 1."""

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from mlpstudio.arrays import Array, as_numbers, random_stream
 from mlpstudio.errors import SettingError, StudioError
+from mlpstudio.nn.deep_start import fit_to_depth
 from mlpstudio.nn.layer import Layer, Shapes
 from mlpstudio.nn.normalisation import Arrays
 from mlpstudio.nn.signals import Signals
@@ -61,6 +62,8 @@ class Network:
         random = random_stream(checked.seed, "weights")
         for layer in self.layers:
             layer.initialize(random)
+            if layer.initializer.kind == "auto":
+                fit_to_depth(layer, hidden_layers=len(self.layers) - 1)
 
     def forward(
         self, x: Array, training: bool = False, random: np.random.Generator | None = None
@@ -159,7 +162,7 @@ class Network:
             _views(statistics, self._statistic_shapes),
         )
         for layer, own in zip(self.layers, views):
-            layer.parameters, layer.gradients, layer.statistics = own
+            layer.bind(*own)
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         # Copying and pickling turn views into separate arrays, so bind the layers again.

@@ -1,1 +1,1 @@
-"""Gradient descent: optimizers, batches, stopping and the record of a run."""
+"""How a network learns. Start at `Trainer._step` in trainer.py, then read optimizers.py."""

@@ -8,6 +8,7 @@ from mlpstudio.arrays import Array
 from mlpstudio.nn.losses import Loss
 from mlpstudio.nn.network import Network
 from mlpstudio.training.examples import Examples, Metric
+from mlpstudio.training.forward_cache import ForwardCache
 
 
 class Result(NamedTuple):
@@ -41,18 +42,22 @@ class Scorer:
 
 class Evaluator:
     def __init__(self, network: Network, loss: Loss, examples: Examples, metric: Metric) -> None:
-        self._network, self._loss, self._count = network, loss, examples.count
+        self.forward = ForwardCache(network, examples.columns)
+        self._loss, self._count = loss, examples.count
         self._chunks = []
         for start in range(0, examples.count, network.chunk_size):
             rows = slice(start, start + network.chunk_size)
             y = np.ascontiguousarray(examples.y[:, rows])
             scorer = Scorer(y, examples.variance, metric, examples.one_class_per_row)
-            self._chunks.append((examples.x[rows].T, scorer))
+            whole = y.shape[1] == examples.count
+            self._chunks.append((examples.columns if whole else examples.x[rows].T, scorer))
 
     def __call__(self) -> tuple[float, float]:
         loss = misses = 0.0
         for x, scorer in self._chunks:
-            last = self._network.forward(x)[-1]
-            loss += float(self._loss.measure(last.sums, last.outputs, scorer.y).sum())
+            last = self.forward(x)[-1]
+            loss += float(
+                np.add.reduce(self._loss.measure(last.sums, last.outputs, scorer.y), None)
+            )
             misses += float(scorer.misses(last.outputs))
         return loss / self._count, (self._count - misses) / self._count

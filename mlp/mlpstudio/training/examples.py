@@ -15,7 +15,8 @@ Metric = Literal["accuracy", "r2"]
 
 
 class Examples:
-    """`x` is (rows, inputs), and may be the caller's own array. `y` is (outputs, rows)."""
+    """`x` is (rows, inputs), and may be the caller's own array. `columns` is its transpose, and
+    `y` is (outputs, rows)."""
 
     def __init__(self, network: Network, loss: Loss, x: ArrayLike, y: ArrayLike) -> None:
         rows, targets = network.checked_rows(x), as_numbers(y, "y")
@@ -33,6 +34,7 @@ class Examples:
             )
         with np.errstate(all="ignore"):
             self.x = np.ascontiguousarray(rows, network.dtype)
+            self.columns = self.x.T
             self.y = np.array(targets.reshape(self.count, -1).T, network.dtype, order="C")
             _require_finite(self.x, "x")
             _require_finite(self.y.T, "y")
@@ -48,7 +50,7 @@ class Examples:
     def batch(self, rows: Array) -> tuple[Array, Array]:
         """The inputs and targets of these rows, with one column per sample."""
         if len(rows) == self.count:  # all of them, so their order does not matter
-            return self.x.T, self.y
+            return self.columns, self.y
         return self.x.take(rows, axis=0).T, self.y.take(rows, axis=1)
 
     def sample(self, count: int) -> "Examples":
@@ -58,7 +60,7 @@ class Examples:
         rows = np.sort(random_stream(0, "split").choice(self.count, count, replace=False))
         fewer = copy.copy(self)
         fewer.count, fewer.x, fewer.y = count, self.x[rows], self.y.take(rows, axis=1)
-        fewer.variance = _variance(fewer.y)
+        fewer.columns, fewer.variance = fewer.x.T, _variance(fewer.y)
         return fewer
 
 

@@ -28,7 +28,8 @@ class History:
     """Entry k of each curve is the figure after k epochs, so entry 0 is from before training.
 
     Losses are means per row, without the penalty. A score is accuracy or R², as `metric` says.
-    The validation curves are empty when there are no validation rows.
+    The validation curves are empty when there are no validation rows. On a long table the training
+    curves come from a fixed sample of its rows.
     """
 
     def __init__(self, metric: Metric, validated: bool) -> None:

@@ -24,6 +24,7 @@ class Monitor:
         self.curve_examples = examples.sample(CURVE_ROWS) if self.sampled else examples
         network, metric = progress.network, progress.history.metric
         self._train = Evaluator(network, loss, self.curve_examples, metric)
+        self.forward = self._train.forward
         self._validation = held_out and Evaluator(network, loss, held_out, metric)
         self._ignorant_loss = math.inf  # that of a network that knows nothing
 

@@ -111,7 +111,7 @@ class Adam(Optimizer):
     }
 
     def update(self, w: Array, g: Array, rate: Array) -> None:
-        m, v = self.memory
+        m, v = self.memory[0], self.memory[1]
         m *= self.beta1
         m += (1 - self.beta1) * g  # the moving average of the gradient
         v *= self.beta2

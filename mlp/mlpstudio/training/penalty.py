@@ -17,20 +17,19 @@ def weight_mask(network: Network) -> Array:
 class Penalty:
     def __init__(self, network: Network, l1: float | Array, l2: float | Array) -> None:
         """For a stack of networks, `l1` and `l2` are columns with one strength per member."""
-        self._has_l1, self._has_l2 = bool(np.any(l1)), bool(np.any(l2))
         self._parameters = network.parameters
-        is_weight = weight_mask(network)
-        self._l1_strength: Array = np.asarray(l1, network.dtype) * is_weight
-        self._l2_strength: Array = np.asarray(l2, network.dtype) * is_weight
-
-    def value(self) -> float:
-        return float(
-            self._l1_strength @ np.abs(self._parameters)
-            + self._l2_strength @ np.square(self._parameters) / 2
+        self._l1, self._l2 = (
+            np.asarray(strength, network.dtype) * weight_mask(network) if np.any(strength) else None
+            for strength in (l1, l2)
         )
 
+    def value(self) -> float:
+        l1 = 0 if self._l1 is None else self._l1 @ np.abs(self._parameters)
+        l2 = 0 if self._l2 is None else self._l2 @ np.square(self._parameters) / 2
+        return float(l1 + l2)
+
     def add_gradient(self, gradient: Array) -> None:
-        if self._has_l1:
-            gradient += self._l1_strength * np.sign(self._parameters)
-        if self._has_l2:
-            gradient += self._l2_strength * self._parameters
+        if self._l1 is not None:
+            gradient += self._l1 * np.sign(self._parameters)
+        if self._l2 is not None:
+            gradient += self._l2 * self._parameters

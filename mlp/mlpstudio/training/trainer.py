@@ -36,17 +36,6 @@ class Trainer:
     fields of TrainingSettings, such as `batch_size`, `l2` and `schedule`.
     """
 
-    # With these, `trainer.l2 = 0.1` is an error instead of doing nothing. `change` is the way.
-    __slots__ = (
-        "examples",
-        "held_out",
-        "loss_function",
-        "monitor",
-        "network",
-        "progress",
-        "settings",
-    )
-
     def __init__(
         self,
         network: Network,
@@ -79,20 +68,31 @@ class Trainer:
             network, self.examples.count, history, self.settings, arguments.seed
         )
         self.monitor = Monitor(self.progress, self.loss_function, self.examples, self.held_out)
+        self._forward = self.monitor.forward  # `network.forward`, with a cache
+        self._largest_pass = largest_pass(network)
+
+    def _step(self, rows: Array, rate: float) -> None:
+        """One step of gradient descent on a batch of rows."""
+        network, loss, random = self.network, self.loss_function, self.progress.dropout_random
+        if len(rows) <= self._largest_pass:
+            x, y = self.examples.batch(rows)
+            signals = self._forward(x, training=True, random=random)  # 1. forward
+            z, a = signals[-1].sums, signals[-1].outputs
+            delta = loss.delta(z, a, y) / len(rows)  # 2. the slope of the mean loss, ∂L/∂z
+            gradient = network.backward(signals, delta)  # 3. backward
+        else:  # the same three, a chunk of rows at a time
+            gradient = accumulated_gradient(network, loss, self.examples, rows, random)
+        self._penalty.add_gradient(gradient)
+        self.progress.optimizer.step(network.parameters, gradient, rate)  # 4. update
 
     def _train(self, rules: Stopping, until: Callable[[], object] | None) -> Stop:
-        """Gradient descent: an epoch is one step for each batch of the training rows."""
-        network, progress, monitor = self.network, self.progress, self.monitor
-        penalty = Penalty(network, progress.settings.l1, progress.settings.l2)
-        largest = largest_pass(network)
+        """An epoch is one step for each batch of the training rows."""
+        progress, monitor = self.progress, self.monitor
         epochs = range(self.history.epochs, self.history.epochs + rules.epochs)
-
         for epoch in epochs:
             rate = progress.settings.rate_at(epoch)
             for rows in progress.batches():
-                gradient = self._gradient(rows) if len(rows) <= largest else self._in_chunks(rows)
-                penalty.add_gradient(gradient)
-                progress.optimizer.step(network.parameters, gradient, rate)  # the update
+                self._step(rows, rate)
                 if until and progress.position < progress.rows and until():
                     return monitor.pause()
             if stop := monitor.finish_epoch(monitor.figures(), rules):
@@ -100,17 +100,6 @@ class Trainer:
             if until and until() and epoch != epochs[-1]:
                 return monitor.pause()
         return epoch_limit(self.history.epochs)
-
-    def _gradient(self, rows: Array) -> Array:
-        """Forward, loss and backward: the gradient of the mean loss over one batch."""
-        x, y = self.examples.batch(rows)
-        signals = self.network.forward(x, training=True, random=self.progress.dropout_random)
-        delta = self.loss_function.delta(signals[-1].sums, signals[-1].outputs, y) / len(rows)
-        return self.network.backward(signals, delta)
-
-    def _in_chunks(self, rows: Array) -> Array:
-        random = self.progress.dropout_random
-        return accumulated_gradient(self.network, self.loss_function, self.examples, rows, random)
 
     def fit(
         self,
@@ -129,6 +118,7 @@ class Trainer:
         """
         rules = Stopping.checked({"epochs": epochs, "min_change": min_change, "patience": patience})
         batch_size = min(self.settings.batch_size or self.examples.count, self.examples.count)
+        self._penalty = Penalty(self.network, self.settings.l1, self.settings.l2)
         start = self.progress.snapshot()
         try:
             with np.errstate(all="ignore"), threads_for(self.network.parameters.size * batch_size):
@@ -153,13 +143,16 @@ class Trainer:
             raise SettingError("loss", "it cannot change during a run; make a new Trainer")
         self.settings = changed
 
+    def __setattr__(self, name: str, value: object) -> None:
+        """`trainer.learning_rate = 0.1` means `trainer.change(learning_rate=0.1)`."""
+        if name in TrainingSettings.model_fields:
+            self.change(**{name: value})
+        else:
+            super().__setattr__(name, value)
+
     @property
     def learning_rate(self) -> float:
         return self.settings.learning_rate
-
-    @learning_rate.setter
-    def learning_rate(self, rate: float) -> None:
-        self.change(learning_rate=rate)
 
     @property
     def history(self) -> History:

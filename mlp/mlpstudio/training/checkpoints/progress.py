@@ -119,6 +119,7 @@ class Progress:
     def _checkpoint(self, epoch: int, loss: float, before: Checkpoint | None = None) -> Checkpoint:
         """A random stream that has not been drawn from since `before` shares its record."""
         shuffle, dropout = self.shuffle_random.bit_generator, self.dropout_random.bit_generator
+        memory = self.optimizer.memory  # all 0 before the first step, which takes no room
         return Checkpoint(
             epoch,
             loss,
@@ -126,7 +127,9 @@ class Progress:
             self.network.parameters.size,
             self.settings,
             self.optimizer.steps,
-            self.optimizer.memory.copy(),
+            memory.copy()
+            if self.optimizer.steps
+            else np.broadcast_to(memory.dtype.type(0), memory.shape),
             before.shuffle_state if before and self.order is self._unshuffled else shuffle.state,
             before.dropout_state if before and not self._drops else dropout.state,
             self.waiting_since,
@@ -140,7 +143,10 @@ class Progress:
         self.resume(Snapshot(latest, self._unshuffled, 0, tuple(self.history.marks)))
 
     def snapshot(self) -> Snapshot:
-        now = self._checkpoint(self.history.epochs, math.nan)
+        now = self.recorder.latest  # which usually will do, and saves a copy of a large network
+        same_run = (now.settings, now.optimizer_steps) == (self.settings, self.optimizer.steps)
+        if self.position or not (same_run and np.array_equal(now.state, self.network.state)):
+            now = self._checkpoint(self.history.epochs, math.nan)
         return Snapshot(now, self.order, self.position, tuple(self.history.marks))
 
     def resume(self, snapshot: Snapshot) -> None:
