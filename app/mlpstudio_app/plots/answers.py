@@ -1,5 +1,7 @@
 """The base of the plots that show the data's rows together with the network's answers."""
 
+import math
+
 import numpy as np
 
 from mlpstudio.analysis.sample import Sample
@@ -14,6 +16,8 @@ from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.text import number, raw_value
 
 MAX_LISTED_INPUTS = 6
+MARKERS_COVER = 0.16  # the largest share of a plot
+SMALLEST_MARKER = 4
 
 
 def answer_lines(model: Model, answers: Array) -> list[str]:
@@ -48,16 +52,34 @@ class AnswersPlot(Plot):
         self.rings: Dots = self.add(Dots())
         self.dots.setZValue(1)
         self.rings.setZValue(2)
+        self._size = 0.0
+        self.box.sigResized.connect(self._fit_markers)
 
     def place_rows(self, x: Array, y: Array, colours: TargetColours | None = None) -> None:
         """Without `colours`, rows are plain: filled for training and hollow for validation."""
-        self._colours, size = colours, dot_size(len(x))
+        self._colours, size = colours, self._marker_size(len(x))
+        self._size = size
         plain = self._plain_markers(), self.sample.held_out.astype(int)
         markers, which = colours.styles() if colours else plain
         self.dots.place(x, y, markers, which, size)
         self.rings.setVisible(self.sample.model.dataset.classifies)
         if self.sample.model.dataset.classifies:
             self.rings.place(x, y, [Marker.ring()], None, size * 1.25 + 4)
+
+    def _marker_size(self, count: int) -> float:
+        """Smaller in a small plot, so that the markers never cover much of it."""
+        room = math.sqrt(MARKERS_COVER * self._area() / max(count, 1))
+        return max(min(dot_size(count), round(room)), SMALLEST_MARKER)
+
+    def _area(self) -> float:
+        return float(self.box.width() * self.box.height() / theme.zoom**2)
+
+    def _fit_markers(self) -> None:
+        size = self._marker_size(len(self.dots.data))
+        if self._size and size != self._size:
+            self._size = size
+            self.dots.setSize(size * theme.zoom)
+            self.rings.setSize((size * 1.25 + 4) * theme.zoom)
 
     def _plain_markers(self) -> list[Marker]:
         return [Marker.of(theme.colours.training), Marker.of(theme.colours.accent, hollow=True)]
@@ -68,8 +90,9 @@ class AnswersPlot(Plot):
         if self.sample.model.dataset.classifies:
             wrong = self.sample.mistakes(network)
             self.rings.show_only(wrong)
-            # A few must stand out, but hundreds would hide the points.
-            self.rings.setOpacity(float(np.interp(wrong.sum(), [20, 150], [1, 0.35])))
+            # A few must stand out, but many would hide the points and the boundary.
+            cover = wrong.sum() * (self._size * 1.25 + 4) ** 2 / max(self._area(), 1)
+            self.rings.setOpacity(float(np.interp(cover, [0.03, 0.15], [1, 0.2])))
         self.refresh_hover()
 
     def row_at(self, x: float, y: float) -> int | None:

@@ -53,6 +53,11 @@ class Curve(pg.PlotCurveItem):
         self.setSegmentedLineMode("on" if plain else "off")
         self.setData(x[kept], y[kept], pen=stroke, antialias=True, connect="finite")
 
+    def show_lines(self, x: Array, ys: Array, stroke: QPen) -> None:
+        """One line for each row of `ys`."""
+        gaps = np.column_stack([ys, np.full(len(ys), np.nan)]).ravel()
+        self.setData(np.tile([*x, x[-1]], len(ys)), gaps, pen=stroke, connect="finite")
+
 
 def extremes(values: Array, limit: int) -> Array:
     """About `limit` indices: both ends, and the lowest and highest value of each stretch."""

@@ -183,3 +183,11 @@ def padded(values: Array, margin: float = 0.06) -> Range:
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
     room = (high - low) * margin or max(abs(high) * 0.05, 0.5)
     return low - room, high + room
+
+
+def steady(values: Array, before: Range | None) -> Range:
+    """The earlier range for as long as it suits the values, since axes are slow to draw."""
+    low, high = padded(values, 0.02)
+    if before and before[0] <= low and high <= before[1] and high - low > 0.6 * np.ptp(before):
+        return before
+    return padded(values, 0.1)

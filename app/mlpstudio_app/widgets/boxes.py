@@ -61,17 +61,23 @@ def scrolling(content: QWidget) -> QScrollArea:
 def splitter(name: str, vertical: bool, *parts: tuple[QWidget, int]) -> QSplitter:
     """Its sizes are remembered under `name`."""
     result = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
-    result.setObjectName(name)
     result.setHandleWidth(8)
     result.setChildrenCollapsible(False)
     for widget, _ in parts:
         result.addWidget(widget)
-    result.setSizes([100 * share for _, share in parts])
-    key = f"splitters/{name}"
-    if isinstance(state := QSettings().value(key), QByteArray):
-        result.restoreState(state)
-    result.splitterMoved.connect(lambda: QSettings().setValue(key, result.saveState()))
+    share_out(result, name, *(share for _, share in parts))
+    result.splitterMoved.connect(
+        lambda: QSettings().setValue(f"splitters/{result.objectName()}", result.saveState())
+    )
     return result
+
+
+def share_out(parts: QSplitter, name: str, *shares: int) -> None:
+    """The sizes that the user last gave it under this name, or else these."""
+    parts.setObjectName(name)
+    parts.setSizes([100 * share for share in shares])
+    if isinstance(state := QSettings().value(f"splitters/{name}"), QByteArray):
+        parts.restoreState(state)
 
 
 def zoom_fixed_sizes(root: QWidget) -> None:

@@ -1,5 +1,6 @@
 """The data as each layer sees it, in two dimensions, with the input grid carried along."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -38,16 +39,19 @@ class HiddenSpace:
         with np.errstate(all="ignore"):
             self._inputs = self._space(0, self._features.T)
         self._state = np.empty(0)
-        self._spaces: list[Space] = []
+        self._outputs: list[Array] = []
+        self._spaces = {0: self._inputs}
 
-    def through(self, network: Network) -> list[Space]:
-        """The network's inputs, and then each layer's outputs."""
+    def through(self, network: Network, places: Sequence[int] | None = None) -> list[Space]:
+        """At these `places`, or at all. 0 is the inputs, and 1 the first layer's outputs."""
         if not np.array_equal(network.state, self._state):
-            self._state = network.state.copy()
-            with np.errstate(all="ignore"):
-                layers = enumerate(network.trace(self._features), 1)
-                self._spaces = [self._space(number, one.passed_on) for number, one in layers]
-        return [self._inputs, *self._spaces]
+            self._state, self._spaces = network.state.copy(), {0: self._inputs}
+            self._outputs = [layer.passed_on for layer in network.trace(self._features)]
+        places = range(len(network.shape)) if places is None else places
+        with np.errstate(all="ignore"):
+            for place in set(places) - set(self._spaces):
+                self._spaces[place] = self._space(place, self._outputs[place - 1])
+        return [self._spaces[place] for place in places]
 
     def _space(self, number: int, values: Array) -> Space:
         """`values` has one row per unit, and a column for each row and then each line point."""

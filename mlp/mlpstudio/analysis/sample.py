@@ -58,16 +58,24 @@ class Sample:
         wrong: Array = self.answers(network).argmax(axis=1) != self.y
         return wrong
 
-    def neuron_pictures(self, network: Network) -> list[Array]:
+    def neuron_pictures(
+        self, network: Network, limit: int | None = None, spreads: bool = False
+    ) -> list[Array]:
         """For rows that are pictures: each input's mean ink, and then for each layer how every
-        unit's output varies with each pixel. Shaped as `Grid.neuron_maps`, row 0 at the bottom."""
+        unit's output varies with each pixel, over at most `limit` rows. Shaped as
+        `Grid.neuron_maps`, row 0 at the bottom. With `spreads`, a hidden unit has only the
+        standard deviation of its output."""
         shape = self.model.dataset.schema.image_shape
         assert shape is not None
-        ink = self.x.mean(axis=0)
-        pixels = ((self.x - ink) / (len(self.x) * (self.x.std() or 1))).astype(network.dtype)
+        rows = slice(None, None, -(-len(self.x) // (limit or len(self.x))))
+        x, layers = self.x[rows], network.trace(self.features[rows])
+        ink = x.mean(axis=0)
+        pixels = ((x - ink) / (len(x) * (x.std() or 1))).astype(network.dtype)
         pictures = [(ink / (ink.max() or 1)).reshape(-1, 1, 1)]
-        for signals in network.trace(self.features):
-            with np.errstate(all="ignore"):
-                covariance = signals.passed_on.dot(pixels)
-            pictures.append(covariance.reshape(-1, *shape)[:, ::-1])
+        with np.errstate(all="ignore"):
+            for signals in layers:
+                if spreads and signals is not layers[-1]:
+                    pictures.append(signals.passed_on.std(axis=1).reshape(-1, 1, 1))
+                else:
+                    pictures.append(signals.passed_on.dot(pixels).reshape(-1, *shape)[:, ::-1])
         return pictures

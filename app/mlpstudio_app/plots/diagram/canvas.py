@@ -24,6 +24,7 @@ from mlpstudio_app.plots.diagram.layout import (
     Column,
     Layout,
     Part,
+    Style,
 )
 from mlpstudio_app.plots.diagram.naming import Names
 from mlpstudio_app.theme import font, pen, theme
@@ -39,7 +40,9 @@ class Canvas(QWidget):
     network: Network
     tile_width = 0  # of the neurons in a single file, before zoom; 0 leaves them square
     smallest_tile = SMALLEST_TILE
+    spacing = 2.0
     spare_width = 0  # kept free at the right, before zoom
+    input_width = 0  # of inputs that are drawn as bars, before zoom
     may_be_slim = True  # whether a deep stack becomes strips before it needs scrolling
 
     def __init__(self) -> None:
@@ -59,7 +62,7 @@ class Canvas(QWidget):
         if self.may_be_slim and layers > SHALLOW:
             width = layers * SLIMMEST_PITCH + 180
         self.setMinimumSize(width, self.least_height())
-        self._arrange()
+        self.arrange()
 
     def _roomy_width(self) -> int:
         return len(self.model.network.shape) * (NARROWEST_GAP + 22) + 40 + self.spare_width
@@ -72,25 +75,57 @@ class Canvas(QWidget):
 
     def name_width(self, names: list[str]) -> float:
         widest = max(map(QFontMetrics(font(12)).horizontalAdvance, names))
-        return min(widest, self.width() * 0.19) + 12
+        share = 0.26 if self.input_width and names is not self.names.outputs else 0.19
+        return min(widest, self.width() * share) + 12
 
-    def _arrange(self) -> None:
-        shape, zoom = self.model.network.shape, theme.zoom
+    def shape(self) -> tuple[int, ...]:
+        """How many tiles each column has."""
+        return self.model.network.shape
+
+    def input_names(self, shown: bool = True) -> list[str]:
+        """Of the inputs that are `shown`, or of all that may be."""
+        return self.names.inputs
+
+    def input_heading(self) -> str:
+        return f"{self.shape()[0]:,}" + ", scaled" * self.model.project.data.scale
+
+    def edges_of(self, network: Network) -> Edges:
+        return Edges.of(network)
+
+    def in_network(self, part: Part) -> Part:
+        """What a part of the drawing stands for."""
+        return part
+
+    def part_at(self, point: QPointF) -> Part | None:
+        return self.places.part_at(point, self.edges.parts)
+
+    def arrange(self) -> None:
+        shape, zoom = self.shape(), theme.zoom
         deep = self.may_be_slim and len(self.model.network.layers) > SHALLOW
         slim = deep and self.width() < self._roomy_width() * zoom
         top = headings.room_above(self.model.network, slim)
-        area = QRectF(self.rect()).adjusted(0, top, -self.spare_width * zoom, -8)
-        image = self.model.dataset.schema.image_shape
-        sizes = self.largest_tile(), image, self.tile_width * zoom, self.smallest_tile, slim
-        trial = Layout(shape, area, *sizes).columns
+        area = QRectF(self.rect()).adjusted(0, top, -self.spare_width * zoom, -9 * zoom)
+        style = Style(
+            self.largest_tile(),
+            self.smallest_tile,
+            self.spacing,
+            self.tile_width * zoom,
+            self.input_width * zoom,
+            self.model.dataset.schema.image_shape,
+            slim,
+        )
+        trial = Layout(shape, area, style).columns
+        inputs = self.input_names(shown=False)
         left, right = (
             self.name_width(names) if column.across == 1 else 8
-            for column, names in ((trial[0], self.names.inputs), (trial[-1], self.names.outputs))
+            for column, names in zip((trial[0], trial[-1]), (inputs, self.names.outputs))
         )
-        self.places = Layout(shape, area.adjusted(left, 0, -right, 0), *sizes)
+        self.places = Layout(shape, area.adjusted(left, 0, -right, 0), style)
 
     def show_network(self, network: Network) -> None:
-        self.network, self.edges, self._drawn = network, Edges.of(network), True
+        self.network, self.edges, self._drawn = network, self.edges_of(network), True
+        if self.places.narrow:  # between the strips, edges would only be a blur
+            self.edges = self.edges.only(lambda edge: edge.layer in (0, len(network.layers) - 1))
         self._tell()
         self.update()
 
@@ -111,7 +146,7 @@ class Canvas(QWidget):
                 self.paint_tiles(painter, index, column)
                 if index and not column.slim:
                     marks.paint_biases(painter, column, self.network.layers[index - 1].biases)
-            inputs = f"{self.network.inputs:,}" + ", scaled" * self.model.project.data.scale
+            inputs = self.input_heading()
             headings.paint_headings(painter, self.network, self.places, inputs, seen, self.width())
             self.paint_names(painter)
             self.paint_selection(painter)
@@ -138,7 +173,7 @@ class Canvas(QWidget):
 
     def paint_names(self, painter: QPainter) -> None:
         first, last = self.places.columns[0], self.places.columns[-1]
-        marks.paint_names(painter, first, self.names.inputs, 0)
+        marks.paint_names(painter, first, self.input_names(), 0)
         marks.paint_names(painter, last, self.names.outputs, self.width())
 
     def paint_selection(self, painter: QPainter) -> None:
@@ -166,14 +201,14 @@ class Canvas(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._drawn:
             self._pointer = event.position()
-            self._hover_over(self.places.part_at(self._pointer, self.edges.parts))
+            self._hover_over(self.part_at(self._pointer))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._drawn and event.button() == Qt.MouseButton.LeftButton:
-            part = self.places.part_at(event.position(), self.edges.parts)
+            part = self.part_at(event.position())
             self._hover_over(None)
             if part is not None:
-                self.picked.emit(part)
+                self.picked.emit(self.in_network(part))
 
     def leaveEvent(self, event: QEvent) -> None:
         self._hover_over(None)
@@ -186,4 +221,4 @@ class Canvas(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if hasattr(self, "model"):
-            self._arrange()
+            self.arrange()

@@ -9,12 +9,13 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPen
 
+from mlpstudio.arrays import Array
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram.layout import MAX_TILES, Layout, Part
 from mlpstudio_app.theme import Colours, theme, translucent
 
 ALL_UP_TO = 320  # more weights than this would be a solid wall
-STRONGEST = 130
+STRONGEST = 96
 SHADES = 100
 FAINTEST = 0.5  # opacity: a weight of 0 is still an edge to see and to click
 FULL_WIDTH_AT = 2.5  # so that weights are seen to grow; a larger one resets the scale
@@ -26,9 +27,14 @@ class Edges(NamedTuple):
     total: int
 
     @classmethod
-    def of(cls, network: Network) -> "Edges":
+    def of(cls, network: Network, first: Array | None = None, uses: Array | None = None) -> "Edges":
+        """`first` stands in for the first layer's weights. If only some edges are drawn, its
+        rows count in proportion to their `uses`, and each keeps at least one."""
         total = sum(layer.weights.size for layer in network.layers)
         matrices = [layer.weights[:MAX_TILES, :MAX_TILES] for layer in network.layers]
+        matrices[0] = matrices[0] if first is None else first
+        if total > ALL_UP_TO and first is not None and uses is not None:
+            matrices[0] = first * (uses / (np.abs(first).max(axis=1) + 1e-30))[:, None]
         largest = [float(np.abs(matrix).max()) for matrix in matrices]
         parts: list[Part] = []
         shares = []
@@ -39,6 +45,8 @@ class Edges(NamedTuple):
                 count = min(max(STRONGEST // len(matrices), 4), matrix.size)
                 chosen = np.argpartition(np.abs(weights), -count)[-count:]
                 scale = 1.5 * largest[layer] or 1
+                if layer == 0 and uses is not None:
+                    chosen, scale = _strongest_of_each(matrix, uses * count), largest[0] or 1
             parts += [_edge(layer, at, matrix.shape[1]) for at in chosen.tolist()]
             shares.append(weights[chosen] / scale)
         strengths = np.nan_to_num(np.concatenate(shares))
@@ -47,15 +55,22 @@ class Edges(NamedTuple):
 
     def only(self, wanted: Callable[[Part], bool]) -> "Edges":
         kept = [at for at, part in enumerate(self.parts) if wanted(part)]
-        return Edges([self.parts[at] for at in kept], [self.strengths[at] for at in kept], 0)
+        strengths = [self.strengths[at] for at in kept]
+        return Edges([self.parts[at] for at in kept], strengths, self.total)
 
     def paint(self, painter: QPainter, layout: Layout, opacity: float = 1.0) -> None:
         widest = round(float(np.interp(len(self.parts), [10, 60, 200], [8, 5.5, 4])), 1)
-        widest = 1.5 if layout.slim else widest
+        widest = 2.5 if layout.slim or self.total > ALL_UP_TO else widest
         pens = _pens(theme.colours, widest * theme.zoom, opacity)
         for part, share in zip(self.parts, self.strengths):
             shade = math.copysign(math.ceil(min(abs(share), 1) * SHADES), share)
             painter.strokePath(layout.path(part), pens[int(shade)])
+
+
+def _strongest_of_each(matrix: Array, counts: Array) -> Array:
+    """Flat indices of about that many of each row's largest entries."""
+    ranks = np.argsort(np.argsort(-np.abs(matrix), axis=1), axis=1)
+    return np.flatnonzero(ranks < np.maximum(counts.round(), 1)[:, None])
 
 
 @lru_cache(maxsize=4096)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPainterPath, QPen
 
 from mlpstudio.nn.layer import Layer
@@ -42,17 +42,17 @@ def paint_headings(
         else:
             layer = network.layers[index - 1]
             title = "Output" if index == last else f"Layer {index}"
-            lines = [title, *_details(layer)[: 2 + bool(layer.norm)]]
+            lines = [title, *_details(layer)[: 1 + bool(layer.norm)]]
         if column.shown < column.units:
             lines[0] = f"First {column.shown}"
         paint_title(painter, lines, column.middle, room)
     if places.slim:
         _paint_runs(painter, network, places, seen, room)
     for layer, before, column in zip(network.layers, places.columns, places.columns[1:]):
-        if layer.norm:
-            left = column.left - (1 if column.slim else 4 * theme.zoom)
-            painter.setPen(_norm_pen(1.5 if column.slim else 3))
-            painter.drawLine(QPointF(left, column.top), QPointF(left, column.top + column.height))
+        if layer.norm:  # a bar under the layer
+            level = column.top + column.height + 5 * theme.zoom
+            painter.setPen(_norm_pen(3))
+            painter.drawLine(QLineF(column.left + 1, level, column.left + column.width - 1, level))
         if layer.has_skip:
             _paint_skip(painter, before, column)
 

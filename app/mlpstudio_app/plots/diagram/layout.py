@@ -15,7 +15,7 @@ from mlpstudio.arrays import Array
 MAX_TILES = 256  # per layer; a wider one shows its first units
 SMALLEST_TILE = 17  # a layer that would need smaller tiles becomes a block of several columns
 NARROWEST_GAP = 44
-SLIMMEST_PITCH = 13  # from one layer to the next, when a deep stack is drawn as strips
+SLIMMEST_PITCH = 12  # from one layer to the next, when a deep stack is drawn as strips
 
 
 class Part(NamedTuple):
@@ -25,6 +25,16 @@ class Part(NamedTuple):
     layer: int
     unit: int
     source: int = 0  # for a weight: the unit that it comes from
+
+
+class Style(NamedTuple):
+    largest: float  # tile
+    smallest: float
+    spacing: float  # the most from one tile to the next, in tiles
+    tile_width: float  # tiles in a single file are widened to this, as far as there is room
+    bar_width: float  # if not 0, the inputs are bars
+    image: tuple[int, int] | None  # inputs that form one are laid out as one
+    slim: bool  # the hidden layers are strips
 
 
 @dataclass
@@ -44,11 +54,10 @@ class Column:
         return cls(units, 1, pitch, pitch, stretch=width - pitch, slim=True)
 
     @classmethod
-    def fitting(
-        cls, units: int, height: float, largest: float, widest: float, smallest: float
-    ) -> "Column":
-        pitch = min(height / units, largest * 1.5)
-        if pitch >= smallest + 4:
+    def fitting(cls, units: int, height: float, widest: float, style: Style) -> "Column":
+        largest = min(style.largest, widest)
+        pitch = min(height / units, largest * style.spacing)
+        if pitch >= style.smallest + 4:
             gap = max(4, pitch / 6) if pitch >= SMALLEST_TILE + 4 else 2
             return cls(units, 1, int(min(largest, pitch - gap)), pitch)
         shown = min(units, MAX_TILES)
@@ -99,37 +108,30 @@ class Column:
 
 
 class Layout:
-    def __init__(
-        self,
-        shape: Sequence[int],
-        area: QRectF,
-        largest: float,
-        image: tuple[int, int] | None,
-        tile_width: float = 0,
-        smallest: float = SMALLEST_TILE,
-        slim: bool = False,
-    ) -> None:
-        """The columns span `area`. Inputs that form an `image` are laid out as one. Tiles
-        in a single file are widened to `tile_width`, as far as there is room. With `slim`, the
-        hidden layers are strips."""
-        self.slim = slim
-        widest = 48 if slim else max(area.width() / len(shape) * 0.62, 40)
-        largest = min(largest, widest)
-        self.columns = [
-            Column.fitting(units, area.height(), largest, widest, smallest) for units in shape
-        ]
+    def __init__(self, shape: Sequence[int], area: QRectF, style: Style) -> None:
+        """The columns span `area`."""
+        self.slim, image = style.slim, style.image
+        widest = 48 if self.slim else max(area.width() / len(shape) * 0.62, 40)
+        self.columns = [Column.fitting(units, area.height(), widest, style) for units in shape]
         if image and math.prod(image) == shape[0] <= MAX_TILES:
             pitch = int(widest / image[1])
             self.columns[0] = Column(shape[0], image[1], pitch - 1, pitch)
         for column in self.columns:
             if column.across == 1:
-                column.stretch = max(int(min(tile_width, widest)) - column.side, 0)
+                column.stretch = max(int(min(style.tile_width, widest)) - column.side, 0)
+        if bar := style.bar_width:
+            step = min(area.height() / shape[0], bar * style.spacing / 2)
+            side = int(min(step - 4, bar / 2))
+            self.columns[0] = Column(shape[0], 1, side, step, stretch=bar - side)
         margin = 0.0  # more room for the edges at both ends of a stack of strips
-        if slim:
+        if self.slim:
             margin = NARROWEST_GAP / 3
             room = area.width() - self.columns[0].width - self.columns[-1].width - 2 * margin
             width = max(int(0.6 * room / (len(shape) - 1)), 3)
             self.columns[1:-1] = [Column.strip(each, area.height(), width) for each in shape[1:-1]]
+        self.narrow = (
+            self.slim and self.columns[1].width < SMALLEST_TILE
+        )  # too much so for pictures
         taken = sum(column.width for column in self.columns) + 2 * margin
         gap, left = (area.width() - taken) / (len(shape) - 1), area.left()
         for index, column in enumerate(self.columns):

@@ -9,31 +9,46 @@ from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram.layout import MAX_TILES
 from mlpstudio_app.plots.shading import diverging, fading
 from mlpstudio_app.theme import theme
+from mlpstudio_app.widgets.text import shortened
 
 # The multiplications that the maps may cost, and their most cells along a side.
 LIVE, FINE = (8e6, 20), (6e7, 64)
+LIVE_ROWS = 300  # of pictures
+CURVE_POINTS = 48
 
 
 class NeuronMaps:
     def __init__(self, sample: Sample, view: Slice) -> None:
         self._sample, self._view, self._model = sample, view, sample.model
         self.of_pictures = self._model.dataset.schema.image_shape is not None
+        self.of_curves = view.up is None and self._model.dataset.schema.inputs[0].kind != "category"
         self._grids: dict[bool, Grid] = {}
 
-    def values(self, network: Network, fine: bool) -> list[Array]:
-        """For the inputs and then each layer: (units, rows, columns)."""
+    def values(self, network: Network, fine: bool, spreads: bool = False) -> list[Array]:
+        """For the inputs and then each layer: (units, rows, columns). With `spreads`, a hidden
+        unit has just one value: how much its output varies."""
         if self.of_pictures:
-            return self._sample.neuron_pictures(network)
+            return self._sample.neuron_pictures(network, None if fine else LIVE_ROWS, spreads)
         if fine not in self._grids:
             budget, finest = FINE if fine else LIVE
             crowded = sum(network.shape) > 80
             side = affordable_side(self._model, budget, finest // 2 + 2 if crowded else finest)
-            self._grids[fine] = Grid(self._model, self._view, side, side)
-        return self._grids[fine].neuron_maps(network)
+            columns = CURVE_POINTS if self.of_curves else side
+            self._grids[fine] = Grid(self._model, self._view, columns, side)
+        maps = self._grids[fine].neuron_maps(network)
+        if spreads:
+            with np.errstate(all="ignore"):
+                maps[1:-1] = [each.std(axis=(1, 2), keepdims=True) for each in maps[1:-1]]
+        return maps
 
-    def pixels(self, values: list[Array]) -> list[Array]:
+    def pixels(self, values: list[Array], spreads: bool = False) -> list[Array]:
         with np.errstate(all="ignore"):
-            pixels = [self._shaded(maps[:MAX_TILES], at) for at, maps in enumerate(values)]
+            pixels = [
+                _by_spread(maps[:MAX_TILES])
+                if spreads and 0 < at < len(values) - 1
+                else self._shaded(maps[:MAX_TILES], at)
+                for at, maps in enumerate(values)
+            ]
         if self._model.dataset.classifies and not self.of_pictures:
             pixels[-1] = self._class_shades(values[-1][:MAX_TILES])
         return pixels
@@ -56,4 +71,9 @@ class NeuronMaps:
             return "tiles: the strokes that excite each neuron"
         names = self._model.dataset.schema.input_names
         axes = [names[at] for at in (self._view.across, self._view.up) if at is not None]
-        return f"tiles: output over {' and '.join(axes)}"
+        return f"tiles: output over {' and '.join(shortened(axis, 20) for axis in axes)}"
+
+
+def _by_spread(spreads: Array) -> Array:
+    """Grey at 0 and half as strong at 0.25, so that both a dying and a growing signal show."""
+    return fading(spreads / (spreads + 0.25), theme.colours.line, theme.colours.accent)

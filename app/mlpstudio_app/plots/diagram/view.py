@@ -1,7 +1,7 @@
 """The diagram in which each neuron shows what it computes."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPixmap
 
 from mlpstudio.analysis.sample import Sample
@@ -9,12 +9,15 @@ from mlpstudio.analysis.surface import Slice
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram import headings
 from mlpstudio_app.plots.diagram.canvas import Canvas
-from mlpstudio_app.plots.diagram.layout import Column, Part
+from mlpstudio_app.plots.diagram.curves import paint_curves
+from mlpstudio_app.plots.diagram.layout import MAX_TILES, Column, Part
 from mlpstudio_app.plots.diagram.maps import NeuronMaps
+from mlpstudio_app.plots.diagram.naming import parameter_index
+from mlpstudio_app.plots.diagram.weight_labels import MAX_WEIGHTS, WeightLabels
 from mlpstudio_app.plots.items import Marker
 from mlpstudio_app.plots.legend import Entry
 from mlpstudio_app.plots.shading import to_image
-from mlpstudio_app.theme import pen, theme
+from mlpstudio_app.theme import blank_pixmap, pen, smooth_painter, theme, zoomed
 from mlpstudio_app.widgets.text import number
 
 ENLARGED = 160
@@ -22,6 +25,8 @@ ENLARGED = 160
 
 class Diagram(Canvas):
     _images: list[QImage]
+    _weights_wanted = False
+    labels: WeightLabels | None = None
 
     def prepare(self, sample: Sample, view: Slice) -> None:
         """Follow this with `draw`."""
@@ -29,13 +34,39 @@ class Diagram(Canvas):
         self.lay_out(sample.model)
 
     def least_height(self) -> int:
-        return 200
+        return 170
+
+    def largest_tile(self) -> float:
+        """A few neurons may be larger, but printed weights need the room between them."""
+        if self._prints:
+            return 34 * theme.zoom
+        few = min(self.height() / 5.5, self.width() / (2.2 * len(self.shape())), 84)
+        return max(super().largest_tile(), few)
+
+    def arrange(self) -> None:
+        self._prints = self._weights_wanted and self.can_print_weights
+        self.spacing, self.labels = 6 if self._prints else Canvas.spacing, None
+        super().arrange()
+        if self._drawn:  # what the tiles hold depends on their size
+            self.draw(self.network, self._fine)
 
     def draw(self, network: Network, fine: bool = False) -> None:
-        self.pixels = self.maps.pixels(self.maps.values(network, fine))
+        self._fine, narrow = fine, self.places.narrow
+        self._values = self.maps.values(network, fine, spreads=narrow)
         # One image per column, with the tiles one above the other and unit 0 on top.
-        self._images = [to_image(np.concatenate(each[::-1])) for each in self.pixels]
+        pixels = self.maps.pixels(self._values, spreads=narrow)
+        self._images = [to_image(np.concatenate(each[::-1])) for each in pixels]
         self.show_network(network)
+
+    @property
+    def can_print_weights(self) -> bool:
+        network = self.model.network
+        few = sum(layer.weights.size for layer in network.layers) <= MAX_WEIGHTS
+        return few and self.shape() == network.shape
+
+    def print_weights(self, wanted: bool) -> None:
+        self._weights_wanted = wanted
+        self.arrange()
 
     def key(self) -> list[Entry]:
         colours, shown = theme.colours, len(self.edges.parts)
@@ -44,40 +75,62 @@ class Diagram(Canvas):
             Entry("negative", pen(colours.negative, 3)),
             Entry("bias", Marker.of(colours.muted)),
             *headings.key(self.network),
-            Entry(self.maps.caption()),
         ]
+        if self.places.narrow:
+            return [*entries, Entry("neuron: steady to varied", [colours.line, colours.accent])]
         some = Entry(f"edges: the strongest {shown} of {self.edges.total:,}")
-        return entries + [some] * (shown < self.edges.total)
+        return [*entries, Entry(self.maps.caption()), *[some] * (shown < self.edges.total)]
 
     def paint_tiles(self, painter: QPainter, index: int, column: Column) -> None:
-        image, (rows, columns) = self._images[index], self.pixels[index].shape[1:]
-        single = column.across == 1 and not column.slim
+        image, single = self._images[index], column.across == 1 and not column.slim
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, single)
-        if column.slim:
+        if self.maps.of_curves and not (column.slim and self.places.narrow):
+            curves = self._values[index][:MAX_TILES, 0]
+            paint_curves(painter, column.tiles, curves, self._first_ink(index, 0))
+        elif column.slim:
             _paint_strip(painter, column, image)
-            return
-        for unit, tile in enumerate(column.tiles):
-            # A copy, because Qt's SVG writer ignores which part of an image is asked for.
-            painter.drawImage(tile, image.copy(0, unit * rows, columns, rows))
-        if column.across == 1:
+        else:
+            rows = image.height() // column.shown
+            for unit, tile in enumerate(column.tiles):
+                # A copy, because Qt's SVG writer ignores which part of an image is asked for.
+                painter.drawImage(tile, image.copy(0, unit * rows, image.width(), rows))
+        if single:
             painter.setPen(pen(theme.colours.faint, 1.5))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             for tile in column.tiles:
                 painter.drawRoundedRect(tile.adjusted(-0.5, -0.5, 0.5, 0.5), 3, 3)
 
+    def _first_ink(self, index: int, unit: int) -> int | None:
+        """Only the neurons that the output adds up have colours of their own."""
+        return unit if index and index == len(self.network.layers) - 1 else None
+
+    def paint_selection(self, painter: QPainter) -> None:
+        super().paint_selection(painter)
+        if self._prints:
+            self.labels = self.labels or WeightLabels(self.places, self.edges.parts)
+            parts = map(self.in_network, self.labels.centres)
+            indices = [parameter_index(self.network, part) for part in parts]
+            self.labels.paint(painter, self.network.parameters[indices].tolist())
+
+    def part_at(self, point: QPointF) -> Part | None:
+        return (self.labels and self.labels.part_at(point)) or super().part_at(point)
+
     def facts(self, part: Part) -> tuple[list[str], QPixmap | None]:
-        lines = self.names.facts(part, self.network)
+        lines = self.names.facts(self.in_network(part), self.network)
         if part.kind != "neuron":
             return lines, None
-        values = self.maps.values(self.network, fine=True)
+        values, side = self.maps.values(self.network, self._fine), zoomed(ENLARGED)
         own = values[part.layer + 1][part.unit]
         if not self.maps.of_pictures:
-            lines.append(
-                f"output: from {number(float(own.min()), 3)} to {number(float(own.max()), 3)}"
-            )
+            low, high = (number(float(end), 3) for end in (own.min(), own.max()))
+            lines.append(f"output: from {low} to {high}")
+        if self.maps.of_curves:
+            picture, ink = blank_pixmap(side, side), self._first_ink(part.layer + 1, part.unit)
+            with smooth_painter(picture) as painter:
+                paint_curves(painter, [QRectF(0, 0, side, side)], own, ink)
+            return lines, picture
         image = to_image(self.maps.pixels(values)[part.layer + 1][part.unit])
         smoothly = Qt.TransformationMode(not self.maps.of_pictures)
-        side = round(ENLARGED * theme.zoom)
         enlarged = image.scaled(side, side, Qt.AspectRatioMode.IgnoreAspectRatio, smoothly)
         return lines, QPixmap.fromImage(enlarged)
 
@@ -89,6 +142,6 @@ def _paint_strip(painter: QPainter, column: Column, image: QImage) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     if column.pitch >= 6:
         levels = (column.top + unit * column.pitch for unit in range(1, column.shown))
-        painter.setPen(pen(theme.colours.card))
+        painter.setPen(pen(theme.colours.card, 1 / theme.zoom))
         painter.drawLines([QLineF(place.left(), y, place.right(), y) for y in levels])
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)

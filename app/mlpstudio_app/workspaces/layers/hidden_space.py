@@ -4,14 +4,13 @@ import numpy as np
 
 from mlpstudio.analysis.hidden_space import HiddenSpace, Space
 from mlpstudio.analysis.sample import Sample
-from mlpstudio.arrays import Array
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.answers import row_lines
 from mlpstudio_app.plots.diagram.naming import Names
 from mlpstudio_app.plots.items import Curve, Dots, dot_size
 from mlpstudio_app.plots.legend import Entry, Legend
-from mlpstudio_app.plots.plot import Plot, Range, padded
+from mlpstudio_app.plots.plot import Plot, steady
 from mlpstudio_app.plots.target_colours import TargetColours
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
@@ -21,14 +20,6 @@ from mlpstudio_app.widgets.controls import Choice, Option
 from mlpstudio_app.widgets.text import ElidedLabel, describe, number
 from mlpstudio_app.workspace import Workspace
 from mlpstudio_app.workspaces.layers.naming import layer_details
-
-
-def steady(values: Array, before: Range | None) -> Range:
-    """The earlier range for as long as it suits the values, since axes are slow to draw."""
-    low, high = padded(values, 0.02)
-    if before and before[0] <= low and high <= before[1] and high - low > 0.6 * np.ptp(before):
-        return before
-    return padded(values, 0.1)
 
 
 class SpacePlot(Plot):
@@ -94,9 +85,9 @@ class SpaceCard(Card):
         grid = Entry("input grid", pen(theme.colours.faint))
         self._key.show_entries([*colours.key(len(sample.rows)), grid])
 
-    def draw(self, spaces: list[Space], network: Network) -> None:
+    def draw(self, space: Space, network: Network) -> None:
         place = self.place.value
-        space, units = spaces[place], network.shape[place]
+        units = network.shape[place]
         if space.projected:
             axes = ["first direction", "second direction"]
             note = f"{units:,} dimensions as two, with {space.explained:.0%} of the variance"
@@ -129,6 +120,6 @@ class HiddenSpacePage(Workspace):
             card.prepare(self.spaces.sample, place)
 
     def draw(self, frame: Frame) -> None:
-        spaces = self.spaces.through(frame.network)
-        for card in self.cards:
-            card.draw(spaces, frame.network)
+        spaces = self.spaces.through(frame.network, [card.place.value for card in self.cards])
+        for card, space in zip(self.cards, spaces):
+            card.draw(space, frame.network)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGridLayout
 
 from mlpstudio.analysis.layer_statistics import LayerCurves, LayerFigures, LayerStatistics
@@ -15,6 +16,7 @@ from mlpstudio.model import Model
 from mlpstudio_app.plots.items import Curve, Dots, Marker
 from mlpstudio_app.plots.legend import Entry, Legend
 from mlpstudio_app.plots.plot import Plot, Range
+from mlpstudio_app.plots.shading import fading
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.theme import pen, theme
@@ -25,7 +27,8 @@ from mlpstudio_app.workspaces.layers.naming import layer_titles
 
 MEASURING_SECONDS = 0.008  # at a time
 REST_SECONDS = 0.2  # between two measurings while it trains
-SMALLEST = 1e-12
+SMALLEST = 1e-30
+MAX_NAMED = 8  # layers with a colour of their own
 
 
 class Measure(NamedTuple):
@@ -53,8 +56,8 @@ MEASURES = (
     ),
     Measure(
         "Spread of activations",
-        "standard deviation",
-        "Near zero, a layer passes almost nothing on.",
+        "each unit, over the rows",
+        "Near zero, a layer gives every row the same outputs.",
         lambda figures: figures.activation_spread,
     ),
     Measure(
@@ -70,7 +73,13 @@ MEASURES = (
 def layer_ink(layer: int, count: int) -> str:
     """Orange and blue mean − and +, so layers take the other colours."""
     inks = theme.colours.classes[2:]
-    return theme.colours.accent if layer == count - 1 else inks[layer % len(inks)]
+    if layer == count - 1:
+        return theme.colours.accent
+    if count <= MAX_NAMED:
+        return inks[layer]
+    # Too many to tell apart, so the colour says how deep a layer lies.
+    depth = np.array([layer / (count - 2)])
+    return QColor.fromRgb(int(fading(depth, inks[0], inks[1])[0])).name()
 
 
 class MeasurePlot(Plot):
@@ -127,7 +136,8 @@ class MeasurePlot(Plot):
     def facts_at(self, x: float, y: float) -> list[str]:
         at = int(np.abs(self.epochs - x).argmin())
         lines = [f"Epoch {self.epochs[at]:,}"]
-        for title, value in zip(self._titles, self.values[at].tolist()):
+        nearest = np.sort(np.argsort(np.abs(self._heights[at] - y))[:MAX_NAMED]).tolist()
+        for title, value in ((self._titles[each], self.values[at, each]) for each in nearest):
             lines.append(f"{title}: {f'{value:.0%}' if self.measure.share else number(value, 3)}")
         return lines
 
@@ -158,6 +168,8 @@ class OverTimePage(Workspace):
         for plot in self.plots:
             plot.prepare(titles)
         key = [Entry(title, pen(layer_ink(at, len(titles)), 2)) for at, title in enumerate(titles)]
+        if len(titles) > MAX_NAMED:
+            key[:-1] = [Entry(f"Layers 1 to {len(titles) - 1}", list(theme.colours.classes[2:4]))]
         if statistics.rows < statistics.total_rows:
             key.append(Entry(f"on {statistics.rows:,} of {statistics.total_rows:,} training rows"))
         self._key.show_entries(key)

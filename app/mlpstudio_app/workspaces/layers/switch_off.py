@@ -76,7 +76,7 @@ class SwitchOffPage(Workspace):
     def prepare(self, model: Model) -> None:
         sample, view = Sample(model, affordable_rows(model)), Slice.usual(model)
         schema, shape = model.dataset.schema, model.network.shape
-        kind = views_for(schema)[0].value
+        kind = views_for(model)[0].value
         self.plot, self._title = self._stack.turn_to(kind), view_title(kind, schema)
         self.plot.prepare(sample, view)
         self._key.show_entries(self.plot.key())

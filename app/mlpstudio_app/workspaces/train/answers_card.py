@@ -1,18 +1,26 @@
 """What the network answers, in whichever view suits the data."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 
+from mlpstudio.analysis.input_use import InputUse
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.analysis.surface import Slice
 from mlpstudio.data.dataset import Schema
 from mlpstudio.nn.network import Network
-from mlpstudio_app.plots.answer_views import AnswerViews, View, view_title, views_for
+from mlpstudio_app.plots.answer_views import (
+    AnswerViews,
+    ConfusionAnswers,
+    View,
+    view_title,
+    views_for,
+)
 from mlpstudio_app.plots.boundary import BoundaryPlot
 from mlpstudio_app.plots.legend import Legend
+from mlpstudio_app.plots.neuron_sum import NeuronSumPlot
 from mlpstudio_app.state.document import Document
-from mlpstudio_app.widgets.boxes import Card
-from mlpstudio_app.widgets.controls import Button, Chips, Choice, Option
-from mlpstudio_app.widgets.text import describe
+from mlpstudio_app.widgets.boxes import Card, holding, row
+from mlpstudio_app.widgets.controls import Button, Chips, Choice, Option, Slider
+from mlpstudio_app.widgets.text import describe, label
 from mlpstudio_app.workspaces.train.paint_tools import PaintTools, paintable
 from mlpstudio_app.workspaces.train.slice_controls import SliceControls
 
@@ -29,11 +37,15 @@ class AnswersCard(Card):
         self.paint_tools = PaintTools(document)
         self.chips, self.target, self.slicer = Chips(), Choice(), SliceControls()
         describe(self.target, "Target", "Which of the targets to show.")
+        self.adding, self._added = Slider(1), label(look="muted")
+        describe(self.adding, "Neurons added", "Add the neurons' curves up one at a time.")
+        self._adding_row = holding(row(self._added, (self.adding, 1)))
         self._stack, self._key = AnswerViews(), Legend()
         self._schema: Schema | None = None
         for control in self.target, self.chips, self.paint:
             self.header.addWidget(control)
         self.body.addWidget(self.slicer)
+        self.body.addWidget(self._adding_row)
         self.body.addWidget(self.paint_tools)
         self.body.addWidget(self._stack, 1)
         self.body.addWidget(self._key)
@@ -41,6 +53,7 @@ class AnswersCard(Card):
         self.chips.chosen.connect(self._choose)
         self.target.activated.connect(self._choose)
         self.slicer.changed.connect(self._slice)
+        self.adding.valueChanged.connect(self._add_up)
 
     def prepare(self, sample: Sample) -> None:
         """The user's choice of view lasts as long as the columns do."""
@@ -50,9 +63,10 @@ class AnswersCard(Card):
             self.paint.setChecked(painted and schema.inputs == self._schema.inputs)
         if schema != self._schema:
             self._schema, self.view = schema, Slice.usual(sample.model)
-            self.chips.offer(views_for(schema))
+            self._follows_use = len(schema.inputs) > 2 and not schema.image_shape
             self.target.offer(Option(at, name) for at, name in enumerate(schema.targets))
             self.target.setVisible(len(schema.targets) > 1)
+        self.chips.offer(views_for(sample.model))
         self._arrange()
 
     def _arrange(self) -> None:
@@ -66,6 +80,31 @@ class AnswersCard(Card):
         if sliced:
             self.slicer.show_slice(self.sample.model, self.view)
         self.title.setText(view_title(kind, dataset.schema))
+        self._adding_row.setVisible(isinstance(self.plot, NeuronSumPlot))
+        if (units := self.sample.model.network.shape[-2]) != self.adding.maximum():
+            with QSignalBlocker(self.adding):
+                self.adding.setMaximum(units)
+                self.adding.setValue(units)
+        self._count_added()
+
+    def _count_added(self) -> None:
+        count, units = self.adding.value(), self.adding.maximum()
+        self._added.setText(f"Add up {count} of {units} neurons")
+        if isinstance(self.plot, NeuronSumPlot):
+            self.plot.count = count
+
+    def _add_up(self) -> None:
+        self._count_added()
+        self.view_changed.emit()
+
+    def turn_to_leading_inputs(self, network: Network) -> bool:
+        """Unless the user has chosen the slice's axes. Returns whether they have changed."""
+        if not self._follows_use:
+            return False
+        before, self.view = self.view, InputUse(self.sample).leading_slice(network, self.view)
+        if self.view != before:
+            self._arrange()
+        return self.view != before
 
     def _allow_painting(self) -> None:
         model, plot = self.sample.model, self.plot
@@ -78,6 +117,8 @@ class AnswersCard(Card):
 
     def draw(self, network: Network, fine: bool = False) -> None:
         self.plot.draw(network, fine)
+        if isinstance(self.plot, ConfusionAnswers):  # it says how many rows it has counted
+            self._key.show_entries(self.plot.key())
 
     def _choose(self) -> None:
         self._arrange()
@@ -85,7 +126,7 @@ class AnswersCard(Card):
 
     def _slice(self, view: Slice) -> None:
         same_axes = (view.across, view.up) == (self.view.across, self.view.up)
-        self.view = view
+        self.view, self._follows_use = view, False
         if same_axes and isinstance(self.plot, BoundaryPlot):
             self.plot.hold(view)
         else:

@@ -1,39 +1,35 @@
 """Lays out the three cards, and hands each frame to them."""
 
-from PySide6.QtCore import QPoint
-from PySide6.QtGui import QCursor
-
 from mlpstudio.analysis.sample import Sample, affordable_rows
 from mlpstudio.model import Model
-from mlpstudio_app.plots.diagram.layout import Part
-from mlpstudio_app.plots.diagram.view import Diagram
-from mlpstudio_app.plots.legend import Legend
+from mlpstudio_app.plots.diagram.weight_labels import MAX_WEIGHTS
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
-from mlpstudio_app.widgets.boxes import Card, column, scrolling, splitter
-from mlpstudio_app.widgets.text import label
+from mlpstudio_app.widgets.boxes import column, share_out, splitter
 from mlpstudio_app.workspace import Selectors, Workspace
 from mlpstudio_app.workspaces.train.answers_card import AnswersCard
 from mlpstudio_app.workspaces.train.loss_card import LossCard
-from mlpstudio_app.workspaces.train.weight_editor import WeightEditor
+from mlpstudio_app.workspaces.train.network_card import NetworkCard
+
+SMALL_WIDTH, SMALL_DEPTH = 8, 4  # the most units in a layer, and layers, of a small network
+NETWORK_SHARES = {"train": 55, "train.small": 44, "train.weights": 66}  # of the width
 
 
 class TrainTab(Workspace):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.diagram, self._diagram_key = Diagram(), Legend()
-        self.answers, self.loss = AnswersCard(document), LossCard(document)
-        network = Card("Network")
-        network.header.addWidget(label("Hover to read, click to edit", "small"))
-        network.body.addWidget(scrolling(self.diagram), 1)
-        network.body.addWidget(self._diagram_key)
-        plots = splitter("train.plots", True, (self.answers, 61), (self.loss, 39))
-        self.setLayout(column(splitter("train", False, (network, 57), (plots, 43)), margin=8))
-        self.diagram.picked.connect(self._edit)
+        self.network, self.answers = NetworkCard(document), AnswersCard(document)
+        self.diagram, self.loss = self.network.diagram, LossCard(document)
+        self._left = splitter("train.network", True, (self.network, 1))
+        self._right = splitter("train.plots", True, (self.answers, 62), (self.loss, 38))
+        self._halves = splitter("train", False, (self._left, 55), (self._right, 45))
+        self.setLayout(column(self._halves, margin=8))
+        self.network.weights.toggled.connect(lambda: self._share_space(self.frame.model))
         self.answers.view_changed.connect(self._follow_view)
         self.loss.changed.connect(self.redraw)
 
     def selectors(self) -> Selectors:
+        yield "weights", self.network.weights
         yield "answers", self.answers.chips
         yield "paint", self.answers.paint
         yield "tool", self.answers.paint_tools.tool
@@ -41,27 +37,37 @@ class TrainTab(Workspace):
         yield "log", self.loss.log
 
     def prepare(self, model: Model) -> None:
+        self._share_space(model)
         self.answers.prepare(Sample(model, affordable_rows(model)))
-        self.diagram.prepare(self.answers.sample, self.answers.view)
+        self.network.prepare(self.answers.sample, self.answers.view)
         self.loss.prepare(model)
 
+    def _share_space(self, model: Model) -> None:
+        """A small network shares its side with the loss, and leaves the rest to the answers."""
+        network = model.network
+        weights = sum(layer.weights.size for layer in network.layers)
+        small = max(network.shape) <= SMALL_WIDTH and len(network.layers) <= SMALL_DEPTH
+        name = "train.small" if small else "train"
+        if self.network.weights.isChecked() and MAX_WEIGHTS / 6 < weights <= MAX_WEIGHTS:
+            name = "train.weights"
+        if name == self._halves.objectName() or self.loss.filling:
+            return
+        share_out(self._halves, name, NETWORK_SHARES[name], 100 - NETWORK_SHARES[name])
+        side = self._left if name == "train.small" else self._right
+        side.addWidget(self.loss)
+        share_out(side, side.objectName(), 62, 38)
+
     def draw(self, frame: Frame) -> None:
-        self.diagram.draw(frame.network)
-        self._diagram_key.show_entries(self.diagram.key())
+        self.network.draw(frame.network)
         self.answers.draw(frame.network)
         self.loss.draw(frame)
 
     def settle(self, frame: Frame) -> None:
-        self.diagram.draw(frame.network, fine=True)
+        if frame.epoch > 0 and self.answers.turn_to_leading_inputs(frame.network):
+            self.network.prepare(self.answers.sample, self.answers.view)
+        self.network.draw(frame.network, fine=True)
         self.answers.draw(frame.network, fine=True)
 
     def _follow_view(self) -> None:
-        self.diagram.prepare(self.answers.sample, self.answers.view)
+        self.network.prepare(self.answers.sample, self.answers.view)
         self.redraw()
-
-    def _edit(self, part: Part) -> None:
-        if part.layer >= 0:
-            self.document.player.pause()
-            WeightEditor(self.diagram, self.document, part).open_at(
-                QCursor.pos() + QPoint(-12, 16), leftward=True
-            )
