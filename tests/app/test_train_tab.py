@@ -76,6 +76,7 @@ def test_a_slice_says_so_and_rings_the_real_mistakes(open_window):
     model.train(3)
     app = open_window(model)
     card = app.tab.answers
+    app.choose(card.slicer.up, "petal width (cm)")
     app.choose(card.slicer.across, "sepal width (cm)")
     assert "slice" in card.title.text()
     assert card.plot.across.labelText == "sepal width (cm)"

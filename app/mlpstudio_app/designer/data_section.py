@@ -12,6 +12,7 @@ from mlpstudio_app.designer.form import Section
 from mlpstudio_app.designer.pictures import SIDE, source_thumbnail
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme
+from mlpstudio_app.widgets.boxes import row
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.text import tip
 
@@ -20,6 +21,13 @@ COLUMNS = 6
 
 def _splits(model: Model) -> bool:
     return len(model.dataset) > 4
+
+
+def _is_own(model: Model) -> bool:
+    """A table of the user's own, beside which the thumbnails only take up room."""
+    schema = model.dataset.schema
+    painted = schema.is_plane and not schema.origin.columns
+    return model.project.data.source is None and not painted
 
 
 class DataSection(Section):
@@ -59,18 +67,20 @@ class DataSection(Section):
             self._thumbnails[key] = button
         for place in range(COLUMNS):
             grid.setColumnStretch(place, 1)
-        self.open_table = Button(
-            "Your table…",
-            "Open a spreadsheet or CSV file, or drop one on the window.",
-            "dashed",
-            "table",
-        )
+        about = "Open a spreadsheet or CSV file, or drop one on the window."
+        self.open_table = Button("Your table…", about, "dashed", "table")
         self.open_table.setFixedHeight(SIDE + 5)
         self.open_table.clicked.connect(self.table_wanted)
         line, place = divmod(len(SOURCES), COLUMNS)
         line, place = (line, place) if place <= COLUMNS - 3 else (line + 1, 0)
         grid.addWidget(self.open_table, line, place, 1, COLUMNS - place)
-        self.add(grid, "data.source")
+        self._samples = Button("Sample data", "Show or hide the built-in data sets.", "chip")
+        self._samples.setObjectName("source.samples")
+        self._samples.toggled.connect(self.refresh)
+        self._other_table = Button("Another table…", about, "dashed", "table")
+        self._other_table.clicked.connect(self.table_wanted)
+        self.add(row((self._other_table, 1), self._samples), when=_is_own)
+        self.add(grid, "data.source", lambda model: self._samples.isChecked() or not _is_own(model))
         theme.changed.connect(self._draw_thumbnails)
         QTimer.singleShot(0, self, self._draw_thumbnails)
 
@@ -81,6 +91,7 @@ class DataSection(Section):
     def _choose(self, key: str) -> None:
         if key != self.document.project.data.source:
             self.document.start_new_work(f"Choose {SOURCES[key].title}", lambda: Model(key))
+        self._samples.setChecked(False)
         self.refresh()
 
     def _show_choice(self, model: Model) -> None:

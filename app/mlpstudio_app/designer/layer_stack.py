@@ -32,12 +32,12 @@ class LayerStack(QWidget):
         self._allowed: Collection[str] = DETAILS
         self._unfolded = False
         self.add = Button("Add hidden layer", "Add a layer before the output.", "dashed", "add")
-        self.depth = NumberBox(0, MAX_LAYERS - 1, whole=True)
-        self.depth.setFixedWidth(56)
-        describe(self.depth, "Depth", "The number of hidden layers. More repeat the last one.")
-        self._foot = holding(row((self.add, 1), label("Depth", "muted"), self.depth))
+        self.depth_box = NumberBox(0, MAX_LAYERS - 1, whole=True)
+        self.depth_box.setFixedWidth(56)
+        describe(self.depth_box, "Depth", "The number of hidden layers. More repeat the last one.")
+        self._foot = holding(row((self.add, 1), label("Depth", "muted"), self.depth_box))
         self.add.clicked.connect(lambda: self._edit("Add layer", [*self._runs, self._another(1)]))
-        self.depth.valueChanged.connect(self._set_depth)
+        self.depth_box.valueChanged.connect(self._set_depth)
         self._column = column(self._foot, spacing=GAP)
         self.setLayout(self._column)
 
@@ -57,7 +57,7 @@ class LayerStack(QWidget):
         for card, run in zip(self.cards, self._runs):
             card.show_run(run, start + 1, model.network.layers[start : start + run.repeats])
             start += run.repeats
-        self.depth.show_value(len(designs))
+        self.depth_box.show_value(len(designs))
         self._unfolded = unfolded
         self._show_controls()
 
@@ -65,7 +65,7 @@ class LayerStack(QWidget):
         """Each control with the field of LayerDesign that it sets, or "layers" for their number."""
         for card in self.cards:
             yield from card.controls
-        yield from (("layers", self.add), ("layers", self.depth))
+        yield from (("layers", self.add), ("layers", self.depth_box))
 
     def restrict(self, shown: Collection[str] | None) -> None:
         """Hide all controls but these, named as by `controls`. Units and activation always stay."""
@@ -80,7 +80,7 @@ class LayerStack(QWidget):
             offered = DETAILS if self._unfolded or repeats > 1 else in_force
             card.show_details(offered.intersection(self._allowed) | in_force)
             lone = len(self.cards) == 1 and "layers" in self._allowed  # Repeat says it all
-            card.number.setVisible(self.depth.value() > COUNTABLE and not lone)
+            card.number.setVisible(self.depth_box.value() > COUNTABLE and not lone)
             for button in card.grip, card.duplicate, card.remove:
                 button.setVisible("layers" in self._allowed)
 

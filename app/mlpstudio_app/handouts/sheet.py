@@ -15,7 +15,7 @@ from mlpstudio.arrays import Array
 from mlpstudio.model import Model
 from mlpstudio.scores import metric_title, score_text
 from mlpstudio_app.handouts.pictures import CONTROLS
-from mlpstudio_app.plots.diagram.view import Diagram
+from mlpstudio_app.plots.diagram.by_column import ColumnDiagram
 from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.plots.loss import LossPlot
 from mlpstudio_app.plots.plot import Plot
@@ -38,7 +38,7 @@ class RunSheet(QWidget):
         self.network, self.answers, self.loss = Card("Network"), AnswersCard(document), Card()
         for card in self.network, self.answers, self.loss:
             card.setParent(self)
-        self._diagram, self._key, self._standing = Diagram(), Legend(), label(look="title")
+        self._diagram, self._key, self._standing = ColumnDiagram(), Legend(), label(look="title")
         self.network.header.addWidget(self._standing)
         self.curves, self._curves_key = LossPlot(), Legend()
         self.network.body.addWidget(self._diagram, 1)

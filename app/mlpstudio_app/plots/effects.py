@@ -67,7 +67,8 @@ class EffectPlot(Plot):
 class EffectsView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.plots, grid = [EffectPlot() for _ in range(SHOWN)], QGridLayout(self, spacing=0)
+        self.plots, grid = [EffectPlot() for _ in range(SHOWN)], QGridLayout(self)
+        grid.setSpacing(0)
         grid.setContentsMargins(0, 0, 0, 0)
         for at, plot in enumerate(self.plots):
             grid.addWidget(plot, *divmod(at, 2))

@@ -1,4 +1,4 @@
-"""One line that names what is going wrong, with the evidence and a fix."""
+"""The line that names what is going wrong, with the evidence and a fix."""
 
 import time
 from functools import partial
@@ -12,7 +12,7 @@ from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Popup, column, row
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.messages import attempt
-from mlpstudio_app.widgets.text import ElidedLabel, label, tip
+from mlpstudio_app.widgets.text import label, tip
 
 if TYPE_CHECKING:
     from mlpstudio.analysis.diagnosis import Finding
@@ -35,7 +35,7 @@ class DiagnosisLine(QWidget):
         self._judged: object = None
         self._next_look = 0.0
         self.title = Button("Diagnosis", "Read the whole diagnosis.", "link")
-        self.evidence = ElidedLabel("muted")
+        self.evidence = label(look="muted", wrap=True)
         self.fix = Button("Fix", "Make this change; Undo takes it back.", "link")
         self.setLayout(row(self.title, (self.evidence, 1), self.fix))
         self.title.clicked.connect(self._explain)
@@ -104,7 +104,6 @@ class DiagnosisLine(QWidget):
         self.title.setVisible(bool(findings))
         self.fix.setVisible(bool(findings) and self._fixes)
         self.evidence.setText(findings[0].evidence if findings else self._hint)
-        self.evidence.setToolTip(tip(self.evidence.text()) if self.evidence.text() else "")
         if findings:
             first, more = findings[0], len(findings) - 1
             self.title.setText(first.title + f" (+{more})" * (more > 0))

@@ -78,7 +78,7 @@ class Transport(QFrame):
         self.others = Button("Other runs", "Return to a run that was left behind.", "link")
         self.summary = Button("Summary", "See the first and present weights side by side.", "link")
         self.epoch, self.loss, self.score = Figure(76), Figure(92), Figure(118)
-        # This line is always there, so that a diagnosis moves nothing when it appears.
+        # This line is always there, and grows only for a diagnosis that needs a second.
         self._links = row((self.diagnosis, 1), self.train_here, self.others, self.summary)
         self._line = holding(self._links)
         self._words = holding(row((self.status, 1), self.best, self.end, spacing=0))
@@ -153,7 +153,7 @@ class Transport(QFrame):
         """In a narrow bar it moves up a line, which leaves the timeline long enough to drag."""
         roomy = self.width() >= zoomed(ROOMY_WIDTH)
         home, other = (self._buttons, self._links) if roomy else (self._links, self._buttons)
-        self._line.setFixedHeight(zoomed(23 if roomy else 27))
+        self._line.setMinimumHeight(zoomed(23 if roomy else 27))
         if home.indexOf(self.speed) < 0:
             other.removeWidget(self.speed)
             home.addWidget(self.speed)

@@ -55,4 +55,7 @@ class Effects:
         if len(distinct) <= POINTS:
             return distinct
         low, high = np.quantile(seen, [0.02, 0.98]).tolist()
-        return np.linspace(*((low, high) if low < high else distinct[[0, -1]]), POINTS)
+        if low == high:  # nearly all rows have one value
+            low, high = distinct[0], distinct[-1]
+        values: Array = np.linspace(low, high, POINTS)
+        return values

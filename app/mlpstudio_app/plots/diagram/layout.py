@@ -129,9 +129,7 @@ class Layout:
             room = area.width() - self.columns[0].width - self.columns[-1].width - 2 * margin
             width = max(int(0.6 * room / (len(shape) - 1)), 3)
             self.columns[1:-1] = [Column.strip(each, area.height(), width) for each in shape[1:-1]]
-        self.narrow = (
-            self.slim and self.columns[1].width < SMALLEST_TILE
-        )  # too much so for pictures
+        self.narrow = self.slim and self.columns[1].width < SMALLEST_TILE  # for pictures
         taken = sum(column.width for column in self.columns) + 2 * margin
         gap, left = (area.width() - taken) / (len(shape) - 1), area.left()
         for index, column in enumerate(self.columns):

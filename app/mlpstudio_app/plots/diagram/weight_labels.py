@@ -12,7 +12,7 @@ from mlpstudio_app.widgets.typesetting.figures import figure
 
 MAX_WEIGHTS = 64
 # Where along its edge a label may go, the best first.
-SHARES = np.array(sorted(np.linspace(0.1, 0.9, 33), key=lambda share: abs(share - 0.6)))
+SHARES = np.array(sorted(np.linspace(0.1, 0.9, 33), key=lambda share: abs(share - 0.55)))
 
 
 class WeightLabels:
@@ -21,11 +21,11 @@ class WeightLabels:
     def __init__(self, places: Layout, edges: Sequence[Part]) -> None:
         for size in 13, 12, 11, 10, 9:
             self._size = size
-            if self._arrange(places, sorted(edges)):
+            if any(self._arrange(places, sorted(edges), packed) for packed in (False, True)):
                 break
 
-    def _arrange(self, places: Layout, edges: list[Part]) -> bool:
-        """Whether no label covers another."""
+    def _arrange(self, places: Layout, edges: list[Part], packed: bool) -> bool:
+        """Whether no label covers another. `packed` fills each gap from its sides inwards."""
         metrics = QFontMetrics(font(self._size))
         width, height = metrics.horizontalAdvance("−0." + "0" * theme.digits) + 4, metrics.height()
         self.centres: dict[Part, QPointF] = {}
@@ -40,14 +40,14 @@ class WeightLabels:
         for tile in tiles:
             reach = (tile.width() + width) / 2, (tile.height() + height) / 2
             taken.append((tile.center().x(), tile.center().y(), *reach))
-        clear = True
-        all_xs, all_ys = (each[:, :, None] for each in places.along(edges, SHARES))
+        clear, shares = True, SHARES[::-1] if packed else SHARES
+        all_xs, all_ys = (each[:, :, None] for each in places.along(edges, shares))
         for edge, xs, ys in zip(edges, all_xs[:, :, 0], all_ys[:, :, 0]):
             # A label that lies on other edges too could be taken for theirs.
             under = (np.abs(xs - all_xs) < width / 2) & (np.abs(ys - all_ys) < height / 2)
             x, y, wide, tall = np.array(taken).T[:, :, None]
             overlap = ((wide - np.abs(xs - x)).clip(0) * (tall - np.abs(ys - y)).clip(0)).sum(0)
-            best = int(np.argmin(overlap + under.any(axis=1).sum(axis=0) / 100))
+            best = int(np.argmin(overlap + under.any(axis=1).sum(axis=0) / 100 * (not packed)))
             clear &= not overlap[best]
             self.centres[edge] = QPointF(xs[best], ys[best])
             taken.append((xs[best], ys[best], width, height))

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 
 from mlpstudio.data.raw_rows import read_like
 from mlpstudio.files.guard import Guard
@@ -33,6 +33,8 @@ HINT = "Open a table with the same input columns, in any order, to get an answer
 
 
 class FileCard(Card):
+    filled = Signal(bool)  # whether it has a table
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, self._answering = document, document.background()
@@ -65,6 +67,7 @@ class FileCard(Card):
         for each in self.sheet, self.notes, self.save, self.sheets:
             each.hide()
         self._hint.show()
+        self.filled.emit(False)
 
     def _choose(self) -> None:
         if path := path_to_open(self, "A table to answer for", TABLE_FILES):
@@ -87,6 +90,7 @@ class FileCard(Card):
 
         self._table, self._rows, predictions = run_job(f"Reading {path.name}…", read, True)
         self._path = path
+        self.filled.emit(True)
         self.sheets.offer(Option(name, name) for name in self._table.sheets)
         self.sheets.show_value(self._table.options.sheet)
         self.sheets.setVisible(len(self._table.sheets) > 1)

@@ -1,6 +1,7 @@
 """Asking the network about one row, a drawing or a whole file."""
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
 from mlpstudio.data.dataset import Schema
@@ -8,7 +9,7 @@ from mlpstudio.model import Model
 from mlpstudio_app.plots.rows import all_columns, cell_text, column_values
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
-from mlpstudio_app.widgets.boxes import Card, column, splitter
+from mlpstudio_app.widgets.boxes import Card, column, share_out, splitter
 from mlpstudio_app.widgets.controls import Button, Chips, Option
 from mlpstudio_app.widgets.inputs import InputForm
 from mlpstudio_app.widgets.text import ElidedLabel
@@ -32,14 +33,27 @@ class PredictTab(Workspace):
         ask.body.addWidget(self._pages, 1)
         ask.body.addWidget(self.origin)
         self.answer, self.file = AnswerCard(), FileCard(document)
-        top = splitter("predict.row", False, (ask, 48), (self.answer, 52))
-        self.setLayout(column(splitter("predict", True, (top, 64), (self.file, 36)), margin=8))
+        self._row = splitter("predict.row", False, (ask, 48), (self.answer, 52))
+        self._halves = splitter("predict", True, (self._row, 76), (self.file, 24))
+        self.setLayout(column(self._halves, margin=8))
+        self.file.filled.connect(self._share_space)
         self._schema: Schema | None = None
         self._random = np.random.default_rng(0)
         self.chips.chosen.connect(lambda: self._pages.setCurrentWidget(self.chips.value))
         self.form.edited.connect(self._take_form)
         self.pad.drawn.connect(self._take_drawing)
         self.example.clicked.connect(self._take_example)
+
+    def _share_space(self, with_table: bool) -> None:
+        """A table's answers get the full height, with the one row beside them."""
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        if (self._halves.orientation() == across) == with_table:
+            return
+        self._halves.setOrientation(across if with_table else down)
+        self._row.setOrientation(down if with_table else across)
+        name, share = ("predict.table", 40) if with_table else ("predict", 76)
+        share_out(self._halves, name, share, 100 - share)
+        share_out(self._row, f"{name}.row", 48, 52)
 
     def selectors(self) -> Selectors:
         yield "input", self.chips

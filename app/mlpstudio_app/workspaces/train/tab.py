@@ -12,7 +12,7 @@ from mlpstudio_app.workspaces.train.loss_card import LossCard
 from mlpstudio_app.workspaces.train.network_card import NetworkCard
 
 SMALL_WIDTH, SMALL_DEPTH = 8, 4  # the most units in a layer, and layers, of a small network
-NETWORK_SHARES = {"train": 55, "train.small": 44, "train.weights": 66}  # of the width
+NETWORK_SHARES = {"train": 55, "train.small": 46, "train.weights": 66}  # of the width
 
 
 class TrainTab(Workspace):
@@ -46,7 +46,9 @@ class TrainTab(Workspace):
         """A small network shares its side with the loss, and leaves the rest to the answers."""
         network = model.network
         weights = sum(layer.weights.size for layer in network.layers)
-        small = max(network.shape) <= SMALL_WIDTH and len(network.layers) <= SMALL_DEPTH
+        # Over a line or a plane the answers tell the whole story, however wide the layers are.
+        narrow = max(network.shape) <= SMALL_WIDTH or len(model.dataset.schema.inputs) <= 2
+        small = narrow and len(network.layers) <= SMALL_DEPTH
         name = "train.small" if small else "train"
         if self.network.weights.isChecked() and MAX_WEIGHTS / 6 < weights <= MAX_WEIGHTS:
             name = "train.weights"
@@ -55,7 +57,7 @@ class TrainTab(Workspace):
         share_out(self._halves, name, NETWORK_SHARES[name], 100 - NETWORK_SHARES[name])
         side = self._left if name == "train.small" else self._right
         side.addWidget(self.loss)
-        share_out(side, side.objectName(), 62, 38)
+        share_out(side, side.objectName(), *((68, 32) if side is self._left else (62, 38)))
 
     def draw(self, frame: Frame) -> None:
         self.network.draw(frame.network)
@@ -63,7 +65,8 @@ class TrainTab(Workspace):
         self.loss.draw(frame)
 
     def settle(self, frame: Frame) -> None:
-        if frame.epoch > 0 and self.answers.turn_to_leading_inputs(frame.network):
+        trained = frame.epoch > 0 and (frame.shows_best or not frame.rewound)
+        if trained and self.answers.turn_to_leading_inputs(frame.network):
             self.network.prepare(self.answers.sample, self.answers.view)
         self.network.draw(frame.network, fine=True)
         self.answers.draw(frame.network, fine=True)
