@@ -89,7 +89,7 @@ def test_an_svg_has_title_key_and_vector_markers_but_no_buttons(open_window, tmp
 
 def test_each_neuron_gets_its_own_tile(open_window):
     driver = open_window(trained())
-    svg = portable(record(max(driver.tab.findChildren(Card), key=Card.height)))
+    svg = portable(record(driver.tab.network))
     tiles = re.findall(rb'base64,([^"]+)', svg)
     assert len(set(tiles)) == sum(driver.model.network.shape)
 

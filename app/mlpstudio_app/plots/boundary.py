@@ -2,14 +2,15 @@
 
 import numpy as np
 
+from mlpstudio.analysis.contours import class_borders
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.analysis.surface import Bounds, Grid, Slice, affordable_side, answer_at, extent
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.answers import AnswersPlot, answer_lines
-from mlpstudio_app.plots.items import Picture
+from mlpstudio_app.plots.items import Curve, Picture
 from mlpstudio_app.plots.shading import by_class, diverging
 from mlpstudio_app.plots.target_colours import TargetColours
-from mlpstudio_app.theme import theme
+from mlpstudio_app.theme import pen, theme, translucent
 from mlpstudio_app.widgets.text import raw_value
 
 # The multiplications that one picture may cost, and its most cells along a side.
@@ -20,6 +21,8 @@ class BoundaryPlot(AnswersPlot):
     def __init__(self) -> None:
         super().__init__("Decision boundary")
         self.picture: Picture = self.add(Picture())
+        self.border: Curve = self.add(Curve())
+        self.border.setZValue(3)  # over the markers, so that they never bury it
         self._grids: dict[bool, Grid] = {}
         self.fixed_ranges: Bounds | None = None  # instead of following the data
         self.box.sigResized.connect(self._fit_to_size)
@@ -65,7 +68,11 @@ class BoundaryPlot(AnswersPlot):
             side = affordable_side(model, *(FINE if fine else LIVE))
             self._grids[fine] = Grid(model, self.view, side, side, self.bounds)
         answers = self._grids[fine].answers(network)
+        self.border.setVisible(model.dataset.classifies)
         if model.dataset.classifies:
+            x, y = class_borders(answers, *self.bounds).T
+            stroke = pen(translucent(theme.colours.text, 0.75), 1.3 if fine else 1 / theme.zoom)
+            self.border.setData(x, y, pen=stroke, connect="pairs")
             pixels = by_class(answers, theme.colours.card, 0.42)
         else:
             pixels = diverging(

@@ -4,6 +4,8 @@ import numpy as np
 
 from mlpstudio.arrays import Array
 
+MAX_BORDERS = 12
+
 
 def contour_segments(across: Array, up: Array, heights: Array, levels: Array) -> Array:
     """Points (x, y), of which each successive two are one segment. `heights` is (up, across)."""
@@ -18,4 +20,19 @@ def contour_segments(across: Array, up: Array, heights: Array, levels: Array) ->
         start, end = starts[crossed], ends[crossed]
         share = (level - start[:, 2:]) / (end[:, 2:] - start[:, 2:])
         found.append(start[:, :2] + share * (end[:, :2] - start[:, :2]))
+    return np.concatenate(found)
+
+
+def class_borders(chances: Array, across: tuple[float, float], up: tuple[float, float]) -> Array:
+    """Where the likeliest class changes, as segments. `chances` is (up, across, classes), at the
+    centres of equal cells that fill those ranges."""
+    y, x = (
+        low + (high - low) * (np.arange(count) + 0.5) / count
+        for (low, high), count in zip((up, across), chances.shape)
+    )
+    found = [np.zeros((0, 2))]
+    # The last winner's border is made of the others' borders.
+    for winner in np.unique(chances.argmax(axis=2))[:-1][:MAX_BORDERS].tolist():
+        lead = chances[:, :, winner] - np.delete(chances, winner, axis=2).max(axis=2)
+        found.append(contour_segments(x, y, lead, np.zeros(1)))
     return np.concatenate(found)

@@ -35,7 +35,9 @@ class InputUse:
         with np.errstate(all="ignore"):
             outputs = signals[-1].outputs
             # Back from the direction in which each row's answer differs from its partner's.
-            network.copy().backward(signals, outputs - outputs[:, self._others])
+            direction = outputs - outputs[:, self._others]
+            direction /= np.maximum(np.linalg.norm(direction, axis=0), 1e-15)
+            network.copy().backward(signals, direction)
             gradient = first.input_gradient(signals[0].sum_gradient)
             if first.has_skip:
                 gradient += signals[0].passed_gradient

@@ -9,6 +9,7 @@ from mlpstudio.analysis.switch_off import switched_off
 from mlpstudio.model import Model, Results
 from mlpstudio.nn.network import Network
 from mlpstudio.plurals import counted
+from mlpstudio.scores import metric_title, score_text
 from mlpstudio_app.plots.answer_views import AnswerViews, View, view_title, views_for
 from mlpstudio_app.plots.diagram.layout import Column, Part
 from mlpstudio_app.plots.diagram.view import Diagram
@@ -19,7 +20,7 @@ from mlpstudio_app.theme import pen, theme, translucent
 from mlpstudio_app.widgets.boxes import Card, column, row, scrolling, splitter
 from mlpstudio_app.widgets.controls import Button, Choice, Option
 from mlpstudio_app.widgets.sheet import Cell, Sheet
-from mlpstudio_app.widgets.text import ElidedLabel, describe, metric_title, number, score
+from mlpstudio_app.widgets.text import ElidedLabel, describe, number
 from mlpstudio_app.workspace import Workspace
 
 LIVE_SCORE = 1e7  # up to this many multiplications, the score is measured in every frame
@@ -118,7 +119,9 @@ class SwitchOffPage(Workspace):
                 rows.append([title, *[waiting if self.off else Cell("–")] * 2])
             else:
                 result = results.validation or results.train
-                rows.append([title, Cell(score(result.score, metric)), Cell(number(result.loss))])
+                rows.append(
+                    [title, Cell(score_text(result.score, metric)), Cell(number(result.loss))]
+                )
         part = "validation" if outcome[0].validation else "training"
         self.scores.show_rows(["", f"{part} {metric_title(metric, False)}", "loss"], rows)
         for at, width in enumerate((100, 150)):
