@@ -14,6 +14,19 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 SECONDS = 4
+# Each workload, with the tab and the choices that show it.
+WORKLOADS = {
+    "plane": ("Train", {}),
+    "spiral": ("Train", {}),
+    "iris 4-100-100-3": ("Train", {}),
+    "digits 64-128-64-10": ("Train", {}),
+    "100,000 rows": ("Train", {}),
+    "100,000 rows, effects": ("Train", {"answers": "effects"}),
+    "sine, neurons": ("Train", {"answers": "neurons"}),
+    "24 layers": ("Train", {}),
+    "24 layers, histograms": ("Layers", {"page": "histograms"}),
+    "99 layers": ("Train", {}),
+}
 
 
 def workload(name):
@@ -23,6 +36,10 @@ def workload(name):
 
     def layers(activation, *units):
         return {"network.hidden": [{"units": n, "activation": activation} for n in units]}
+
+    def deep(count):
+        layer = {"units": 24, "activation": "sigmoid", "norm": "batch", "residual": True}
+        return "digits", {"network.hidden": [layer] * count}
 
     if name == "100,000 rows":
         x = np.random.default_rng(0).normal(size=(100_000, 12))
@@ -46,6 +63,9 @@ def workload(name):
             "spiral": ("spiral", {}),
             "iris 4-100-100-3": ("iris", layers("relu", 100, 100)),
             "digits 64-128-64-10": ("digits", layers("relu", 128, 64)),
+            "sine": ("sine", layers("relu", 32)),
+            "24 layers": deep(24),
+            "99 layers": deep(99),
         }[name]
         project = starting_project(source).edit(changes)
     return Model(project.edit({"stopping.epochs": 1_000_000, "stopping.patience": None}), dataset)
@@ -77,7 +97,12 @@ def figures_of(window, name):
     while not paints:
         app.processEvents()
     first_paint, player = time.time(), window.document.player
-    window.document.replace("Benchmark", lambda: workload(name))
+    window.document.replace("Benchmark", lambda: workload(name.partition(", ")[0]))
+    tab, choices = WORKLOADS[name]
+    window.tabs.setCurrentIndex(window.tabs.titles.index(tab))
+    window.tabs.current.set_up(choices)
+    if tab == "Layers":
+        window.tabs.current.page.gradients.plot.viewport().installEventFilter(counter)
     player.set_speed(math.inf)
     QTimer.singleShot(500, paints.clear)
     QTimer.singleShot(500, player.play)
@@ -100,7 +125,7 @@ def main():
     if options.only:
         measure(options.only, options.size)
         return
-    for name in "plane", "spiral", "iris 4-100-100-3", "digits 64-128-64-10", "100,000 rows":
+    for name in WORKLOADS:
         started = time.time()
         command = [sys.executable, __file__, "--only", name, "--size", options.size]
         figures = json.loads(subprocess.check_output(command))

@@ -9,12 +9,15 @@ MAX_BORDERS = 12
 
 def contour_segments(across: Array, up: Array, heights: Array, levels: Array) -> Array:
     """Points (x, y), of which each successive two are one segment. `heights` is (up, across)."""
-    points = np.stack([*np.meshgrid(across, up), heights], axis=-1)
-    # Each cell's corners in turn, so that each with the next one makes a side.
-    starts = np.stack([points[:-1, :-1], points[:-1, 1:], points[1:, 1:], points[1:, :-1]], axis=2)
-    ends = np.roll(starts, -1, axis=2)
     found = [np.zeros((0, 2))]
     for level in levels:
+        above = heights > level
+        first, others = above[:-1, :-1], (above[:-1, 1:], above[1:, 1:], above[1:, :-1])
+        rows, columns = np.nonzero(np.any(first != others, axis=0))
+        # Each crossed cell's corners in turn, so that each with the next one makes a side.
+        rows, columns = rows[:, None] + [0, 0, 1, 1], columns[:, None] + [0, 1, 1, 0]
+        starts = np.stack([across[columns], up[rows], heights[rows, columns]], axis=-1)
+        ends = np.roll(starts, -1, axis=1)
         # A cell has an even number of crossed sides, so its crossings pair up by themselves.
         crossed = (starts[..., 2] > level) != (ends[..., 2] > level)
         start, end = starts[crossed], ends[crossed]

@@ -8,7 +8,7 @@ from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram import headings
 from mlpstudio_app.plots.diagram.columns import ColumnInputs
 from mlpstudio_app.plots.diagram.edges import Edges
-from mlpstudio_app.plots.diagram.layout import Column, Part
+from mlpstudio_app.plots.diagram.layout import LayerColumn, Part
 from mlpstudio_app.plots.diagram.view import Diagram
 from mlpstudio_app.plots.items import Marker
 from mlpstudio_app.plots.legend import Entry
@@ -67,7 +67,7 @@ class ColumnDiagram(Diagram):
         bar = Marker.of(theme.colours.accent_soft, "s")._replace(outline=pen(theme.colours.accent))
         return [*[Entry("use of the column", bar)] * bool(self.columns), *super().key()]
 
-    def paint_tiles(self, painter: QPainter, index: int, column: Column) -> None:
+    def paint_tiles(self, painter: QPainter, index: int, column: LayerColumn) -> None:
         if self.columns and index == 0:
             self.columns.paint(painter, column)
         else:

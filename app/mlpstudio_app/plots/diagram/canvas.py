@@ -21,7 +21,7 @@ from mlpstudio_app.plots.diagram.layout import (
     NARROWEST_GAP,
     SLIMMEST_PITCH,
     SMALLEST_TILE,
-    Column,
+    LayerColumn,
     Layout,
     Part,
     Style,
@@ -165,7 +165,7 @@ class Canvas(QWidget):
         )
         touching.paint(painter, self.places)
 
-    def paint_tiles(self, painter: QPainter, index: int, column: Column) -> None:
+    def paint_tiles(self, painter: QPainter, index: int, column: LayerColumn) -> None:
         painter.setPen(pen(theme.colours.faint, 1.5 if column.across == 1 else 1))
         painter.setBrush(self.palette().alternateBase())
         for tile in column.tiles:

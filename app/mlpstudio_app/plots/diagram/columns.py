@@ -9,7 +9,7 @@ from mlpstudio.analysis.input_use import InputUse, steady_ranking
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.arrays import Array
 from mlpstudio.nn.network import Network
-from mlpstudio_app.plots.diagram.layout import MAX_TILES, Column, Part
+from mlpstudio_app.plots.diagram.layout import MAX_TILES, LayerColumn, Part
 from mlpstudio_app.theme import font, theme, translucent
 
 PITCH = 23  # the least height for one name
@@ -78,7 +78,7 @@ class ColumnInputs:
             lines += more
         return lines
 
-    def paint(self, painter: QPainter, column: Column) -> None:
+    def paint(self, painter: QPainter, column: LayerColumn) -> None:
         """Each tile is a bar as long as the column's use."""
         shares, colours = self.shown_shares.tolist(), theme.colours
         painter.setFont(font(11))

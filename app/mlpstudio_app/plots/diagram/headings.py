@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPainterPath, QPen
 
 from mlpstudio.nn.layer import Layer
 from mlpstudio.nn.network import Network
-from mlpstudio_app.plots.diagram.layout import Column, Layout
+from mlpstudio_app.plots.diagram.layout import LayerColumn, Layout
 from mlpstudio_app.plots.diagram.marks import paint_title
 from mlpstudio_app.plots.legend import Entry
 from mlpstudio_app.theme import font, pen, theme
@@ -94,7 +94,7 @@ def _paint_runs(
         painter.drawText(place, Qt.AlignmentFlag.AlignCenter, str(number))
 
 
-def _paint_skip(painter: QPainter, before: Column, after: Column) -> None:
+def _paint_skip(painter: QPainter, before: LayerColumn, after: LayerColumn) -> None:
     """An arc from the layer before, which ends in a plus sign where there is room for one."""
     zoom, foot = theme.zoom, min(before.top, after.top) - 2
     roomy = after.middle - before.middle > 40 * zoom

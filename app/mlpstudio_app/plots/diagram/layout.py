@@ -38,7 +38,7 @@ class Style(NamedTuple):
 
 
 @dataclass
-class Column:
+class LayerColumn:
     units: int
     across: int  # tiles per row
     side: float
@@ -49,12 +49,12 @@ class Column:
     slim: bool = False  # one strip, whose tiles touch
 
     @classmethod
-    def strip(cls, units: int, height: float, width: int) -> "Column":
+    def strip(cls, units: int, height: float, width: int) -> "LayerColumn":
         pitch = min(height / min(units, MAX_TILES), 1.5 * width + 6)
         return cls(units, 1, pitch, pitch, stretch=width - pitch, slim=True)
 
     @classmethod
-    def fitting(cls, units: int, height: float, widest: float, style: Style) -> "Column":
+    def fitting(cls, units: int, height: float, widest: float, style: Style) -> "LayerColumn":
         largest = min(style.largest, widest)
         pitch = min(height / units, largest * style.spacing)
         if pitch >= style.smallest + 4:
@@ -112,23 +112,25 @@ class Layout:
         """The columns span `area`."""
         self.slim, image = style.slim, style.image
         widest = 48 if self.slim else max(area.width() / len(shape) * 0.62, 40)
-        self.columns = [Column.fitting(units, area.height(), widest, style) for units in shape]
+        self.columns = [LayerColumn.fitting(units, area.height(), widest, style) for units in shape]
         if image and math.prod(image) == shape[0] <= MAX_TILES:
             pitch = int(widest / image[1])
-            self.columns[0] = Column(shape[0], image[1], pitch - 1, pitch)
+            self.columns[0] = LayerColumn(shape[0], image[1], pitch - 1, pitch)
         for column in self.columns:
             if column.across == 1:
                 column.stretch = max(int(min(style.tile_width, widest)) - column.side, 0)
         if bar := style.bar_width:
             step = min(area.height() / shape[0], bar * style.spacing / 2)
             side = int(min(step - 4, bar / 2))
-            self.columns[0] = Column(shape[0], 1, side, step, stretch=bar - side)
+            self.columns[0] = LayerColumn(shape[0], 1, side, step, stretch=bar - side)
         margin = 0.0  # more room for the edges at both ends of a stack of strips
         if self.slim:
             margin = NARROWEST_GAP / 3
             room = area.width() - self.columns[0].width - self.columns[-1].width - 2 * margin
             width = max(int(0.6 * room / (len(shape) - 1)), 3)
-            self.columns[1:-1] = [Column.strip(each, area.height(), width) for each in shape[1:-1]]
+            self.columns[1:-1] = [
+                LayerColumn.strip(each, area.height(), width) for each in shape[1:-1]
+            ]
         self.narrow = self.slim and self.columns[1].width < SMALLEST_TILE  # for pictures
         taken = sum(column.width for column in self.columns) + 2 * margin
         gap, left = (area.width() - taken) / (len(shape) - 1), area.left()

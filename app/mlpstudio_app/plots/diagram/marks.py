@@ -7,13 +7,13 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from mlpstudio.arrays import Array
-from mlpstudio_app.plots.diagram.layout import Column, Layout, Part
+from mlpstudio_app.plots.diagram.layout import LayerColumn, Layout, Part
 from mlpstudio_app.theme import font, pen, theme
 
 Align = Qt.AlignmentFlag
 
 
-def paint_biases(painter: QPainter, column: Column, biases: Array) -> None:
+def paint_biases(painter: QPainter, column: LayerColumn, biases: Array) -> None:
     colours, shown = theme.colours, np.nan_to_num(biases[: column.shown])
     sizes = np.sqrt(np.abs(shown) / max(np.abs(shown).max(), 1.5))
     inks = [QColor(each) for each in (colours.faint, colours.positive, colours.negative)]
@@ -38,7 +38,7 @@ def paint_title(painter: QPainter, lines: Sequence[str], middle: float, room: fl
         painter.drawText(QPointF(left, (13 + 14 * line) * theme.zoom), text)
 
 
-def paint_names(painter: QPainter, column: Column, names: Sequence[str], edge: float) -> None:
+def paint_names(painter: QPainter, column: LayerColumn, names: Sequence[str], edge: float) -> None:
     """Between the column and `edge`, which may lie on either side of it."""
     painter.setFont(font(12))
     painter.setPen(QColor(theme.colours.text))

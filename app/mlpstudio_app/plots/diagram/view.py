@@ -10,7 +10,7 @@ from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram import headings
 from mlpstudio_app.plots.diagram.canvas import Canvas
 from mlpstudio_app.plots.diagram.curves import paint_curves
-from mlpstudio_app.plots.diagram.layout import MAX_TILES, Column, Part
+from mlpstudio_app.plots.diagram.layout import MAX_TILES, LayerColumn, Part
 from mlpstudio_app.plots.diagram.maps import NeuronMaps
 from mlpstudio_app.plots.diagram.naming import parameter_index
 from mlpstudio_app.plots.diagram.weight_labels import MAX_WEIGHTS, WeightLabels
@@ -81,7 +81,7 @@ class Diagram(Canvas):
         some = Entry(f"edges: the strongest {shown} of {self.edges.total:,}")
         return [*entries, Entry(self.maps.caption()), *[some] * (shown < self.edges.total)]
 
-    def paint_tiles(self, painter: QPainter, index: int, column: Column) -> None:
+    def paint_tiles(self, painter: QPainter, index: int, column: LayerColumn) -> None:
         image, single = self._images[index], column.across == 1 and not column.slim
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, single)
         if self.maps.of_curves and not (column.slim and self.places.narrow):
@@ -135,7 +135,7 @@ class Diagram(Canvas):
         return lines, QPixmap.fromImage(enlarged)
 
 
-def _paint_strip(painter: QPainter, column: Column, image: QImage) -> None:
+def _paint_strip(painter: QPainter, column: LayerColumn, image: QImage) -> None:
     """All of a layer's tiles in one go, since a deep stack has thousands."""
     place = QRectF(column.left, column.top, column.width, column.height)
     painter.drawImage(place, image)

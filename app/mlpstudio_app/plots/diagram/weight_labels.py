@@ -36,6 +36,7 @@ class WeightLabels:
                 self.centres[Part("bias", layer, unit)] = QPointF(column.middle + 4, level)
         tiles = [tile for column in places.columns for tile in column.tiles]
         # Each obstacle's centre, and how near to it a label's centre may come.
+        taken: list[tuple[float, ...]]
         taken = [(at.x(), at.y(), width, height) for at in self.centres.values()]
         for tile in tiles:
             reach = (tile.width() + width) / 2, (tile.height() + height) / 2

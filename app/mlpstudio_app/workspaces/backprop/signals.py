@@ -10,7 +10,7 @@ from mlpstudio.arrays import Array
 from mlpstudio.model import Model
 from mlpstudio_app.plots.diagram import marks
 from mlpstudio_app.plots.diagram.canvas import Canvas
-from mlpstudio_app.plots.diagram.layout import Column, Part
+from mlpstudio_app.plots.diagram.layout import LayerColumn, Part
 from mlpstudio_app.plots.diagram.naming import parameter_index
 from mlpstudio_app.theme import font, pen, theme, translucent
 from mlpstudio_app.widgets.typesetting.figures import digits_apart, figure
@@ -95,7 +95,7 @@ class SignalDiagram(Canvas):
             pairs = [("s", own.sums), ("ŝ", own.norm.normalised)][: 1 + (section != "sums")]
         return [Reading(letter, values, signal_ink(), new) for letter, values in pairs]
 
-    def paint_tiles(self, painter: QPainter, index: int, column: Column) -> None:
+    def paint_tiles(self, painter: QPainter, index: int, column: LayerColumn) -> None:
         super().paint_tiles(painter, index, column)
         paint_readings(painter, column, self.readings(index - 1))
 
@@ -150,7 +150,7 @@ class SignalDiagram(Canvas):
 
     def _paint_loss(self, painter: QPainter) -> None:
         stage, zoom, last = self.stage, theme.zoom, self.places.columns[-1]
-        node = Column(1, 1, int(40 * zoom), 1, stretch=(LOSS_WIDTH - 40) * zoom)
+        node = LayerColumn(1, 1, int(40 * zoom), 1, stretch=(LOSS_WIDTH - 40) * zoom)
         node.left = self.width() - node.width - 2
         node.top = last.top + (last.height - node.side) / 2
         start, end = self.width() - self.spare_width * zoom, node.tiles[0].center().y()

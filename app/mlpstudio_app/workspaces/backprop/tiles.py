@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from mlpstudio.analysis.backprop.formula import USUAL_DIGITS
 from mlpstudio.arrays import Array
-from mlpstudio_app.plots.diagram.layout import Column
+from mlpstudio_app.plots.diagram.layout import LayerColumn
 from mlpstudio_app.theme import font, theme, translucent, zoomed
 from mlpstudio_app.widgets.typesetting.figures import figure
 
@@ -30,7 +30,7 @@ def shares_of(amounts: Array) -> Array:
     return shares
 
 
-def paint_readings(painter: QPainter, column: Column, readings: list[Reading]) -> None:
+def paint_readings(painter: QPainter, column: LayerColumn, readings: list[Reading]) -> None:
     """A roomy neuron shows two readings, a small one the newest, and one in a block a tint."""
     if not readings:
         return

@@ -11,7 +11,7 @@ from mlpstudio.nn.network import Network
 from mlpstudio.plurals import counted
 from mlpstudio.scores import metric_title, score_text
 from mlpstudio_app.plots.answer_views import AnswerViews, View, view_title, views_for
-from mlpstudio_app.plots.diagram.layout import Column, Part
+from mlpstudio_app.plots.diagram.layout import LayerColumn, Part
 from mlpstudio_app.plots.diagram.view import Diagram
 from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.state.document import Document
@@ -32,7 +32,7 @@ Unit = tuple[int, int]  # layer −1 is the inputs
 class CrossedDiagram(Diagram):
     off: frozenset[Unit] = frozenset()
 
-    def paint_tiles(self, painter: QPainter, index: int, column: Column) -> None:
+    def paint_tiles(self, painter: QPainter, index: int, column: LayerColumn) -> None:
         super().paint_tiles(painter, index, column)
         painter.setPen(pen(theme.colours.text, 2 if column.across == 1 else 1))
         painter.setBrush(Qt.BrushStyle.NoBrush)
