@@ -1,5 +1,6 @@
 """From whatever a user hands to `Model` to a project and its data set."""
 
+import os
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -69,7 +70,7 @@ def built_in(name: object) -> str | None:
 
 
 def existing_file(name: str | PathLike[str]) -> Path:
-    if not Path(name).exists():
+    if not os.path.lexists(name):  # a broken link is then named as such by whoever opens it
         raise StudioError(
             f"There is no file {str(name)!r}, and the built-in data are {', '.join(SOURCES)}."
         )
