@@ -84,6 +84,22 @@ def test_a_workbook_passes_over_its_cover_and_keeps_numbers_exact(read):
         read(data, sheet="Third")
 
 
+def test_a_merged_cell_fills_its_rows(read):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("B2:B3", "year")
+        sheet.merge_range("C2:D2", "Size")
+        sheet.write_row("C3", ["low", "high"])
+        sheet.merge_range("B4:B6", 2020)
+        sheet.merge_range("B7:B8", 2021)
+        sheet.write_column("C4", [1.5, 2.5, 3.5, 4.5, 5.5, 6.5])
+        sheet.write_column("D4", [7.5, 8.5, 7.5, 9.5, 8.5, 9.5])
+    table = read(file.getvalue())
+    assert [column.name for column in table.columns] == ["year", "low", "high"]
+    np.testing.assert_array_equal(table.columns[0].values, [2020] * 3 + [2021] * 2 + [np.nan])
+
+
 def test_numbers_stored_as_text_in_a_workbook(read):
     table = read(xlsx(S={0: ["x"], 1: ["1.234,5"], 2: ["4.000"], 3: ["0,125"]}))
     assert table.columns[0].values.tolist() == [1234.5, 4000, 0.125]

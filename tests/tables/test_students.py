@@ -102,7 +102,7 @@ def test_two_rows_of_header(header, names):
         ([*WEIGHTS, *["absent"] * 3], [*WEIGHTS, None, None, None], "absent"),
         (["Yes", "yes", "YES ", "yes", "No", "NO", "No"], ["yes"] * 4 + ["No"] * 3, "joined"),
         (["M", "F", "m", "f", "M", "F"], ["M", "F"] * 3, "joined"),
-        (["A", "", "", "B", "", ""], ["A", None, None, "B", None, None], "merged"),
+        (["A", "", "", "B", "", ""], list("AAABBB"), "merged"),
     ],
 )
 def test_cells_are_read_with_a_note(cells, expected, noted):

@@ -14,9 +14,11 @@ from mlpstudio.plurals import counted
 from mlpstudio.tables import limits, orange
 from mlpstudio.tables.aligned import Alignment
 from mlpstudio.tables.bulk import Cells, find_cells
+from mlpstudio.tables.footer import count_footer
 from mlpstudio.tables.grid import MOST_TITLES, Grid, Row, is_blank, split_rows
-from mlpstudio.tables.layout import MOST_UNIT_ROWS, Layout, filled, is_rule, uncomment
-from mlpstudio.tables.names import ROW_NAME, column_names, with_groups, with_parts
+from mlpstudio.tables.header import MOST_UNIT_ROWS, find_header, is_header, is_units, uncomment
+from mlpstudio.tables.layout import Layout, filled, is_rule
+from mlpstudio.tables.names import column_names, fitted_header, with_groups, with_parts
 from mlpstudio.tables.table import ReadOptions, name_key
 from mlpstudio.tables.values import kind_of
 from mlpstudio.tables.wording import quoted, quoted_rows
@@ -24,7 +26,7 @@ from mlpstudio.tables.wording import quoted, quoted_rows
 _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 200_000
 _COMMENT = re.compile(r'\n"?[^\S\n]*#(?!N/A)')
-_TALLIES = {
+_ROW_NOTES = {
     "empty": "Skipped {}, being empty.",
     "comment": "Skipped {} of comments.",
     "header": "Skipped {} repeating the column names.",
@@ -44,7 +46,7 @@ class Body:
     def __init__(self, grid: Grid, options: ReadOptions) -> None:
         self.separator = grid.separator
         self.notes: list[str] = []
-        self.tally: Counter[str] = Counter()
+        self.counts: Counter[str] = Counter()
         # The number of data rows before each block, filled in as the blocks are first read.
         self.starts = [0]
         blocks = list(grid.blocks)
@@ -61,7 +63,7 @@ class Body:
             head, tail = [], head + tail
         footer = options.skip_footer
         if footer is None:
-            footer = 0 if grid.header else self._layout.count_footer(tail, tail_gaps, self._header)
+            footer = 0 if grid.header else count_footer(self._layout, tail, tail_gaps, self._header)
         self.skip_footer = footer
         if footer:
             shown = quoted_rows(tail[-footer:])
@@ -77,12 +79,12 @@ class Body:
         taken: list[Row] = []
         count = cells = 0
         while blocks and (count < extra + 5 or (count < _SAMPLE_ROWS and cells < _SAMPLE_CELLS)):
-            part = self._split(blocks.pop(end), self.tally)
+            part = self._split(blocks.pop(end), self.counts)
             taken = part + taken if end else taken + part
             widths = [len(row) for row in part if not is_blank(row)]
             limits.check_shape(0, max(widths, default=0))
             count, cells = count + len(widths), cells + sum(widths)
-            self.tally["empty"] += len(part) - len(widths)
+            self.counts["empty"] += len(part) - len(widths)
             # One blank row stands for a run of them, which may be very long.
             taken = [
                 row for blank, run in groupby(taken, is_blank) for row in ([[]] if blank else run)
@@ -104,9 +106,9 @@ class Body:
         declared = orange.read_header(head, grid) if not skip and options.header is not False else 0
         layout = self._layout = Layout(head[skip : skip + MOST_TITLES], gaps, self.separator)
         if grid.header or options.skip_rows is not None:
-            has_header = grid.header or layout.is_header(0)
+            has_header = grid.header or is_header(layout, 0)
         else:
-            skip, has_header = layout.find_header()
+            skip, has_header = find_header(layout)
         self.skip_rows = skip
         self.has_header = has_header if options.header is None else options.header
         if skip:
@@ -118,7 +120,7 @@ class Body:
         if header and skip:
             header = with_groups(header, above)
         for _ in range(MOST_UNIT_ROWS if header and not grid.header else 0):
-            if len(head) < 2 or not layout.is_units(head[0]):
+            if len(head) < 2 or not is_units(layout, head[0]):
                 break
             self.notes.append(f"Skipped a row of units or further names: {quoted_rows(head[:1])}.")
             header = with_parts(header, head.pop(0))
@@ -129,38 +131,14 @@ class Body:
         # A row of numbers may be data even where it equals the header.
         self._header = [name_key(cell) for cell in filled(header)] if in_words else []
         self._first_name = header[0].strip().lower() if header else ""
-        if self.separator == " " and len(header) > (
-            width := max(map(len, rows), default=len(header))
-        ):
-            self.notes.append("There are more names than columns, so the last ones are joined.")
-            header = [*header[: width - 1], " ".join(header[width - 1 :])]
-        self.width = max(layout.width, len(header))
-        last_is_used = any(row[-1].strip() for row in rows if len(row) == self.width)
         if not header:
             self.notes.append("The first row is read as data, so the columns are named by number.")
-        elif len(header) == self.width - 1 and last_is_used:
-            firsts = [row[0] for row in rows]
-            split = self.separator == "," and all(row[-1].isdecimal() for row in rows)
-            if split and firsts[0].isdecimal() and int(firsts[0][:9]) > 1:
-                raise StudioError(
-                    "The rows have one more cell than there are column names, as when a decimal "
-                    "comma lacks its quotes; save the table with semicolons."
-                )
-            # Names of rows are all different, and a class has fewer values than a measurement.
-            distinct = len(set(firsts))
-            if distinct == len(firsts) or distinct < len({row[-1] for row in rows}) / 2:
-                header = [ROW_NAME, *header]
-            self.notes.append(
-                "The rows have one more cell than there are names, so the names may be shifted; "
-                f"the {'first' if header[0] == ROW_NAME else 'last'} column is left without one."
-            )
-        elif len(header) < self.width - 1 and last_is_used:
-            raise StudioError(
-                f"The table has {len(header)} column names but {self.width} cells in most rows; "
-                "check its separator, and that cells holding the separator are in quotes."
-            )
         elif not in_words:
             self.notes.append(f"The first row is read as column names: {quoted(filled(header))}.")
+        if header:
+            header, notes = fitted_header(header, rows, layout)
+            self.notes += notes
+        self.width = max(layout.width, len(header))
         self.named_width = max(
             (i + 1 for i, c in enumerate(header) if c.strip()), default=self.width
         )
@@ -171,11 +149,11 @@ class Body:
     def rows(self, index: int) -> list[Row]:
         """The data rows of one block, each as wide as the table."""
         is_new = index == len(self.starts) - 1
-        tally = self.tally if is_new else Counter()
+        counts = self.counts if is_new else Counter()
         block = self.blocks[index]
         rows: list[Row] = []
         width, suspects = self.width, ("", self._first_name)
-        for row in self._split(block, tally) if isinstance(block, str) else block:
+        for row in self._split(block, counts) if isinstance(block, str) else block:
             if (
                 len(row) != width
                 or not row[-1]
@@ -183,22 +161,22 @@ class Body:
                 or first.startswith(("#", "---", "==="))
             ):
                 if reason := self._why_skipped(row):
-                    tally[reason] += 1
+                    counts[reason] += 1
                     if reason == "header" and rows and width > 2 and len(filled(rows[-1])) == 1:
-                        tally["title"] += bool(rows.pop())
+                        counts["title"] += bool(rows.pop())
                     continue
-                row = self._fitted(row, self.starts[index] + len(rows) + 1, tally)
+                row = self._fitted(row, self.starts[index] + len(rows) + 1, counts)
             if '"' in row and rows:
                 row = [above if cell == '"' else cell for cell, above in zip(row, rows[-1])]
-                tally["ditto"] += 1
+                counts["ditto"] += 1
             rows.append(row)
         self.count_rows(index, len(rows))
         return rows
 
-    def _fitted(self, row: Row, number: int, tally: Counter[str]) -> Row:
+    def _fitted(self, row: Row, number: int, counts: Counter[str]) -> Row:
         width = self.width
         if len(row) <= width or is_blank(row[width:]):
-            tally["short"] += len(row) < min(width, self.named_width)
+            counts["short"] += len(row) < min(width, self.named_width)
             return row[:width] + [""] * (width - len(row))
         if not (fitted := self._layout.fit(row, width)):
             raise StudioError(
@@ -206,7 +184,7 @@ class Body:
                 "so a cell that holds the separator may lack its quotes: "
                 f"{quoted([self.separator.join(row)])}."
             )
-        tally[fitted[1]] += 1
+        counts[fitted[1]] += 1
         return fitted[0]
 
     def tidy_cells(self, index: int) -> Cells | None:
@@ -266,13 +244,13 @@ class Body:
         return islice(rows, start - self.starts[first], stop - self.starts[first])
 
     def tally_notes(self) -> list[str]:
-        counts = {key: self.tally[key] for key in _TALLIES if self.tally[key]}
-        return [_TALLIES[key].format(counted(count, "row")) for key, count in counts.items()]
+        found = {key: self.counts[key] for key in _ROW_NOTES if self.counts[key]}
+        return [_ROW_NOTES[key].format(counted(count, "row")) for key, count in found.items()]
 
-    def _split(self, block: str, tally: Counter[str]) -> list[Row]:
+    def _split(self, block: str, counts: Counter[str]) -> list[Row]:
         rows = split_rows(block, self.separator)
         if len(rows) < block.count("\n"):
-            tally["lines"] += sum("\n" in "".join(row) for row in rows)
+            counts["lines"] += sum("\n" in "".join(row) for row in rows)
         elif (aligned := self._alignment) and '"' not in block:
             for i, line in enumerate(block[:-1].split("\n")):
                 if len(rows[i]) not in (0, aligned.width) and line[0] != "#":

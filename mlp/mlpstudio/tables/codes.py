@@ -46,7 +46,8 @@ def _looks_like_code(value: float) -> bool:
 
 def _far_codes(values: Array, end: float, known: set[float]) -> list[float]:
     """The codes at one end of a column: `end`, and any beside it such as 98 beside 99."""
-    rest, codes, found = values[~np.isnan(values)], [end], []
+    rest, codes = values[~np.isnan(values)], [end]
+    found: list[float] = []
     total = len(rest)
     while len(codes) <= _MOST_CODES:
         rest = rest[rest != codes[-1]]

@@ -201,7 +201,7 @@ class ColumnReader:
             if isinstance(scan, NumberScan) and (code := _numeric_code(scan, self.column(i))):
                 self.codes[i] = [code] if scan.has_bare else []
                 return LabelScan()
-            if not scan.found and _count_doubtful(list(scan.marks)) > 1:
+            if not scan.found and _count_ambiguous(list(scan.marks)) > 1:
                 return LabelScan()
         return self._respelled(i)
 
@@ -265,5 +265,5 @@ def _numeric_code(scan: NumberScan, values: Array) -> str:
     return marked if are_few or (scan.multipliers and scan.invalid) else ""
 
 
-def _count_doubtful(marks: Sequence[str]) -> int:
+def _count_ambiguous(marks: Sequence[str]) -> int:
     return sum(not is_always_missing(mark) for mark in marks)

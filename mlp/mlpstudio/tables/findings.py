@@ -23,7 +23,7 @@ _DECIMALS: dict[str, Literal[".", ",", "either"]] = {",": ".", ".": ",", "": "ei
 _RARE = 0.05
 _PERCENTAGES = "percentages are read as fractions, so 50% is 0.5"
 
-_DATE_NAME = re.compile(r"(?<![a-z])(dates?|datum|fecha|timestamp|dob)(?![a-z])", re.IGNORECASE)
+_DATE_NAME = re.compile(r"(?<![a-z])(dates?|day|datum|fecha|timestamp|dob)(?![a-z])", re.IGNORECASE)
 
 
 class Findings:
@@ -33,12 +33,12 @@ class Findings:
         self._reader, self._codes = reader, codes
         self._marks = {mark for scan in reader.scans if scan.found for mark in scan.marks}
         # One sentence covers all the columns that it is true of.
-        self._doubts: defaultdict[str, list[str]] = defaultdict(list)
+        self._notes: defaultdict[str, list[str]] = defaultdict(list)
         self.literal: dict[str, tuple[str, ...]] = {}
         self.columns = [self._column(i, roles.get(i)) for i in range(len(reader.scans))]
 
     def notes(self) -> list[str]:
-        notes = [f"In {quoted(names, 5)}, {doubt}." for doubt, names in self._doubts.items()]
+        notes = [f"In {quoted(names, 5)}, {note}." for note, names in self._notes.items()]
         if len(notes) > 50:
             notes[50:] = [f"There are {len(notes) - 50:,} more notes on single columns."]
         return notes
@@ -49,84 +49,84 @@ class Findings:
         kind: Kind = scan.kind
         categories: tuple[str, ...] = ()
         codes = self._codes.get(i, ()) if kind == "number" else ()
-        doubts: list[str] = []
+        notes: list[str] = []
         if reader.kinds.get(i) == "empty":
             values[:], kind = np.nan, "empty"
         elif isinstance(scan, LabelScan):
-            categories = self._categories(i, scan, values, doubts)
+            categories = self._categories(i, scan, values, notes)
         else:
-            doubts = self._value_doubts(scan)
+            notes = self._value_notes(scan)
             if isinstance(scan, NumberScan):
-                doubts += _unit_doubts(scan, values) + _blank_codes(values, codes)
-                doubts += _date_doubts(name, values) if i not in reader.kinds else []
+                notes += _unit_notes(scan, values) + _blank_codes(values, codes)
+                notes += _date_notes(name, values) if i not in reader.kinds else []
         if i not in reader.kinds and np.isnan(values).all():
             kind = "empty"
-        for doubt in doubts:
-            self._doubts[doubt].append(name)
+        for note in notes:
+            self._notes[note].append(name)
         spelling, settled = _spelling(scan, codes), reader.conventions.settle(scan)
         return Column(name, kind, values, categories, role, _unit(scan), spelling, settled)
 
-    def _value_doubts(self, scan: Scan) -> list[str]:
-        doubts = []
+    def _value_notes(self, scan: Scan) -> list[str]:
+        notes = []
         conventions = self._reader.conventions
         if scan.invalid:
             cells = counted(scan.invalid_count, "cell")
-            doubts.append(f"{cells} without a {scan.kind} went missing: {quoted(scan.invalid)}")
+            notes.append(f"{cells} without a {scan.kind} went missing: {quoted(scan.invalid)}")
         if odd := sorted(mark for mark in scan.marks if mark.lower() not in _PLAIN_MARKS):
-            doubts.append(f"cells holding {quoted(odd)} are read as missing")
+            notes.append(f"cells holding {quoted(odd)} are read as missing")
         if isinstance(scan, NumberScan):
             if len(scan.proven) > 1:
-                doubts.append("some numbers have a decimal point and others a decimal comma")
+                notes.append("some numbers have a decimal point and others a decimal comma")
             for mark, cell in scan.ambiguous.items() if not conventions.thousands(scan)[1] else ():
                 meaning = "thousands" if mark == scan.thousands else "decimal"
-                doubts.append(
+                notes.append(
                     f'"{cell}" is ambiguous and is read with a {meaning} mark; '
                     "set the decimal mark if that is wrong"
                 )
         elif isinstance(scan, DateScan):
             if len(scan.proven | ({scan.day_first} if scan.ambiguous else set())) > 1:
-                doubts.append("some dates start with the day and others with the month")
+                notes.append("some dates start with the day and others with the month")
             if scan.serial:
-                doubts.append(f"{quoted([scan.serial])} is read as a spreadsheet's count of days")
+                notes.append(f"{quoted([scan.serial])} is read as a spreadsheet's count of days")
             if scan.month_and_year:
-                doubts.append(f"{quoted([scan.month_and_year])} is read as a month and a year")
+                notes.append(f"{quoted([scan.month_and_year])} is read as a month and a year")
             if scan.spelling.year_first and scan.short_years:
-                doubts.append("dates are read with the year first; set the order if that is wrong")
+                notes.append("dates are read with the year first; set the order if that is wrong")
             if (first := scan.spelling.earliest_year) != Spelling.earliest_year:
-                doubts.append(f"years of two digits are read as {first} to {first + 99}")
+                notes.append(f"years of two digits are read as {first} to {first + 99}")
             if scan.ambiguous and not conventions.day_first(scan)[1]:
-                doubts.append(
+                notes.append(
                     f'"{scan.ambiguous}" is ambiguous and is read with the '
                     f"{'day' if scan.day_first else 'month'} first; set the order if that is wrong"
                 )
-        return doubts
+        return notes
 
     def _categories(
-        self, i: int, scan: LabelScan, values: Array, doubts: list[str]
+        self, i: int, scan: LabelScan, values: Array, notes: list[str]
     ) -> tuple[str, ...]:
         """Drop the missing marks from the labels, and renumber `values` to match."""
         marks = [text for text in scan.codes if len(text) < 12 and is_missing(text)]
         given = self._reader.literal.get(i)
-        doubtful = [mark for mark in marks if not is_always_missing(mark)]
+        ambiguous = [mark for mark in marks if not is_always_missing(mark)]
         if given is None:
-            kept = [mark for mark in doubtful if self._is_label(mark, scan, values)]
+            kept = [mark for mark in ambiguous if self._is_label(mark, scan, values)]
             if kept:
-                doubts.append(f"{quoted(kept)} is read as a label and not as missing")
-            if lost := [mark for mark in doubtful if mark not in kept]:
-                doubts.append(f"{quoted(lost)} is read as missing and not as a label")
+                notes.append(f"{quoted(kept)} is read as a label and not as missing")
+            if lost := [mark for mark in ambiguous if mark not in kept]:
+                notes.append(f"{quoted(lost)} is read as missing and not as a label")
         else:
             kept = [mark for mark in marks if mark in given]
-        if doubtful or kept:
+        if ambiguous or kept:
             self.literal[self._reader.body.names[i]] = tuple(kept)
         if codes := self._reader.codes.get(i):
-            doubts.append(f"the values are read as categories because of {quoted(codes)}")
+            notes.append(f"the values are read as categories because of {quoted(codes)}")
         if units := self._reader.mixed_units.get(i):
-            doubts.append(f"the values are read as categories, as units differ: {quoted(units)}")
+            notes.append(f"the values are read as categories, as units differ: {quoted(units)}")
         dropped = set(marks) - set(kept)
         labels = [text for text in scan.codes if text not in dropped]
         renumbered = np.full(len(scan.codes), np.nan)
         if len(labels) <= limits.MAX_CATEGORIES:
-            usual = _usual_spellings(labels, given or (), scan, values, doubts)
+            usual = _usual_spellings(labels, given or (), scan, values, notes)
             labels = sorted(set(usual.values()))
             places = {label: place for place, label in enumerate(labels)}
             renumbered[[scan.codes[text] for text in usual]] = [places[u] for u in usual.values()]
@@ -135,8 +135,10 @@ class Findings:
             stays[[scan.codes[mark] for mark in dropped]] = False
             renumbered[stays] = np.arange(len(labels))
         values[:] = renumbered[values.astype(np.intp)]
-        if i < 2 and "" in scan.codes and _looks_merged(values, len(labels)):
-            doubts.append("the blanks below each label are missing; fill them if cells were merged")
+        if i < 2 and given is None and "" in scan.codes and _looks_merged(values, len(labels)):
+            rows = np.where(np.isnan(values), 0, np.arange(len(values)))
+            values[:] = values[np.maximum.accumulate(rows)]
+            notes.append("the blanks below each label repeat it, as merged cells do")
         return tuple(labels)
 
     def _is_label(self, mark: str, scan: LabelScan, values: Array) -> bool:
@@ -157,12 +159,15 @@ class Findings:
 
 def _looks_merged(values: Array, labels: int) -> bool:
     """A merged cell leaves its label in the first of its rows only."""
-    filled = ~np.isnan(values)
-    return bool(filled[0] and 1 < labels == np.count_nonzero(filled) < len(values) / 2)
+    rows = np.flatnonzero(~np.isnan(values))
+    if not 1 < labels == len(rows) < len(values) / 2 or rows[0]:
+        return False
+    # Settings written beside a table stand close together, far above its end.
+    return bool(np.median(np.diff(rows)) > 1)
 
 
 def _usual_spellings(
-    labels: list[str], literal: tuple[str, ...], scan: LabelScan, values: Array, doubts: list[str]
+    labels: list[str], literal: tuple[str, ...], scan: LabelScan, values: Array, notes: list[str]
 ) -> dict[str, str]:
     """For each label, the commonest way in which it is typed."""
     usual = {label: label for label in labels}
@@ -171,11 +176,11 @@ def _usual_spellings(
         counts = np.bincount(values.astype(np.intp))
         for group in same:
             usual |= dict.fromkeys(group, max(group, key=lambda text: counts[scan.codes[text]]))
-        doubts.append(
+        notes.append(
             f"labels that differ only in case, spacing or a full stop are joined: {quoted(same[0])}"
         )
     if alike := [label for group in apart for label in group if len(label) > 1]:
-        doubts.append(f"labels that differ only in case are kept apart: {quoted(alike)}")
+        notes.append(f"labels that differ only in case are kept apart: {quoted(alike)}")
     return usual
 
 
@@ -201,7 +206,7 @@ def _spelling(scan: Scan, codes: tuple[float, ...]) -> Spelling:
     return Spelling()
 
 
-def _date_doubts(name: str, values: Array) -> list[str]:
+def _date_notes(name: str, values: Array) -> list[str]:
     """Codes and amounts can look the same, so such dates stay numbers until the user says so."""
     cells = [f"{value:.12g}" for value in values[:50].tolist() if value == value]
     if cells and (
@@ -212,28 +217,28 @@ def _date_doubts(name: str, values: Array) -> list[str]:
     return []
 
 
-def _unit_doubts(scan: NumberScan, values: Array) -> list[str]:
-    doubts = []
+def _unit_notes(scan: NumberScan, values: Array) -> list[str]:
+    notes = []
     if scan.has_percent:
-        doubts.append(_PERCENTAGES)
+        notes.append(_PERCENTAGES)
         if scan.has_bare and (np.abs(values) > 1).any():
-            doubts.append("some numbers lack the percent sign, so they are 100 times as large")
+            notes.append("some numbers lack the percent sign, so they are 100 times as large")
     if len(scan.currencies) > 1:
-        doubts.append(f"the currencies {quoted(sorted(scan.currencies))} are mixed, unconverted")
+        notes.append(f"the currencies {quoted(sorted(scan.currencies))} are mixed, unconverted")
     if scan.footnoted:
-        doubts.append(f"marks after numbers are dropped, as in {quoted([scan.footnoted])}")
+        notes.append(f"marks after numbers are dropped, as in {quoted([scan.footnoted])}")
     if scan.bound:
-        doubts.append(f"a cell such as {quoted([scan.bound])} is read as the limit that it names")
+        notes.append(f"a cell such as {quoted([scan.bound])} is read as the limit that it names")
     if scan.multipliers and not scan.unit:
-        doubts.append("K, M and B after a number multiply it, so 1.5K is 1500")
+        notes.append("K, M and B after a number multiply it, so 1.5K is 1500")
     for unit, cell in (scan.units | (scan.multipliers if scan.unit else {})).items():
         if is_time(unit):
-            doubts.append("times are read as numbers, so 1:30 is 1.5 and 1:30 PM is 13.5")
+            notes.append("times are read as numbers, so 1:30 is 1.5 and 1:30 PM is 13.5")
         else:
-            doubts.append(f"the unit in cells such as {quoted([cell])} is dropped")
+            notes.append(f"the unit in cells such as {quoted([cell])} is dropped")
     if scan.units and scan.has_bare:
-        doubts.append("numbers without a unit are taken to have the same one as the others")
-    return doubts
+        notes.append("numbers without a unit are taken to have the same one as the others")
+    return notes
 
 
 def _blank_codes(values: Array, codes: tuple[float, ...]) -> list[str]:

@@ -3,12 +3,20 @@
 import io
 import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import timedelta
 from itertools import islice
-from typing import IO
+from typing import IO, Any
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from mlpstudio.errors import StudioError
 from mlpstudio.tables import limits
@@ -65,7 +73,7 @@ def _fill(grid: Grid, data: bytes, wanted: str | None) -> Iterator[float]:
         return
     limits.check_shape(sheet.height, sheet.width)
     lines = 0
-    for block in join_blocks((_texts(row, grid) for row in sheet.iter_rows()), sheet.width):
+    for block in join_blocks((_texts(row, grid) for row in _unmerged(sheet)), sheet.width):
         grid.blocks.append(block)
         lines += block.count("\n")
         yield min(1, lines / sheet.height)
@@ -80,18 +88,38 @@ def _first_table(book: CalamineWorkbook, names: list[str]) -> CalamineSheet:
     """The first sheet whose table is not far shorter than the longest, as a cover sheet's is."""
     lengths: dict[str, float] = {}
     for name in names:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        lengths[name] = min(
-            sum(map(_worth, islice(sheet.iter_rows(), 500 * bool(sheet.height)))), _LONG_TABLE
-        )
+        sheet = _load(book, name)
+        rows = islice(sheet.iter_rows(), 500) if sheet.height else ()
+        lengths[name] = min(sum(map(_worth, rows)), _LONG_TABLE)
         if lengths[name] == _LONG_TABLE or lengths[names[0]] >= _LONG_TABLE / 3:
             break
     if not lengths:
         raise StudioError("The workbook has no sheet of cells.")
     chosen = next(name for name in lengths if lengths[name] >= max(lengths.values()) / 3)
-    return (
-        sheet if chosen == sheet.name else book.get_sheet_by_name(chosen, load_merged_cells=False)
-    )
+    return sheet if chosen == sheet.name else _load(book, chosen)
+
+
+def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # ods
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _unmerged(sheet: CalamineSheet) -> Iterator[Sequence[object]]:
+    """The rows, with a cell that is merged down a column repeated in each of them."""
+    starts, margin = defaultdict(list), sheet.start[1] if sheet.start else 0
+    with suppress(MergedCellsNotSupported):
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+            if left == right and 0 <= left - margin < sheet.width:
+                starts[top].append((left - margin, bottom))
+    repeated: dict[int, tuple[Any, int]] = {}
+    for number, row in enumerate(sheet.iter_rows()):
+        repeated |= {place: (row[place], bottom) for place, bottom in starts.get(number, ())}
+        for place, (value, bottom) in repeated.items():
+            if number <= bottom:
+                row[place] = value
+        yield row
 
 
 def _worth(row: Sequence[object]) -> float:

@@ -1,0 +1,200 @@
+"""Finds the longest block of data rows, and the names above it."""
+
+import re
+from functools import partial
+from itertools import pairwise
+
+from mlpstudio.tables.grid import Row
+from mlpstudio.tables.layout import JUDGED_COLUMNS, Layout, filled, is_comment
+from mlpstudio.tables.measures import as_measure, is_unit
+from mlpstudio.tables.values import as_number, kind_of
+
+MOST_UNIT_ROWS = 3
+_SURE_BLOCK = 60  # rows
+_MISTYPED = re.compile(r"[<>~]? ?[-+]?(?!1[/0]|1 )\d")
+_UNIT = re.compile(r"[(\[].*[)\]]|units?|-?")
+
+
+def find_header(layout: Layout) -> tuple[int, bool]:
+    """How many rows stand above the table, and whether it starts with names."""
+    top = layout.rows
+    if not layout.typed:
+        least = max(
+            min(2, layout.width), (layout.usual_filled + 1) // 2 + (layout.usual_filled > 3)
+        )
+        full = (i for i, row in enumerate(top) if len(filled(row)) >= least)
+        start = next((i for i in full if not is_comment(top[i])), 0)
+        return start, is_header(layout, start)
+    first = _block_start(layout)
+    above = range(min(first, len(top) - 1), -1, -1)
+    # The nearest rows of names, which may be several: names, then units.
+    named: list[int] = []
+    for i in (i for i in above if not is_comment(top[i]) and _is_names(layout, top[i])):
+        is_apart = named and not layout.after_gap.isdisjoint(range(i + 1, named[-1] + 1))
+        if named and (is_apart or (named[0] - i > MOST_UNIT_ROWS and named[-1] > i + 1)):
+            break
+        named.append(i)
+    named = named or [i for i in above[:4] if _is_commented_names(layout, top[i])]
+    if named:
+        near = [i for i in named[::-1] if named[0] - i <= MOST_UNIT_ROWS]
+        header = max((top[i] for i in near + named[::-1]), key=partial(_header_score, layout))
+        return top.index(header), True
+    start = next((i for i in above if layout.is_title(top[i])), -1) + 1
+    return min(start, len(top) - 1), len(top) == 1 and is_header(layout, 0)
+
+
+def _block_start(layout: Layout) -> int:
+    """Where the block with most rows of data begins. Details above it can pass for data."""
+    start = best = lead = most = 0
+    for i, row in enumerate(layout.rows):
+        if layout.is_data(row):
+            lead += 1
+            if lead > most:
+                best, most = start, lead
+            if lead > _SURE_BLOCK:
+                break
+        elif starts_table(layout, layout.rows, i, layout.after_gap):
+            lead = 0
+        elif layout.is_title(row):
+            lead -= 1
+        if lead <= 0:
+            start, lead = i + 1, 0
+    return best if most else len(layout.rows)
+
+
+def starts_table(layout: Layout, rows: list[Row], at: int, after_gap: set[int]) -> bool:
+    """Whether a row holds names, after a gap or a title."""
+    is_apart = at in after_gap or len(filled(rows[at - 1])) == 1 < layout.width
+    if not (is_apart and layout.count(rows[at])[1] > 1):
+        return False
+    cells = filled(rows[at])
+    return len(set(cells)) > 0.7 * len(cells) and _is_names(layout, rows[at])
+
+
+def _is_names(layout: Layout, row: Row) -> bool:
+    return _names_columns(layout, row) and _is_wide(layout, row)
+
+
+def _is_commented_names(layout: Layout, row: Row) -> bool:
+    names = uncomment(row)
+    return len(names) == layout.width and not layout.count(names)[0] and _is_names(layout, row)
+
+
+def is_header(layout: Layout, at: int) -> bool:
+    row = layout.rows[at]
+    if layout.typed:
+        return _names_columns(layout, row)
+    # Among texts, names are the ones that do not come again further down.
+    below = [other for other in layout.rows[at + 1 :] if other != row]
+    again = [
+        any(other[i : i + 1] == [cell] for other in below)
+        for i, cell in enumerate(row[:JUDGED_COLUMNS])
+        if cell.strip()
+    ]
+    return sum(again) <= len(again) / 2
+
+
+def is_units(layout: Layout, row: Row) -> bool:
+    """Whether a row just below the header holds units, more names or a ruled line."""
+    if is_comment(row):
+        return False
+    if all(re.fullmatch(r"[-=:+]+", cell) for cell in filled(row)):
+        return len(layout.typed) > 0 and layout.width > 1
+    values, words = layout.count(row)
+    cells = {i: cell for i in layout.typed if i < len(row) and (cell := row[i].strip())}
+    # A word that stands in for a number further down, or a mistyped number, belongs to data.
+    below = [other for other in layout.rows[-len(layout.body) :] if other != row]
+    may_be_typo = sum(not as_measure(cell) for cell in cells.values()) < 2
+    if any(
+        kind_of(cell) == "category"
+        and (
+            (may_be_typo and _MISTYPED.match(cell))
+            or any(other[i : i + 1] == [row[i]] for other in below)
+        )
+        for i, cell in cells.items()
+    ):
+        return False
+    units = sum(map(is_unit, cells.values()))
+    if units > values and all(is_unit(cell) or cell in ("1", "-", "%") for cell in cells.values()):
+        return True
+    if (
+        values
+        or not words
+        or layout.has_usual_labels(row)
+        or not any(map(layout.is_data, layout.body))
+    ):
+        return False
+    texts = [cell.strip() for i, cell in enumerate(row) if i not in layout.typed]
+    return all(_UNIT.fullmatch(text.lower()) for text in texts) or (
+        len({row[i] for i in layout.typed if i < len(row)}) > 1 and words > 1
+    )
+
+
+def _is_wide(layout: Layout, row: Row) -> bool:
+    enough = len(filled(row)) >= layout.usual_filled / 2
+    return enough and len(row) >= min(layout.width - 1, layout.usual_filled)
+
+
+def _header_score(layout: Layout, row: Row) -> tuple[bool, int, bool, int]:
+    names = set(filled(row))
+    fits = len(filled(row)) <= layout.width or len(row) == len(layout.rows[-1])
+    units = sum(bool(_UNIT.fullmatch(name)) or name.endswith(":") for name in names)
+    named = min(len(names) - units, layout.width)
+    words = sum(not _UNIT.fullmatch(cell) for cell in filled(row))
+    return fits or layout.width > 3, named, len(row) == layout.width, words
+
+
+def _names_columns(layout: Layout, row: Row) -> bool:
+    row = uncomment(row)
+    values, words = layout.count(row)
+    # Among a few small whole numbers a word may be one more label, as "more" is beside 2 and 4.
+    are_few = (len({other[i] for other in layout.body}) <= 5 for i in layout.typed)
+    if layout.has_usual_labels(row) and (values or all(are_few)):
+        return False
+    if len(row) == layout.width - 1 and all(kind_of(cell) == "category" for cell in row):
+        # A single cell is more often a title.
+        return layout.width > 2 or (row is layout.rows[0] and layout.is_data(layout.rows[1]))
+    if words and (words > values or (words == values and row is layout.rows[0])):
+        return len(row) >= layout.width or (not values and len(row) > 1)
+    if not values:
+        # Only the first column has a name, or the others have names such as "null".
+        named = [cell for cell in row if kind_of(cell) == "category"]
+        return len(named) == len(row) > 1 and len(row) >= layout.width
+    return len(row) == layout.width and _counts_columns(layout, row, bool(words))
+
+
+def _counts_columns(layout: Layout, row: Row, has_words: bool) -> bool:
+    """Whether the numbers in a row are names: 0, 1, 2, or years, or wavelengths."""
+    places = [i for i, kind in layout.typed.items() if kind == kind_of(row[i]) == "number"]
+    others = [other for other in layout.body if other is not row]
+    names = [_value(row[i]) for i in places]
+    below = [_value(cell) for other in others for i in places if as_number(cell := other[i])]
+    if not below or not all(row[i].strip().isdecimal() for i in places):
+        return False
+    steps = {after - before for before, after in pairwise(names)}
+    fractions = sum(not value.is_integer() for value in below) > len(below) / 3
+    if all(1800 <= name <= 2100 for name in names) and 0 not in steps:
+        years_below = sum(1500 <= value <= 2500 for value in below) > len(below) / 2
+        if len(names) == 1:
+            alike = (value for value in below if value.is_integer() or len(row) == len(places))
+            return not any(1000 <= value <= 4000 for value in alike)
+        return fractions or not years_below
+    if len(steps) != 1 or min(steps) <= 0:
+        return False
+    if fractions or has_words:
+        return len(names) > 2 or names == [0, 1] or has_words
+    # Among small whole numbers, 0, 1, 2 is as likely a row as any other.
+    counts_up = names[0] == 0 and steps == {1} and row not in others
+    return counts_up and (len(names) > 4 or (len(names) > 2 and max(below) > names[-1]))
+
+
+def _value(cell: str) -> float:
+    number = as_number(cell)
+    return number.value("") if number else 0.0
+
+
+def uncomment(header: Row) -> Row:
+    """NumPy and gnuplot write the names as a comment."""
+    if header[0].startswith("# ") and is_comment(header):
+        return [header[0][2:], *header[1:]]
+    return header
