@@ -1,4 +1,4 @@
-"""Where each neuron and edge lies. Column 0 is the inputs, so layer k is column k + 1."""
+"""Where each neuron and edge lies. LayerColumn 0 is the inputs, so layer k is column k + 1."""
 
 import math
 from collections.abc import Sequence
