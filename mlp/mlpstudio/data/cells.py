@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sized
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import cache
 from itertools import count
+from typing import Literal
 
 import numpy as np
 
@@ -22,12 +24,7 @@ ColumnReader = NumberReader | DateReader | CategoryReader
 
 def reader_for(column: Input, origin: Origin, ends: Iterable[float] = ()) -> ColumnReader:
     """`ends` are the lowest and highest training values, by which percent signs are checked."""
-    own = column.spelling
-    spelling = replace(
-        own,
-        decimal=own.decimal or origin.decimal,
-        day_first=origin.day_first if own.day_first is None else own.day_first,
-    )
+    spelling = _completed(column.spelling, origin.decimal, origin.day_first)
     if column.kind == "category":
         codes = {name: code for code, name in enumerate(column.categories)}
         return CategoryReader(column.name, codes, spelling.decimal or ".")
@@ -44,6 +41,15 @@ def reader_for(column: Input, origin: Origin, ends: Iterable[float] = ()) -> Col
     return NumberReader(column.name, spelling, column.unit, takes_percent=not size > 5)
 
 
+@cache
+def _completed(
+    own: Spelling, decimal: Literal[".", ","] | None, day_first: bool | None
+) -> Spelling:
+    """What a column left open is as in the rest of its table."""
+    day_first = day_first if own.day_first is None else own.day_first
+    return replace(own, decimal=own.decimal or decimal, day_first=day_first)
+
+
 class Coder:
     """Reads many values at once. A category that the column lacks gets the next free code, and
     joins `categories`."""
@@ -52,6 +58,11 @@ class Coder:
         self.column, self.reader = column, reader_for(column, origin, ends)
         self.categories = list(column.categories)
         self._new_codes: dict[str | float, int] = {}
+
+    def extended_column(self) -> Input:
+        if not self._new_codes:
+            return self.column
+        return self.column.model_copy(update={"categories": tuple(self.categories)})
 
     def follow(self, found: Column, trusted: bool) -> None:
         """A file may have a decimal mark and an order of dates of its own. One that is `trusted`
@@ -130,7 +141,7 @@ class Coder:
         if isinstance(reader, CategoryReader) or reader.spelling.serial_dates:
             return np.ones(len(numbers), bool)
         largest = LAST_DAY if isinstance(reader, DateReader) else reader.largest
-        odd: Array = np.isinf(numbers) | (np.abs(numbers) > largest)
+        odd: Array = np.isinf(numbers) if math.isinf(largest) else np.abs(numbers) > largest
         for missing_code in reader.spelling.missing_codes:
             odd |= numbers == missing_code
         return odd

@@ -61,8 +61,8 @@ class FeatureBlock:
         self.formula, self.scaled, self.reads_gap = first.formula, first.scaled, first.reads_gap
         # One list for each letter of the formula, with an entry for each feature.
         self.columns = [list(each) for each in zip(*(feature.columns for feature in features))]
-        self.constants = [np.array(each) for each in zip(*(one.constants for one in features))]
-        self._places = list(map(_as_slice, self.columns))
+        self.constants = list(np.array([feature.constants for feature in features], float).T)
+        self._places = list(map(as_slice, self.columns))
 
     def compute(self, filled: Array, missing: Array) -> Array:
         """The arguments are shaped (rows, columns), and the result (rows, features)."""
@@ -77,7 +77,7 @@ def in_blocks(features: Iterable[Feature]) -> list[FeatureBlock]:
     return [FeatureBlock(list(neighbours)) for _, neighbours in alike]
 
 
-def _as_slice(indices: list[int]) -> slice | list[int]:
+def as_slice(indices: list[int]) -> slice | list[int]:
     """A slice copies nothing. One column that all the features share is broadcast."""
     first, count = indices[0], len(indices)
     if indices == [first] * count:

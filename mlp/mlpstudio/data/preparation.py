@@ -11,7 +11,7 @@ import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset, Schema
-from mlpstudio.data.features import EXTRAS, Feature, FeatureBlock, in_blocks
+from mlpstudio.data.features import EXTRAS, Feature, FeatureBlock, as_slice, in_blocks
 from mlpstudio.data.formulas import evaluate
 from mlpstudio.data.source import DataSettings, Extra
 from mlpstudio.errors import SettingError, StudioError
@@ -44,7 +44,8 @@ class Scaling(Spec):
                 raise StudioError("The data holds numbers too large to work with (beyond 1e307).")
             # Squares of 1e-300 or 1e300 are out of range. Dividing by a power of two is exact.
             size = np.ldexp(0.5, np.frexp(np.maximum(-low, high))[1])
-            moderate = values / size
+            size[(size > 1e-100) & (size < 1e100)] = 1
+            moderate = values if (size == 1).all() else values / size
             center = np.where(low < high, moderate.mean(axis=0) * size, low)
             spread = np.where(low < high, moderate.std(axis=0) * size, 0)
         return cls(center=tuple(center.tolist()), spread=tuple(spread.tolist()))
@@ -132,10 +133,10 @@ class Preparation(Spec):
                 used = sorted({index for feature in some for index in feature.columns})
                 place = {index: at for at, index in enumerate(used)}
                 some = [one._replace(columns=tuple(place[i] for i in one.columns)) for one in some]
-                values = _computed(
-                    in_blocks(some), x[rows[:, None], used], np.take(self.fill, used)
+                columns = np.asfortranarray(x[:, as_slice(used)][rows])
+                yield Scaling.fit(
+                    _computed(in_blocks(some), columns, np.take(self.fill, used)), True
                 )
-                yield Scaling.fit(np.asfortranarray(values), True)
 
     @cached_property
     def blocks(self) -> list[FeatureBlock]:

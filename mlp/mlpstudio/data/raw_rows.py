@@ -156,8 +156,7 @@ def _assembled(rows: int, coders: list[Coder], coded: Iterable[Array], notes: li
     x = np.empty((rows, len(coders)))
     for index, values in enumerate(coded):
         x[:, index] = values
-    columns = (c.column.model_copy(update={"categories": tuple(c.categories)}) for c in coders)
-    return Coded(x, tuple(columns), notes)
+    return Coded(x, tuple(coder.extended_column() for coder in coders), notes)
 
 
 def _by_position(

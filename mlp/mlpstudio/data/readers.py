@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from mlpstudio.errors import StudioError
 from mlpstudio.tables.labels import label_key
@@ -135,9 +136,10 @@ class CategoryReader(Reader):
     codes: dict[str, int]
     decimal: str = "."
 
-    def __post_init__(self) -> None:
+    @cached_property
+    def alike(self) -> dict[str | float, int]:
         names = sorted(self.codes, key=self.codes.__getitem__, reverse=True)  # the first one wins
-        self.alike = {self.loosely(n): self.codes[n] for n in names if not is_missing(n)}
+        return {self.loosely(n): self.codes[n] for n in names if not is_missing(n)}
 
     def read_number(self, value: object) -> float:
         text = str(value).removesuffix(".0")
