@@ -85,15 +85,6 @@ def awkward_rows(seed=0):
             yield Row(*(dict(zip(chosen, part)) for part in zip(*chosen.values())))
 
 
-def one_odd_value():
-    """Each value, in a row that is otherwise tidy."""
-    tidy = {name: pairs[0] for name, pairs in MEANINGS.items()}
-    for name, pairs in MEANINGS.items():
-        for pair in pairs[name != "size" :]:
-            chosen = tidy | {name: pair}
-            yield name, Row(*(dict(zip(chosen, part)) for part in zip(*chosen.values())))
-
-
 def saved_model(folder):
     """Trained on a table with decimal commas, and reopened from `folder`/model.mlp."""
     rows = [

@@ -7,9 +7,10 @@ import onnxruntime
 import pandas as pd
 import pytest
 
-from awkward_rows import MEANINGS, awkward_rows, one_odd_value, saved_model
-from files.exports.typing_in import ANSWER, cells_of, recalculate
+from awkward_rows import MEANINGS, REFUSED, awkward_rows, saved_model
+from files.exports.typing_in import ANSWER, CHECK, calculate_all, cells_of, type_in
 from mlpstudio import Dataset, Model, StudioError, load, read_table
+from mlpstudio.analysis.metrics import evaluate
 from mlpstudio.files.exports import export
 from support import command, written
 
@@ -103,7 +104,7 @@ def test_onnx_agrees_on_every_number_and_on_the_text_of_categories(model, folder
         values, meanings = list(row.values.values()), list(row.meanings.values())
         # Its input for numbers and dates takes no text.
         numbers = [v if type(v) in (int, float) else m for v, m in zip(values[:5], meanings)]
-        if "refused" in numbers:
+        if REFUSED in numbers:
             continue
         texts = ["" if value is None else str(value) for value in values[5:]]
         feed = {"numbers": np.array([numbers], float), "categories": np.array([texts], object)}
@@ -114,19 +115,29 @@ def test_onnx_agrees_on_every_number_and_on_the_text_of_categories(model, folder
             assert session.run(None, feed)[0][0] == close(row.answer(model)), row.values
 
 
-def test_the_workbook_agrees_or_refuses_text_that_it_cannot_read_alike(model, folder):
-    source, rows = exported(model, "xlsx", folder), []
-    for name, row in one_odd_value():
-        value = row.values[name]
-        if not (getattr(value, "tzinfo", None) or isinstance(value, np.generic) or value != value):
-            rows.append((name, row))  # a cell can hold it
-    fronts = recalculate(source, [row.values.values() for _, row in rows], folder)
-    for (name, row), front in zip(rows, fronts):
-        answer, value = front[ANSWER][1], row.values[name]
-        if answer != "Check the input row":
-            assert not row.refused_column and answer == close(row.answer(model)), value
-        elif not row.refused_column:
-            assert name in ("size", "share", "load", "when") and isinstance(value, str), value
+def test_the_workbook_agrees_or_refuses_text_that_it_cannot_read_alike(model, tmp_path):
+    def fits_a_cell(value):
+        return not (
+            getattr(value, "tzinfo", None) or type(value) is np.datetime64 or value != value
+        )
+
+    pools = [[pair for pair in pairs if fits_a_cell(pair[0])] for pairs in MEANINGS.values()]
+    rows = [[pool[n % len(pool)] for pool in pools] for n in range(max(map(len, pools)))]
+    source = exported(model, "xlsx", tmp_path).rename(tmp_path / "source")
+    for n, pairs in enumerate(rows):
+        type_in(source, [value for value, _ in pairs], tmp_path / f"{n}.xlsx")
+    calculate_all(tmp_path)
+    for n, pairs in enumerate(rows):
+        front, read = (cells_of(tmp_path / "done" / f"{n}.xlsx", s) for s in ("Predict", "Values"))
+        for at, (column, (value, meaning)) in enumerate(zip(model.dataset.schema.inputs, pairs)):
+            if front[CHECK][at + 1].startswith("not a "):
+                assert front[ANSWER][1] == "Check the input row"
+                assert meaning == REFUSED or (type(value) is str and not column.categories), value
+            else:
+                code = column.categories.index(meaning) if type(meaning) is str else meaning
+                assert read[4 + at][3] == (model.preparation.fill[at] if code != code else code), (
+                    value
+                )
 
 
 def test_coded_rows_mean_the_same_however_they_are_cut(model):
@@ -147,6 +158,8 @@ def test_tiny_and_huge_columns_are_learned_like_any_other(size, tmp_path):
         each.train(5)
     expected = models[0].predict([2.5])[0] * size
     assert models[1].predict([2.5 * size])[0] == pytest.approx(expected, rel=1e-4, abs=0)
+    scores = [evaluate(each, each.split.train).score for each in models]
+    assert scores[1] == pytest.approx(scores[0], rel=1e-3)
     script = runpy.run_path(exported(models[1], "python", tmp_path))
     assert script["predict"]({"x": 2.5 * size}) == pytest.approx(expected, rel=1e-4, abs=0)
     assert cells_of(exported(models[1], "xlsx", tmp_path))[ANSWER][1] / size < 10

@@ -18,6 +18,13 @@ def random_stream(seed: int, purpose: Purpose) -> np.random.Generator:
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(key,)))
 
 
+def magnitude(values: Array) -> Array:
+    """For each column, a power of two near its largest value. Dividing by it is exact, and
+    keeps the squares of values such as 1e-300 or 1e300 within range."""
+    size: Array = np.ldexp(0.5, np.frexp(np.abs(values).max(axis=0, initial=0))[1])
+    return size
+
+
 def as_numbers(values: ArrayLike, name: str) -> Array:
     """A numeric array, without a copy where `values` already is one."""
     try:

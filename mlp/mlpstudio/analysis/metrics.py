@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlpstudio.arrays import Array
+from mlpstudio.arrays import Array, magnitude
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
@@ -109,8 +109,7 @@ class NumberScores:
 
     @property
     def rmse(self) -> Array:
-        root: Array = np.sqrt(self._mean(np.square(self.residuals)))
-        return root
+        return self._root_mean_square(self.residuals)
 
     @property
     def mae(self) -> Array:
@@ -120,13 +119,19 @@ class NumberScores:
     def r2(self) -> Array:
         # Measured from the first value, so that a constant target has exactly no variance.
         offsets = self.actual - self.actual[:1]
-        variance = self._mean(np.square(offsets - self._mean(offsets)))
-        return 1 - _ratio(np.square(self.rmse), variance)
+        spread = self._root_mean_square(offsets - self._mean(offsets))
+        r2: Array = 1 - np.square(_ratio(self.rmse, spread))
+        return r2
 
     @property
     def score(self) -> float:
         """R², averaged over the targets."""
         return float(self.r2.mean())
+
+    def _root_mean_square(self, values: Array) -> Array:
+        size = magnitude(values)
+        root: Array = np.sqrt(self._mean(np.square(values / size))) * size
+        return root
 
     def _mean(self, values: Array) -> Array:
         return _ratio(values.sum(axis=0), len(self.rows))

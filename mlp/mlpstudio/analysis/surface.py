@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlpstudio.arrays import Array
+from mlpstudio.arrays import Array, magnitude
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
@@ -37,6 +37,7 @@ class Slice:
 
 
 def _standardized(values: Array) -> Array:
+    values = values / magnitude(values)
     standard: Array = (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-300)
     return standard
 

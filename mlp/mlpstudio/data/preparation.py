@@ -9,7 +9,7 @@ from itertools import groupby
 
 import numpy as np
 
-from mlpstudio.arrays import Array
+from mlpstudio.arrays import Array, magnitude
 from mlpstudio.data.dataset import Dataset, Schema
 from mlpstudio.data.features import EXTRAS, Feature, FeatureBlock, as_slice, in_blocks
 from mlpstudio.data.formulas import evaluate
@@ -42,10 +42,8 @@ class Scaling(Spec):
         with np.errstate(all="ignore"):
             if not np.isfinite(high - low).all():
                 raise StudioError("The data holds numbers too large to work with (beyond 1e307).")
-            # Squares of 1e-300 or 1e300 are out of range. Dividing by a power of two is exact.
-            size = np.ldexp(0.5, np.frexp(np.maximum(-low, high))[1])
-            size[(size > 1e-100) & (size < 1e100)] = 1
-            moderate = values if (size == 1).all() else values / size
+            size = magnitude(np.array([low, high]))
+            moderate = values / size
             center = np.where(low < high, moderate.mean(axis=0) * size, low)
             spread = np.where(low < high, moderate.std(axis=0) * size, 0)
         return cls(center=tuple(center.tolist()), spread=tuple(spread.tolist()))

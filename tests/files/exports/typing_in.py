@@ -48,11 +48,3 @@ def calculate_all(folder):
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     command = [office, profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "done"]
     subprocess.run([*command, *folder.glob("*.xlsx")], check=True, capture_output=True, timeout=300)
-
-
-def recalculate(source, rows, folder):
-    """The front sheet for each row."""
-    for index, values in enumerate(rows):
-        type_in(source, values, folder / f"{index}.xlsx")
-    calculate_all(folder)
-    return [cells_of(folder / "done" / f"{index}.xlsx") for index in range(len(rows))]

@@ -22,6 +22,9 @@ def _lines(recipe: Recipe) -> Lines:
     yield "layer", "kind", "from", "to", "value"
     for column in recipe.columns:
         yield 0, "fill", "", as_text_cell(column.name), as_text_cell(str(column.usual))
+    for each in recipe.schema.inputs:
+        for code in each.spelling.missing_codes:
+            yield 0, "missing", "", as_text_cell(each.name), code
     names = [as_text_cell(name) for name in recipe.unit_names(0)]
     yield from _scaling(0, names, recipe.input_scaling)
     for number, layer in enumerate(recipe.network.layers, 1):
