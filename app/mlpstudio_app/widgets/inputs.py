@@ -39,7 +39,7 @@ class ValueBox(NumberBox):
 
     def textFromValue(self, value: float) -> str:
         if self._field.kind == "date":
-            return shown(value, self._field)
+            return shown(value, self._field).removesuffix(":00")
         unit = self._field.unit
         count = 15 if 1e9 <= abs(value) < 1e15 and value.is_integer() else self._digits
         digits = f"{value * (100 if unit == '%' else 1):.{count}g}".replace(".", self._decimal)
@@ -106,7 +106,7 @@ class InputRow(QWidget):
         else:
             self.box = ValueBox(field, origin, low, high, usual)
             self.box.valueChanged.connect(self._enter)
-        self.setLayout(row((name, 5), (self.slider, 4), (self.box, 8 if field.categories else 4)))
+        self.setLayout(row((name, 4), (self.slider, 4), (self.box, 9 if field.categories else 5)))
         self.slider.setVisible(field.kind != "category")
         for control in self.slider, self.box:
             describe(control, field.name, f"The value of {field.name}.")

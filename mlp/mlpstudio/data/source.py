@@ -113,7 +113,7 @@ class DataSettings(Spec):
     )
     pool_rare: bool = setting(
         False,  # and True for a table's starting project
-        "Pool rare categories",
+        "Pool rare values",
         "Treat categories with only a few training rows as one, so that no export names them.",
     )
     extras: tuple[Extra, ...] = setting(

@@ -5,7 +5,7 @@ from mlpstudio.files.exports.recipe import Recipe
 from mlpstudio.model import Model
 from mlpstudio.plurals import counted
 
-SHOWN = 12  # of each kind of text, and of the kinds
+SHOWN = 8  # of each kind of text, and of the kinds
 NAMES_THE_DATA = ("onnx", "xlsx")
 
 
@@ -32,9 +32,11 @@ def privacy_notes(model: Model, kind: str) -> list[str]:
     notes += [f"{heading[:80]}: {listed(texts, SHOWN)}" for heading, texts in text[:SHOWN]]
     if len(text) > SHOWN:
         notes.append(f"The categories of {counted(len(text) - SHOWN, 'more column')}.")
+    if max(len(text), *(len(texts) for _, texts in text)) > SHOWN:
+        notes.append("The file itself lists the rest.")
     columns = zip(recipe.schema.inputs, recipe.columns)
     if left := sum(len(column.categories) - len(carried.codes) for column, carried in columns):
         notes.append(f"Rare categories are pooled, and their names left out: {left:,} in all.")
     if recipe.schema.has_categories and not model.project.data.pool_rare:
-        notes.append("Rare categories are named too. Turn on Pool rare categories to prevent that.")
+        notes.append("Rare categories are named too. Turn on Pool rare values to prevent that.")
     return notes

@@ -14,7 +14,7 @@ from mlpstudio.files.exports.recipe import Recipe
 from mlpstudio.tables.values import MISSING
 
 SPACE = r"[\s\pZ]"
-LONGEST_PATTERN = 200  # longer categories match only exactly, as a runtime's patterns are limited
+LONGEST_PATTERN = 80  # longer categories match only exactly, as a runtime's patterns are limited
 
 
 def prepare(graph: Graph, recipe: Recipe) -> str:
@@ -99,9 +99,9 @@ def _spellings(name: str, reader: CategoryReader) -> str:
     """A pattern for the texts that `reader.loosely` takes for this one."""
     key = reader.loosely(name)
     if isinstance(key, str):
-        forms = {name, key, unicodedata.normalize("NFD", key)}
+        forms = {key, unicodedata.normalize("NFD", key), name.lower().rstrip(".") or key}
         words = (f"{SPACE}+".join(map(re.escape, form.split())) for form in sorted(forms))
-        return rf"(?:{'|'.join(words)})\.?"
+        return rf"(?:{'|'.join(words)})\.*"
     whole, _, fraction = np.format_float_positional(abs(key), trim="-").partition(".")
     mark, sign = "[.,]" if reader.decimal == "," else r"\.", "-" if key < 0 else r"\+?"
     ending = f"{mark}{fraction}0*" if fraction else f"(?:{mark}0*)?"
