@@ -209,12 +209,12 @@ def test_undoing_a_weight_edit_after_training_brings_back_a_network_that_existed
     assert_array_equal(app.model.network.parameters, after)
 
 
-def test_reset_undoes_a_saved_weight_edit(open_window, tmp_path):
+def test_reset_keeps_a_saved_starting_weight(open_window, tmp_path):
     app = open_window(Model(PROJECT))
     app.document.set_parameter(0, 2.0)
     app.document.save(tmp_path / "run.mlp")
     app.click(app.window.transport.reset)
-    assert_array_equal(app.model.network.parameters, weights_after(0))
+    assert_array_equal(app.model.network.parameters, [2.0, *weights_after(0)[1:]])
 
 
 def test_an_edit_made_during_a_long_job_waits_for_it(app):
@@ -229,7 +229,7 @@ def test_an_edit_made_during_a_long_job_waits_for_it(app):
 
 
 def test_a_change_made_while_saving_is_still_unsaved(app, tmp_path, monkeypatch):
-    monkeypatch.setattr("mlpstudio_app.state.work.write", lambda *_: time.sleep(0.15))
+    monkeypatch.setattr("mlpstudio_app.state.work.write", lambda *_, **__: time.sleep(0.15))
     QTimer.singleShot(0, lambda: app.document.attach("late", Attachment(1)))
     app.document.save(tmp_path / "run.mlp")
     assert app.document.modified

@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 
 from mlpstudio.data.raw_rows import read_like
-from mlpstudio.files.guard import Guard
 from mlpstudio.files.predictions import save_predictions
 from mlpstudio.model import Model, Predictions
 from mlpstudio.nn.network import Network
@@ -139,7 +138,6 @@ class FileCard(Card):
         path = path_to_write(self, "Save the answers", f"{self._path.stem} predictions", *kinds)
         if table is None or path is None:
             return
-        Guard(inputs=[self._path]).check(path)
         frame = self._document.player.frame
         job = partial(save_predictions, frame.model, table, path, network=frame.network)
         write_chosen(self, path, job, cancellable=True)
