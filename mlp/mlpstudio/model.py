@@ -15,7 +15,6 @@ from mlpstudio.errors import SettingError
 from mlpstudio.intake import project_and_data
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.nn.network import Network
-from mlpstudio.predictor import Predictions as Predictions
 from mlpstudio.predictor import Predictor
 from mlpstudio.project import Project
 from mlpstudio.training.evaluator import Evaluator, Result

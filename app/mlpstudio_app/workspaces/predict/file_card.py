@@ -7,9 +7,10 @@ from PySide6.QtCore import Qt, Signal
 
 from mlpstudio.data.raw_rows import read_like
 from mlpstudio.files.predictions import save_predictions
-from mlpstudio.model import Model, Predictions
+from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
 from mlpstudio.plurals import counted
+from mlpstudio.predictor import Predictions
 from mlpstudio.tables.table import ReadOptions, Table
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
