@@ -12,7 +12,7 @@ from mlpstudio import Model
 from mlpstudio.lessons.lesson_file import bundled_lessons, encode, read_lesson
 from mlpstudio.lessons.marking import Marker
 from mlpstudio.lessons.step import Tab
-from mlpstudio_app.lessons.locks import Ring
+from mlpstudio_app.designer.restriction import Ring
 from mlpstudio_app.lessons.marks import MarksDialog
 from mlpstudio_app.lessons.step_form import UNLOCKED
 from mlpstudio_app.window.tabs import TABS
@@ -33,13 +33,30 @@ def in_lesson(open_window, name, step=1):
 
 
 def save(app, path):
-    with app.answering(path):
+    with app.answering(lambda asking_for_a_name: asking_for_a_name.reject(), path):
         app.press("Ctrl+S")
     return path
 
 
 def test_a_lesson_can_name_every_tab():
     assert set(get_args(Tab)) == set(TABS)
+
+
+def answer_rightly(app, question):
+    view = app.panel.question
+    if question.choices:
+        app.click(view.choices[question.answer - 1])
+    if question.waits_for_the_run and not app.player.frame.stop:
+        assert "Space" in view.outcome.words
+        app.train()
+    if question.number:
+        app.type(
+            view.number, f"{question.number.expected(app.model, app.player.frame.network):.4g}"
+        )
+    if question.written:
+        QTest.keyClicks(view.essay, "Because.")
+    else:
+        assert view.outcome.words.startswith("**Right.**")
 
 
 @pytest.mark.parametrize("name", LESSONS)
@@ -49,11 +66,7 @@ def test_a_lesson_played_through_earns_full_marks(open_window, tmp_path, name):
         assert app.panel.title.text() == step.title and not app.panel.note.isVisible()
         assert app.tab is app.window.tabs.turn_to(step.tab)
         if step.question:
-            app.click(app.panel.choices[step.question.answer - 1])
-            if step.question.after_run:
-                assert "Space" in app.panel.outcome.words
-                app.train()
-            assert app.panel.outcome.words.startswith("**Right.**")
+            answer_rightly(app, step.question)
         if step.goal:
             assert "Goal met" not in app.panel.goal.words
             app.document.edit("Solve", step.solution.settings)
@@ -62,8 +75,11 @@ def test_a_lesson_played_through_earns_full_marks(open_window, tmp_path, name):
             app.train()
             assert "Goal met" in app.panel.goal.words, index
         app.click(app.panel.next)
+    app.click(app.panel.leave_at_end)
     assert not app.panel.isVisible()
-    assert Marker(lesson).mark(save(app, tmp_path / "work.mlp")).met == len(lesson.goals)
+    marker = Marker(lesson)
+    marked = marker.mark(save(app, tmp_path / "work.mlp"))
+    assert (marked.met, marked.right) == (len(lesson.goals), marker.scored)
 
 
 def test_starting_a_lesson_asks_before_unsaved_work_goes(open_window):
@@ -141,7 +157,10 @@ def test_a_step_by_hand_cannot_be_trained(open_window):
     app.player.set_speed(math.inf)
     app.player.play()  # as a button in some tab would
     app.qtbot.waitUntil(app.panel.note.isVisible)
-    assert app.model.network.parameters.tolist() == [1, 0.5, 0] and not app.room.session.attempts
+    assert (
+        app.model.network.parameters.tolist() == [1, 0.5, 0]
+        and not app.room.session.progress.attempts
+    )
     app.menu("Leave the lesson")
     app.train()
     assert app.model.trainer.epoch == 100
@@ -172,11 +191,11 @@ def test_marking_finds_the_lesson_that_the_files_were_made_in(open_window, tmp_p
     dialog = app.window.findChild(MarksDialog)
     dialog.add([path])
     assert dialog.lesson.currentText() == "From IRIS to digits"
-    assert dialog.sheet.text_at(0, 1) == "1 of 2"
+    assert dialog.sheet.text_at(0, 2) == "1 of 2"
     app.choose(dialog.lesson, "Overfitting")
     dialog.add([path])
-    assert dialog.sheet.text_at(0, 1) == "not marked"
-    assert "From IRIS to digits" in dialog.sheet.text_at(0, 2)
+    assert dialog.sheet.text_at(0, 2) == "not marked"
+    assert "From IRIS to digits" in dialog.sheet.text_at(0, 3)
 
 
 def test_a_saved_file_carries_on_and_another_file_leaves_the_lesson(open_window, tmp_path):
@@ -186,8 +205,7 @@ def test_a_saved_file_carries_on_and_another_file_leaves_the_lesson(open_window,
     for _ in range(3):
         app.press("PgDown")
     assert app.document.path is None  # so Save cannot put the digits in the place of the flowers
-    with app.answering(Answer.Discard):
-        app.window.files.open(path)
+    app.window.files.open(path)  # turning pages changed nothing, so nothing is asked
     app.qtbot.waitUntil(lambda: app.panel.place.text() == "2 of 6")
     assert "Goal met" in app.panel.goal.words and not app.document.modified
     mlpstudio.save(Model("xor"), tmp_path / "other.mlp")
@@ -258,7 +276,7 @@ def test_a_teacher_writes_a_lesson_and_marks_what_comes_back(open_window, tmp_pa
     app.menu("Mark handed-in work…")
     dialog = app.window.findChild(MarksDialog)
     dialog.add([tmp_path / "class"])
-    assert [dialog.sheet.text_at(row, 1) for row in (0, 1)] == ["unreadable", "1 of 1"]
+    assert [dialog.sheet.text_at(row, 2) for row in (0, 1)] == ["unreadable", "1 of 1"]
     with app.answering(tmp_path / "marks.csv"):
         dialog.save.click()
     assert "work.mlp,1,1,met" in (tmp_path / "marks.csv").read_text(encoding="utf-8-sig")

@@ -5,8 +5,8 @@ import pytest
 
 from mlpstudio import save
 from mlpstudio.cli.main import run
+from mlpstudio.lessons.judging import solved
 from mlpstudio.lessons.lesson_file import bundled_lessons
-from mlpstudio.lessons.marking import solved
 
 
 def mark(*arguments):

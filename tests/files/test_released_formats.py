@@ -13,9 +13,10 @@ from mlpstudio import Project, load, rewind, save
 from mlpstudio.comparison.storage import unpack
 from mlpstudio.files.network_file import read
 from mlpstudio.lessons import ATTACHMENT
+from mlpstudio.lessons.judging import check_solutions
 from mlpstudio.lessons.lesson import Lesson
 from mlpstudio.lessons.lesson_file import decode, read_lesson
-from mlpstudio.lessons.marking import Marker, check_solutions
+from mlpstudio.lessons.marking import Marker
 from mlpstudio.lessons.progress import Progress
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1.mlp"

@@ -8,9 +8,9 @@ from mlpstudio.analysis.layer_statistics import LayerStatistics
 from mlpstudio.analysis.noise_floor import noise_floor
 from mlpstudio.analysis.trace import NextStep, trace_data_row
 from mlpstudio.comparison import compare, cross_validate
+from mlpstudio.lessons.judging import attempt_of, judge, solved
 from mlpstudio.lessons.lesson import Lesson
 from mlpstudio.lessons.lesson_file import bundled_lessons, decode, encode
-from mlpstudio.lessons.marking import attempt_of, judge, solved
 from mlpstudio.lessons.step import Solution
 from mlpstudio.training.threads import single_thread
 

@@ -8,9 +8,11 @@ from mlpstudio.data.split import Split
 from mlpstudio.files.contents import Attachment, Contents
 from mlpstudio.files.network_file import write
 from mlpstudio.lessons import ATTACHMENT
+from mlpstudio.lessons.judging import attempt_of, solved
 from mlpstudio.lessons.lesson import Lesson
 from mlpstudio.lessons.lesson_file import bundled_lessons
-from mlpstudio.lessons.marking import Marker, attempt_of, solved
+from mlpstudio.lessons.marking import Marker
+from mlpstudio.lessons.marks import Marks
 from mlpstudio.lessons.progress import Progress
 
 LESSONS = bundled_lessons()
@@ -150,7 +152,7 @@ def test_an_unreadable_file_is_a_row_like_any_other(tmp_path):
     odd = replace(Contents.of(trained()), attachments={ATTACHMENT: Attachment([1])})
     write(odd, tmp_path / "odd.mlp")
     marker, names = Marker(LESSON), ["cut.mlp", "gone.mlp", "odd.mlp", "good.mlp"]
-    header, *rows = marker.table([marker.mark(tmp_path / name) for name in names])
+    header, *rows = Marks(marker).adding([tmp_path / name for name in names]).table()
     assert [row[:2] for row in rows] == [[name, "1" * (name == "good.mlp")] for name in names]
     assert {len(row) for row in rows} == {len(header)}
     assert [bool(row[-1]) for row in rows] == [True, True, True, False]

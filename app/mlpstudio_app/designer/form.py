@@ -6,10 +6,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel, QLayout, QWidget
 
 from mlpstudio.errors import SettingError, StudioError
+from mlpstudio.lessons.controls import controls_at
 from mlpstudio.model import Model
 from mlpstudio.project import SETTINGS, Project
 from mlpstudio.setting import Setting
 from mlpstudio_app.designer.controls import number_box, options_of
+from mlpstudio_app.designer.restriction import Restriction, Ring
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.widgets.boxes import column, holding, row
 from mlpstudio_app.widgets.controls import Button, Check, Choice, Option, Slider
@@ -39,19 +41,58 @@ class Section(QWidget):
         self._notes: dict[str, QLabel] = {}
         self._advice: dict[str, str] = {}
         self._folding = False
+        self.restriction: Restriction | None = None
+        self._controls: set[str] = set()  # as a lesson names them
+        self._rings: dict[QWidget, Ring] = {}
 
     def fold_the_rest(self) -> None:
         self._folding = True
 
+    def restrict(self, restriction: Restriction | None) -> None:
+        self.restriction = restriction
+        self.refresh()
+
+    @property
+    def _cut_down(self) -> bool:
+        return self.restriction is not None and not self._controls <= self.restriction.unlocked
+
+    @property
+    def unfolded(self) -> bool:
+        """With part of a section gone there is room for the rest, so nothing is folded away."""
+        return self._cut_down or self.more.isChecked()
+
+    @property
+    def ringed(self) -> list[QWidget]:
+        return [control for control, ring in self._rings.items() if ring.isVisible()]
+
+    def allows(self, control: str) -> bool:
+        return self.restriction is None or control in self.restriction.unlocked
+
+    def points_at(self, control: str) -> bool:
+        return self.restriction is not None and control in self.restriction.highlighted
+
+    def ring(self, control: QWidget, wanted: bool) -> None:
+        if wanted and control not in self._rings:
+            self._rings[control] = Ring(control)
+            control.destroyed.connect(lambda: self._rings.pop(control, None))
+        if control in self._rings:
+            self._rings[control].setVisible(wanted)
+
     def refresh(self) -> None:
+        self.more.setHidden(self._cut_down)
         self.more.setText("Less" if self.more.isChecked() else "More")
         for refresher in self._refreshers:
             refresher(self.document.model)
-        self._show_notes(self._advice)
+        self._show_notes(self._shown_advice)
 
     def advise(self, advice: dict[str, str]) -> None:
         self._advice = advice
         self.refresh()
+
+    @property
+    def _shown_advice(self) -> dict[str, str]:
+        """In a lesson it would give the step's answer away."""
+        return self._advice if self.restriction is None else {}
 
     def _show_notes(self, notes: dict[str, str]) -> None:
         for path, note in self._notes.items():
@@ -72,7 +113,7 @@ class Section(QWidget):
 
     def remark(self, path: str, text: str) -> None:
         """It stays beside the control until the next change."""
-        self._show_notes(self._advice | {path: text})
+        self._show_notes(self._shown_advice | {path: text})
 
     def add(
         self,
@@ -84,17 +125,22 @@ class Section(QWidget):
         widget = content if isinstance(content, QWidget) else holding(content)
         self._rows.addWidget(widget)
         folded, setting = self._folding and not detail, SETTINGS.get(path)
+        names = controls_at(path)
+        self._controls |= names
 
         def show_if_due(model: Model) -> None:
             applies = (not setting or setting.values_in(model.project)) and (
                 not when or when(model)
             )
-            unfolded = not folded or self.more.isChecked() or path in self._advice
+            unfolded = not folded or self.unfolded or path in self._shown_advice
             in_force = setting and _in_force(setting, model.project)
             # A row must not vanish under the hand that is setting it back.
             focus = QApplication.focusWidget()
             in_use = focus is not None and widget.isAncestorOf(focus)
-            widget.setVisible(bool(applies and (unfolded or in_force or in_use)))
+            allowed = any(map(self.allows, names)) or not names
+            due = allowed and (unfolded or in_force or in_use)
+            widget.setVisible(bool(applies and (due or any(map(self.points_at, names)))))
+            widget.setEnabled(allowed)
 
         self._refreshers.append(show_if_due)
         if path:
@@ -136,6 +182,8 @@ class Section(QWidget):
         if setting.kind is not tuple:  # chips need the room
             caption.setFixedWidth(LABEL_WIDTH)
         self.add(row(caption, (control, 1), *beside), path, when, detail)
+        names = controls_at(path)
+        self.on_refresh(lambda _: self.ring(control, any(map(self.points_at, names))))
         return control
 
     def _commit(self, setting: Setting, value: object, gesture: object = None) -> None:

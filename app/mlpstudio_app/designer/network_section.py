@@ -1,5 +1,6 @@
 """The layers, and how their weights start."""
 
+from mlpstudio.lessons.controls import HIDDEN, LAYERS, named_by
 from mlpstudio.model import Model
 from mlpstudio.plurals import counted
 from mlpstudio.project import SETTINGS
@@ -54,6 +55,20 @@ class NetworkSection(Section):
                 self.setting(each.path, detail=True)
 
     def _show_layers(self, model: Model) -> None:
-        self.stack.show_layers(model, self.more.isChecked())
+        details = named_by([HIDDEN]) - {LAYERS, f"{HIDDEN}.units", f"{HIDDEN}.activation"}
+        self.stack.show_layers(model, self.unfolded or any(map(self.points_at, details)))
+        self._restrict_layers()
         self.captions["network.output_activation"].setText(counted(model.network.outputs, "output"))
         self.summary.setText(counted(model.network.parameters.size, "parameter"))
+
+    def _restrict_layers(self) -> None:
+        shown = self.restriction and self.restriction.shown
+        self.stack.restrict(
+            None if shown is None else {each.removeprefix(f"{HIDDEN}.") for each in shown}
+        )
+        for field, control in self.stack.controls():
+            name = f"{HIDDEN}.{field}"
+            control.setEnabled(self.allows(name))
+            self.ring(
+                control, self.points_at(name) and (name != LAYERS or control is self.stack.add)
+            )

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QScrollArea
 from mlpstudio.analysis.advice import design_notes
 from mlpstudio_app.designer.data_section import DataSection
 from mlpstudio_app.designer.network_section import NetworkSection
+from mlpstudio_app.designer.restriction import Restriction
 from mlpstudio_app.designer.training_section import TrainingSection
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme, zoomed
@@ -37,6 +38,16 @@ class Designer(QScrollArea):
         theme.changed.connect(self._follow_zoom)
         self._refresh()
         self._follow_zoom()
+
+    def restrict(self, restriction: Restriction | None) -> None:
+        for section in self.sections:
+            section.restrict(restriction)
+
+    def scroll_to_the_ring(self) -> None:
+        self.verticalScrollBar().setValue(0)
+        ringed = [control for section in self.sections for control in section.ringed]
+        if ringed:
+            self.ensureWidgetVisible(ringed[0], 0, 30)
 
     def _follow_zoom(self) -> None:
         self.setFixedWidth(zoomed(WIDTH))

@@ -25,7 +25,7 @@ class TrainingSection(Section):
         self._rates_left: dict[tuple[str, float], float] = {}
         self.setting("training.loss", offer=_losses)
         self.setting(OPTIMIZER)
-        self._rate = self.setting(RATE)
+        self.setting(RATE)
         self.setting("training.batch_size")
         self.setting("stopping.epochs")
         self.fold_the_rest()
@@ -37,9 +37,16 @@ class TrainingSection(Section):
         self.setting("stopping.patience")
         self.setting("stopping.min_change")
         self.setting("training.shuffle")
+        self.on_refresh(self._sum_up)
+
+    def _sum_up(self, model: Model) -> None:
+        """A lesson may hide the rows that say this."""
+        training = model.project.training
+        brief = f"{OPTIMIZERS[training.optimizer].title} · rate {training.learning_rate:g}"
+        self.summary.setText(brief if self.restriction else "")
 
     def change(self, path: str, text: str, value: object, gesture: object = None) -> None:
-        if path == OPTIMIZER and self._rate.isEnabled():  # a lesson may have locked the rate
+        if path == OPTIMIZER and self.allows(RATE):
             self.attempt(path, lambda: self._change_optimizer(text, str(value)))
         else:
             super().change(path, text, value, gesture)

@@ -156,7 +156,7 @@ def ready_for_paper(card: Card, tab: Workspace, document: Document) -> Iterator[
             with theme.on_paper(theme.zoom):
                 theme.dress(card)
                 theme.changed.emit()
-                _finish_drawing(tab, document)
+                finish_drawing(tab, document)
                 yield
         finally:
             card.setStyleSheet(own_sheet)
@@ -165,7 +165,7 @@ def ready_for_paper(card: Card, tab: Workspace, document: Document) -> Iterator[
             window.setUpdatesEnabled(True)
 
 
-def _finish_drawing(tab: Workspace, document: Document) -> None:
+def finish_drawing(tab: Workspace, document: Document) -> None:
     quietly = QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents
     QCoreApplication.processEvents(quietly)
     tab.settle(tab.frame)

@@ -1,19 +1,24 @@
 """Plays a lesson in the window. The panel sits above what is left of the designer."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
 from mlpstudio.errors import StudioError
 from mlpstudio.lessons import ATTACHMENT
 from mlpstudio.lessons.controls import named_by
+from mlpstudio.lessons.judging import resumed
 from mlpstudio.lessons.lesson import Lesson
 from mlpstudio.lessons.lesson_file import decode, encode
 from mlpstudio.lessons.progress import Progress
 from mlpstudio.lessons.step import Step
+from mlpstudio.model import Model
+from mlpstudio_app.designer.restriction import Restriction
 from mlpstudio_app.lessons.host import Host
-from mlpstudio_app.lessons.locks import Locks
 from mlpstudio_app.lessons.panel import LessonPanel
 from mlpstudio_app.lessons.session import Session
+from mlpstudio_app.lessons.student import TO_BEGIN, TO_HAND_IN, NameDialog
 from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.messages import attempt
@@ -30,14 +35,15 @@ class Classroom(QObject):
         super().__init__(window := host.window)
         self._host, self._document, self._designer = host, host.document, host.designer
         self.session: Session | None = None
-        self.panel, self._locks = LessonPanel(), Locks(host)
-        self.panel.hide()
+        self.panel = LessonPanel()
+        self._last_name = ""  # never stored, as the computer may be shared
         host.sidebar.insertWidget(0, self.panel, 1)
         for watched in host.sidebar.parentWidget(), host.designer.widget():
             assert watched is not None
             watched.installEventFilter(self)
         self.panel.moved.connect(lambda steps: attempt(window, lambda: self.move(steps)))
         self.panel.reset_wanted.connect(lambda: attempt(window, self.reset))
+        self.panel.hand_in_wanted.connect(lambda: attempt(window, self.hand_in))
         self.panel.left.connect(self.leave)
         theme.changed.connect(self._follow_the_theme)
 
@@ -45,39 +51,97 @@ class Classroom(QObject):
     def lesson(self) -> Lesson | None:
         return self.session.lesson if self.session else None
 
-    def start(self, lesson: Lesson, step: int = 0, kept: bool = False) -> bool:
-        """False if the user would rather keep the open work, unless that is `kept` elsewhere."""
-        only_looking = self.session is not None and not self.session.holds_work
-        if not (kept or only_looking or self._document.may_discard()):
+    def start(self, lesson: Lesson, step: int = 0, kept: bool = False, named: bool = True) -> bool:
+        """False if the user would rather keep the open work, unless that is `kept` elsewhere.
+        A teacher's preview is not `named`."""
+        if not (kept or self._document.may_discard()):
+            return False
+        student = ""
+        if lesson.seed_by_name and named and not (student := self._ask_name(TO_BEGIN, "Cancel")):
             return False
         file, model = run_job(
-            "Opening the lesson…", lambda _: (encode(lesson), lesson.stage(step).start())
+            "Opening the lesson…", lambda _: (encode(lesson), lesson.stage(step, student).start())
         )
-        self.leave()
-        self._document.replace("Start lesson", lambda: model, new_work=True)
-        self._document.undo_stack.clear()
-        self._begin(lesson, Progress(file, step))
+        self._begin(lesson, Progress(file, step, student=student), model)
+        self._document.count_as_saved()  # there is nothing to lose yet
         return True
 
     def follow_the_file(self) -> None:
         """A network file that was saved during a lesson carries on with it."""
         if self.session and self.session.replaced_by_a_file:
             self.leave()
+        progress = None if self.session or self._document.undo_stack.count() else self._recorded()
+        if progress and progress.step is not None:
+            self._carry_on(progress)
+
+    def come_back(self) -> None:
+        """To the lesson that was left."""
+        if not self.session and (progress := self._recorded()):
+            self._carry_on(progress)
+
+    def _recorded(self) -> Progress | None:
         record = self._document.belongings.attachments.get(ATTACHMENT)
-        if self.session or record is None or self._document.undo_stack.count():
-            return
-        progress = Progress.of(record)
-        if progress.step is None:
-            return
+        return Progress.of(record) if record else None
+
+    def _carry_on(self, progress: Progress) -> None:
         lesson = run_job("Opening the lesson…", lambda _: decode(progress.lesson, "Its lesson"))
-        there = progress.step < len(lesson.steps)
-        if not there or lesson.stage(progress.step).lock_broken_by(self._document.model):
+        step = min(
+            progress.left_at if progress.step is None else progress.step, len(lesson.steps) - 1
+        )
+        stage, model = lesson.stage(step, progress.student), None
+        with self._document.player.parked() as on_show:
+            unfit = stage.lock_broken_by(on_show)
+        if unfit and progress.step is not None:
             raise StudioError("This network no longer fits its lesson, so it opens without it.")
-        self._begin(lesson, progress)
+        if unfit:
+            if not self._document.may_discard():
+                return
+            progress = self._recorded() or progress  # saving may have asked for the name
+            left = progress.left_behind.get(stage.steps.start)
+            model = run_job("Opening the lesson…", lambda _: resumed(stage, left))
+        with self._document.looking_around():
+            self._begin(lesson, replace(progress, step=step), model)
+
+    def hand_in(self) -> None:
+        assert self.session is not None
+        if not (self.session.lesson.seed_by_name and self.session.progress.student):
+            if not (name := self._ask_name(TO_HAND_IN, "Cancel")):
+                return
+            self._sign(self.session.progress, name)
+        self._host.save_as()
+
+    def hand_in_name(self) -> str | None:
+        """For the file, if the open work holds any of a lesson. It asks whose work that is."""
+        progress = self.session.progress if self.session else self._recorded()
+        if progress is None:
+            return None
+        student = progress.student
+        if not student and (progress.attempts or progress.responses):
+            self._sign(progress, student := self._ask_name(TO_HAND_IN, "Skip"))
+        return f"{student} - {progress.titles[0]}" if student else None
+
+    def _ask_name(self, why: str, otherwise: str) -> str:
+        known = (self.session and self.session.progress.student) or self._last_name
+        name = NameDialog(self._host.window, known, why, otherwise).ask()
+        self._last_name = name or self._last_name
+        return name
+
+    def _sign(self, progress: Progress, student: str) -> None:
+        if self.session:
+            self.session.keep(student=student)
+        else:
+            self._document.attach(ATTACHMENT, replace(progress, student=student).attachment())
 
     def move(self, steps: int) -> None:
-        if self.session:
+        if self.session is None:
+            return
+        if self.panel.finished and steps < 0:
+            self.panel.show_step()
+        elif self.session.index + steps == len(self.session.lesson.steps):
+            self.panel.show_step(finished=True)
+        else:
             self.session.go(self.session.index + steps)
+        self._share_the_height()
 
     def reset(self) -> None:
         if self.session:
@@ -87,18 +151,24 @@ class Classroom(QObject):
         if self.session is None:
             return
         session, self.session = self.session, None
-        session.end()
-        self._locks.release()
+        with self._document.looking_around():
+            session.end()
+        self._restrict(None, by_hand=False)
         self.panel.hide()
         self._designer.setMinimumHeight(0)
         self._designer.setMaximumHeight(NO_LIMIT)
         self.changed.emit()
 
-    def _begin(self, lesson: Lesson, progress: Progress) -> None:
+    def _begin(self, lesson: Lesson, progress: Progress, model: Model | None) -> None:
+        """Without a model, the one on show is the step's."""
+        if model:
+            self.leave()
+            self._document.replace("Start lesson", lambda: model, new_work=True)
+        self._document.undo_stack.clear()
         self.session = Session(self._document, lesson, progress)
+        self.panel.follow(self.session)
         self.panel.show()
         self._fit_the_designer()
-        self.panel.follow(self.session)
         self.session.stepped.connect(self._show_step)
         self._show_step()
 
@@ -109,7 +179,7 @@ class Classroom(QObject):
             popup.close()
         if not self.panel.isAncestorOf(self._host.window.focusWidget() or self._host.window):
             self._host.window.setFocus()
-        self._locks.apply(stage.unlocked, named_by(step.highlight), stage.setup.by_hand)
+        self._restrict(Restriction(stage.unlocked, named_by(step.highlight)), stage.setup.by_hand)
         self._share_the_height()
         QTimer.singleShot(30, self, self._scroll_to_the_highlight)  # once it is laid out
         self.changed.emit()
@@ -117,6 +187,11 @@ class Classroom(QObject):
             _show_view(self._host.tabs.turn_to(step.tab), step)
         except StudioError as error:
             self.panel.remark(f"Step {self.session.index + 1}, view: {error}")
+
+    def _restrict(self, restriction: Restriction | None, by_hand: bool) -> None:
+        self._designer.restrict(restriction)
+        self._host.transport.lock_training(by_hand)
+        self._host.transport.offer_fixes(restriction is None)  # locked, or else the step's answer
 
     def _follow_the_theme(self) -> None:
         QTimer.singleShot(0, self, self._fit_the_designer)  # once presenting has folded it
@@ -129,9 +204,7 @@ class Classroom(QObject):
 
     def _scroll_to_the_highlight(self) -> None:
         self._share_the_height()
-        self._designer.verticalScrollBar().setValue(0)
-        if control := self._locks.first_highlighted():
-            self._designer.ensureWidgetVisible(control, 0, 30)
+        self._designer.scroll_to_the_ring()
 
     def _share_the_height(self) -> None:
         content = self._designer.widget()

@@ -1,6 +1,7 @@
 """The Lessons menu. Whatever lies behind it is imported and built on first use."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu
 
+from mlpstudio.errors import StudioError
 from mlpstudio.lessons import ATTACHMENT
 from mlpstudio_app.lessons import LESSON_FILES
 from mlpstudio_app.lessons.host import Host
@@ -46,7 +48,7 @@ class UnsavedLesson(QObject):
 class Lessons(QObject):
     def __init__(self, host: Host, menu: QMenu) -> None:
         super().__init__(host.window)
-        self._host, self._window, self._menu = host, host.window, menu
+        self.host, self._window, self._menu = host, host.window, menu
         self.unsaved = UnsavedLesson(lambda: self.editor)
         self._top = self._menu.addSeparator()
         self._while_open = add_commands(
@@ -54,7 +56,14 @@ class Lessons(QObject):
             Command("&Next step", lambda: self.classroom.move(1), "PgDown"),
             Command("&Previous step", lambda: self.classroom.move(-1), "PgUp"),
             Command("&Leave the lesson", lambda: self.classroom.leave()),
+            Command("Save it as a wor&ksheet…", self._print, about="A PDF file with its pictures."),
         )
+        about = "Go on with the lesson that you left, with its goals and answers."
+        [self._return] = add_commands(
+            self._menu,
+            Command("&Return to the lesson", lambda: self.classroom.come_back(), "", about),
+        )
+        self._return.setEnabled(False)
         for action in self._while_open:
             action.setEnabled(False)
             action.setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)  # in pop-ups too
@@ -78,7 +87,7 @@ class Lessons(QObject):
     def classroom(self) -> "Classroom":
         from mlpstudio_app.lessons.classroom import Classroom
 
-        classroom = Classroom(self._host)
+        classroom = Classroom(self.host)
         classroom.changed.connect(self._enable)
         return classroom
 
@@ -86,13 +95,24 @@ class Lessons(QObject):
     def editor(self) -> "Editor":
         from mlpstudio_app.lessons.editor import Editor
 
-        editor = Editor(self._host, self.classroom)
+        editor = Editor(self.host, self.classroom)
         editor.changed.connect(self.unsaved.note)
         return editor
 
     @property
     def open_lesson(self) -> "Lesson | None":
         return self.classroom.lesson if "classroom" in vars(self) else None
+
+    @property
+    def _has_a_record(self) -> bool:
+        return ATTACHMENT in self.host.document.belongings.attachments
+
+    def proposed_name(self) -> str:
+        """For saving the open work."""
+        with suppress(StudioError):  # a damaged record must not stand in the way of saving
+            if self._has_a_record and (name := self.classroom.hand_in_name()):
+                return name
+        return self.host.document.name
 
     def _list_lessons(self) -> None:
         from mlpstudio.lessons.lesson_file import bundled_lessons
@@ -108,7 +128,7 @@ class Lessons(QObject):
 
     def _choose(self) -> None:
         if path := path_to_open(self._window, "Open a lesson", LESSON_FILES):
-            self._host.open_file(path)
+            self.host.open_file(path)
 
     def open(self, path: Path) -> bool:
         from mlpstudio.lessons.lesson_file import read_lesson
@@ -118,14 +138,32 @@ class Lessons(QObject):
     def _mark(self) -> None:
         from mlpstudio_app.lessons.marks import MarksDialog
 
-        MarksDialog(self._window, self.open_lesson).open()
+        MarksDialog(self.host, self.open_lesson, self._show_hand_in).show()
+
+    def _show_hand_in(self, path: Path, step: int | None) -> None:
+        self.host.open_file(path)
+        if self.host.document.path == path:
+            self.classroom.follow_the_file()
+            self.classroom.come_back()
+            if step is not None and self.classroom.session:
+                self.classroom.session.go(step)
+            self._window.activateWindow()
+            self._window.raise_()
+
+    def _print(self) -> None:
+        from mlpstudio_app.lessons.worksheet import save_worksheet
+
+        if self.open_lesson:
+            save_worksheet(self.host, self.open_lesson, key=False)
 
     def _enable(self) -> None:
+        self._return.setEnabled(self._has_a_record and self.open_lesson is None)
         for action in self._while_open:
             action.setEnabled(self.open_lesson is not None)
 
     def _look_at_the_file_soon(self) -> None:
-        if self.open_lesson or ATTACHMENT in self._host.document.belongings.attachments:
+        self._enable()
+        if self.open_lesson or self._has_a_record:
             QTimer.singleShot(
                 0, self, lambda: attempt(self._window, self.classroom.follow_the_file)
             )

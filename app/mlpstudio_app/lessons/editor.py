@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Signal
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QMenu
 
 from mlpstudio.lessons.draft import Draft, DraftStep
 from mlpstudio.lessons.lesson import Lesson, seeded_weights
@@ -15,11 +15,13 @@ from mlpstudio_app.lessons import LESSON_FILES
 from mlpstudio_app.lessons.classroom import Classroom
 from mlpstudio_app.lessons.host import Host
 from mlpstudio_app.lessons.step_form import StepForm
+from mlpstudio_app.lessons.worksheet import save_worksheet
 from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.state.work import Belongings
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import column, row
-from mlpstudio_app.widgets.controls import Button
+from mlpstudio_app.widgets.commands import Command, add_commands
+from mlpstudio_app.widgets.controls import Button, Check
 from mlpstudio_app.widgets.file_dialogs import path_to_open, path_to_write, write_chosen
 from mlpstudio_app.widgets.messages import Answer, attempt, message_box
 from mlpstudio_app.widgets.text import describe, label, shortened
@@ -41,6 +43,9 @@ class Editor(QDialog):
         describe(self.title, "Title of the lesson", "What the lesson is called.")
         describe(self.steps, "Steps", "The steps, in order.")
         self.steps.setFixedWidth(220)
+        self.by_name = Check("Vary the seed by name")
+        about = "Each student gets random starting weights, and so numbers, of their own."
+        describe(self.by_name, self.by_name.text(), about)
         self.note = label(look="warning", wrap=True)
         button = self._button
         self.add = button(self.add_step, "Add this as a step", "Add what the main window shows.")
@@ -55,14 +60,17 @@ class Editor(QDialog):
         self.load = button(self._open, "Open…", "Edit a lesson file.")
         self.copy = button(self._copy, "Edit the open lesson", "Start from the lesson on show.")
         self.preview = button(self._preview, "Preview", "Play the lesson from this step.")
-        self.save = button(self._save, "Save…", "Write one file to share.", "primary")
+        self.save = button(self._save, "Save…", "Write the lesson with its answers.", "primary")
+        self.hand_out = Button("Hand out", "A copy without answers, a worksheet or an answer key.")
+        self.hand_out.setMenu(self._hand_out_menu())
         tools = row(self.up, self.down, self.remove, 1, self.restore)
-        left = column(self.title, (self.steps, 1), tools, self.add, self.retake)
-        files = row(self.new, self.load, self.copy, 1, self.preview, self.save)
+        left = column(self.title, self.by_name, (self.steps, 1), tools, self.add, self.retake)
+        files = row(self.new, self.load, self.copy, 1, self.preview, self.hand_out, self.save)
         self.setLayout(column((row(left, (self.form, 1)), 1), self.note, files, margin=12))
-        self.resize(780, 500)
+        self.resize(800, 520)
 
         self.title.textEdited.connect(self._note_edit)
+        self.by_name.clicked.connect(self._note_edit)
         self.form.edited.connect(self._note_edit)
         self.steps.currentRowChanged.connect(self._show_step)
         host.window.installEventFilter(self)
@@ -86,6 +94,19 @@ class Editor(QDialog):
         button = Button(text, about, look, picture)
         button.clicked.connect(lambda: attempt(self, action))
         return button
+
+    def _hand_out_menu(self) -> QMenu:
+        def print_it(key: bool) -> None:
+            save_worksheet(self._host, self._lesson(), key)
+
+        menu, about = QMenu(self), "A lesson file in which no answer can be looked up."
+        add_commands(
+            menu,
+            Command("Copy without answers…", self._save_for_students, about=about),
+            Command("Worksheet…", lambda: print_it(False), about="A PDF file with the pictures."),
+            Command("Answer key…", lambda: print_it(True), about="The same, with the answers."),
+        )
+        return menu
 
     def come_forward(self) -> None:
         self.copy.setVisible(self._classroom.lesson is not None)
@@ -134,6 +155,7 @@ class Editor(QDialog):
     def _take(self, draft: Draft) -> None:
         self.draft, self._removed = draft, []
         self.title.setText(draft.title)
+        self.by_name.setChecked(draft.seed_by_name)
         self._list_steps(0)
         self._note_edit()
         self._set_modified(False)
@@ -158,11 +180,11 @@ class Editor(QDialog):
         self.form.show_step(self.draft.steps[place] if place >= 0 else None)
         self.up.setEnabled(place > 0)
         self.down.setEnabled(0 <= place < len(self.draft.steps) - 1)
-        for button in self.remove, self.retake, self.preview, self.save:
+        for button in self.remove, self.retake, self.preview, self.hand_out, self.save:
             button.setEnabled(place >= 0)
 
     def _note_edit(self) -> None:
-        self.draft.title = self.title.text()
+        self.draft.title, self.draft.seed_by_name = self.title.text(), self.by_name.isChecked()
         self._set_modified(bool(self.draft.steps))
         for place, step in enumerate(self.draft.steps):
             self.steps.item(place).setText(f"{place + 1}. {step.values['title']}")
@@ -178,13 +200,12 @@ class Editor(QDialog):
         self.note.setVisible(bool(self.note.text()))
 
     def _lesson(self) -> Lesson:
-        for box in self.form.answer, *self.form.limits.values():
-            box.interpretText()  # the buttons take no focus, so a number may be half entered
+        self.form.finish_typing()
         return run_job("Checking the lesson…", lambda _: self.draft.lesson())
 
     def _preview(self) -> None:
         lesson, place = self._lesson(), self.steps.currentRow()
-        if self._classroom.start(lesson, place, self._holds_the_open_work(lesson)):
+        if self._classroom.start(lesson, place, self._holds_the_open_work(lesson), named=False):
             self.hide()
             self._classroom.panel.remark("Lessons › Write a lesson takes you back.")
 
@@ -203,6 +224,12 @@ class Editor(QDialog):
         if path := path_to_write(self, "Save the lesson", lesson.title, LESSON_FILES):
             write_chosen(self, path, lambda _: write_lesson(lesson, path))
             self._set_modified(False)
+
+    def _save_for_students(self) -> None:
+        lesson = self._lesson().without_answers()
+        stem = f"{lesson.title} for students"
+        if path := path_to_write(self, "Save a copy without answers", stem, LESSON_FILES):
+            write_chosen(self, path, lambda _: write_lesson(lesson, path))
 
     def _new(self) -> None:
         if self._may_discard():

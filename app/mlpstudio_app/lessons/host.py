@@ -21,6 +21,8 @@ class Tabs(Protocol):
 
     def turn_to(self, title: str) -> Workspace: ...
 
+    def builder(self, title: str) -> Callable[[Document], Workspace]: ...
+
 
 class Transport(Protocol):
     def lock_training(self, locked: bool) -> None: ...
@@ -38,3 +40,4 @@ class Host:
     sidebar: QBoxLayout  # holds the designer, and has room for a panel above it
     unfold_designer: Callable[[], None]
     open_file: Callable[[Path], None]
+    save_as: Callable[[], object]

@@ -1,21 +1,27 @@
 """Marking a folder of handed-in network files."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QModelIndex, QSettings, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QPlainTextEdit
 
 from mlpstudio.files.network_file import SUFFIX
 from mlpstudio.files.results import write_table
+from mlpstudio.lessons.judging import Answer
 from mlpstudio.lessons.lesson import Lesson
 from mlpstudio.lessons.lesson_file import bundled_lessons, read_lesson
-from mlpstudio.lessons.marking import Marked, Marker, handed_in, short_names
+from mlpstudio.lessons.marking import Marked, Marker
+from mlpstudio.lessons.marks import Marks, handed_in
+from mlpstudio.lessons.text import plain
 from mlpstudio.plurals import counted
 from mlpstudio_app.lessons import LESSON_FILES
-from mlpstudio_app.state.jobs import Report, run_job
-from mlpstudio_app.theme import theme
+from mlpstudio_app.lessons.host import Host
+from mlpstudio_app.lessons.worksheet import save_worksheet
+from mlpstudio_app.state.jobs import run_job
+from mlpstudio_app.theme import theme, zoomed
 from mlpstudio_app.widgets.boxes import Card, column, row
 from mlpstudio_app.widgets.controls import Button, Choice, Option
 from mlpstudio_app.widgets.file_dialogs import path_to_open, path_to_write, write_chosen
@@ -23,32 +29,49 @@ from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import describe, label
 
-LISTED_GOALS = 8
+WIDEST_ANSWER = 150
+HOW_TO_READ = "Click a cell to read it in full. Double-click it to open that student's file there."
+
+
+class Column(NamedTuple):
+    header: str
+    asked: str = ""
+    step: int | None = None
 
 
 class MarksDialog(QDialog):
-    def __init__(self, parent: QWidget, open_lesson: Lesson | None) -> None:
-        super().__init__(parent)
+    def __init__(
+        self, host: Host, lesson: Lesson | None, show: Callable[[Path, int | None], None]
+    ) -> None:
+        """`lesson` is the open one, and `show` opens a student's file at a step."""
+        super().__init__(host.window)
         self.setWindowTitle("Mark handed-in work")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAcceptDrops(True)
-        self._lessons = list(bundled_lessons().values())
-        self._marks: list[Marked] = []
-        self.lesson, self.goals = Choice(), label(look="muted", wrap=True)
-        describe(self.lesson, "Lesson", "The lesson whose goals are checked.")
-        self.sheet, self._card = Sheet("Marks"), Card()
+        self._host, self._show = host, show
+        self._lessons, self._chosen = list(bundled_lessons().values()), False
+        self._columns: list[Column] = []
+        self.lesson, self.sheet, self._card = Choice(), Sheet("Marks"), Card()
+        describe(self.lesson, "Lesson", "The lesson whose goals and answers are checked.")
+        self.reading = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.reading.setObjectName("notes")
+        self.reading.setAccessibleName("The chosen cell in full")
+        self.reading.setFixedHeight(zoomed(100))
         self._card.body.addWidget(self.sheet, 1)
+        self._card.body.addWidget(self.reading)
         self.other = Button("Your lesson…", "Mark against a lesson file.")
+        self.key = Button("Answer key…", "Save the lesson with its answers as a PDF file.")
         self.files = Button("Add files…", "Choose the students' network files.")
         self.folder = Button("Add a folder…", "Mark every network file anywhere in a folder.")
         self.save = Button("Save the table…", "Write the marks as CSV.", "primary")
-        top = row(label("Lesson", "muted"), (self.lesson, 1), self.other)
+        top = row(label("Lesson", "muted"), (self.lesson, 1), self.other, self.key)
         bottom = row(self.files, self.folder, 1, self.save)
-        self.setLayout(column(top, self.goals, (self._card, 1), bottom, spacing=8, margin=12))
-        self.resize(940, 540)
+        self.setLayout(column(top, (self._card, 1), bottom, spacing=8, margin=12))
+        self.resize(min(zoomed(1120), host.window.width() - 40), zoomed(520))
 
         actions: dict[Button, Callable[[], object]] = {
             self.other: self._choose_lesson,
+            self.key: lambda: save_worksheet(host, self._marks.marker.lesson, key=True),
             self.files: lambda: self._choose(QFileDialog.FileMode.ExistingFiles),
             self.folder: lambda: self._choose(QFileDialog.FileMode.Directory),
             self.save: self._save,
@@ -58,21 +81,22 @@ class MarksDialog(QDialog):
         self.lesson.activated.connect(
             lambda: attempt(self, lambda: self._use(self._lessons[self.lesson.value]))
         )
-        self._use(
-            open_lesson if open_lesson and open_lesson.goals else self._lessons[0], chosen=False
-        )
+        self.sheet.selectionModel().currentChanged.connect(self._read)
+        self.sheet.activated.connect(self._open)
+        first = lesson if lesson and Marker.can_mark(lesson) else self._lessons[0]
+        self._marks = Marks(run_job("Opening the lesson…", lambda _: Marker(first)))
+        self._show_marks()
 
     def _choose_lesson(self) -> None:
         if path := path_to_open(self, "Mark against a lesson", LESSON_FILES):
             self._use(run_job(f"Opening {path.name}…", lambda _: read_lesson(path)))
 
     def _use(self, lesson: Lesson, chosen: bool = True) -> None:
-        self._chosen = chosen
+        self._chosen, paths = chosen, [each.path for each in self._marks.rows]
         try:
-            marker = run_job("Opening the lesson…", lambda _: Marker(lesson))
-            self._marks = _marked(marker, [each.path for each in self._marks])
-            self._marker = marker
-            self._lessons += [] if lesson in self._lessons else [lesson]
+            self._marks = run_job(
+                "Marking…", lambda report: Marks(Marker(lesson)).adding(paths, report), True
+            )
         finally:  # after Cancel, the list goes back to the lesson that the marks belong to
             self._show_marks()
 
@@ -86,41 +110,62 @@ class MarksDialog(QDialog):
             self.add(map(Path, chosen))
 
     def add(self, paths: Iterable[Path]) -> None:
-        found = run_job("Looking for files…", lambda _: handed_in(paths))
-        marks = [*self._marks, *_marked(self._marker, found)]
-        self._marks = list({each.path: each for each in marks}.values())
+        marks = self._marks
+        self._marks = run_job(
+            "Marking…", lambda report: marks.adding(handed_in(paths), report), True
+        )
         self._show_marks()
         # The teacher's own copy of the lesson that all the files name, never a student's.
-        titles = {each.other_lesson for each in self._marks}
+        read = (each for each in self._marks.rows if each.other_lesson or not each.problem)
+        titles = {each.other_lesson for each in read}
         named = [each for each in self._lessons if {each.title} == titles]
         if named and not self._chosen:
             self._use(named[0], chosen=False)
 
     def _show_marks(self) -> None:
-        sentences, marks = self._marker.sentences, self._marks
+        marks, marker = self._marks, self._marks.marker
+        self._lessons += [] if marker.lesson in self._lessons else [marker.lesson]
         self.lesson.offer(Option(at, each.title) for at, each in enumerate(self._lessons))
-        self.lesson.show_value(self._lessons.index(self._marker.lesson))
-        lines = [f"Step {index + 1}: {text}" for index, text in sentences.items()]
-        self.goals.setText("\n".join(lines[:LISTED_GOALS] + ["…"] * (len(lines) > LISTED_GOALS)))
-        headers = ["File", "Goals met", *(f"Step {index + 1}" for index in sentences)]
-        names = short_names([each.path for each in marks])
+        self.lesson.show_value(self._lessons.index(marker.lesson))
+        alike = any(marks.identical)
+        self._columns = list(_columns(marker, alike))
+        headers = [each.header for each in self._columns]
+        rows = [
+            [Cell(each.student, bold=True), Cell(name), *_cells(marker, each, same, alike)]
+            for each, name, same in zip(marks.rows, marks.names, marks.identical)
+        ]
         self.sheet.show_rows([], [])  # so that the columns are measured again
-        self.sheet.show_rows(
-            headers, [[name, *_cells(each, len(sentences))] for name, each in zip(names, marks)]
-        )
+        self.sheet.show_rows(headers, [cells + [Cell("")] * len(headers) for cells in rows])
+        for place in range(1, len(headers)):
+            width = min(self.sheet.columnWidth(place), zoomed(WIDEST_ANSWER))
+            self.sheet.setColumnWidth(place, width)
         self.sheet.clearSpans()
-        for place, each in enumerate(marks):
-            if each.problem and len(sentences) > 1:
-                self.sheet.setSpan(place, 2, 1, len(sentences))
+        for place, each in enumerate(marks.rows):
+            if each.problem and len(headers) > 4:
+                self.sheet.setSpan(place, 3, 1, len(headers) - 3)
         empty = "Add the students' network files, or drop them here"
-        self._card.title.setText(counted(len(marks), "file") if marks else empty)
-        self.save.setEnabled(bool(marks))
+        self._card.title.setText(counted(len(rows), "file") if rows else empty)
+        asked = (f"{each.header}: {each.asked}" for each in self._columns if each.asked)
+        self.reading.setPlainText(HOW_TO_READ if rows else "\n".join(asked))
+        self.save.setEnabled(bool(rows))
+
+    def _read(self, cell: QModelIndex) -> None:
+        if cell.isValid():
+            lines = (
+                self._columns[cell.column()].asked,
+                self.sheet.text_at(cell.row(), cell.column()),
+            )
+            self.reading.setPlainText("\n".join(filter(None, lines)))
+
+    def _open(self, cell: QModelIndex) -> None:
+        path, step = self._marks.rows[cell.row()].path, self._columns[cell.column()].step
+        attempt(self, lambda: self._show(path, step))
 
     def _save(self) -> None:
-        stem = f"{self._marker.lesson.title} marks"
+        marks = self._marks
+        stem = f"{marks.marker.lesson.title} marks"
         if path := path_to_write(self, "Save the marks", stem, "CSV (*.csv)"):
-            table, guard = self._marker.table(self._marks), self._marker.guard(self._marks)
-            write_chosen(self, path, lambda _: write_table(table, path, guard))
+            write_chosen(self, path, lambda _: write_table(marks.table(), path, marks.guard()))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -131,24 +176,42 @@ class MarksDialog(QDialog):
         attempt(self, lambda: self.add(paths))
 
 
-def _marked(marker: Marker, paths: list[Path]) -> list[Marked]:
-    def mark(report: Report) -> list[Marked]:
-        marks: list[Marked] = []
-        for path in paths:
-            report(len(marks) / len(paths))
-            marks.append(marker.mark(path))
-        return marks
+def _columns(marker: Marker, any_identical: bool) -> Iterator[Column]:
+    totals = ["Goals"] * bool(marker.sentences) + ["Answers"] * bool(marker.scored)
+    for header in "Student", "File", *totals, *["Identical"] * any_identical:
+        yield Column(header)
+    for index in range(len(marker.lesson.steps)):
+        if index in marker.questions:
+            yield Column(f"Question {index + 1}", plain(marker.questions[index].text), index)
+        if index in marker.sentences:
+            yield Column(f"Goal {index + 1}", marker.sentences[index], index)
 
-    return run_job("Marking…", mark, cancellable=True)
 
-
-def _cells(marked: Marked, goals: int) -> list[Cell | str]:
-    colours = theme.colours
+def _cells(marker: Marker, marked: Marked, same: str, any_identical: bool) -> Iterator[Cell]:
     if marked.problem:
-        state = "not marked" if marked.other_lesson else "unreadable"
-        return [state, Cell(marked.problem, colours.wrong), *[""] * (goals - 1)]
-    verdicts = (
-        Cell(f"✓ {each.detail}") if each.met else Cell(f"✗ {each.detail}", colours.wrong)
-        for each in marked.verdicts.values()
-    )
-    return [Cell(f"{marked.met} of {goals}", bold=True), *verdicts]
+        yield Cell("not marked" if marked.other_lesson or marked.edition else "unreadable")
+        yield Cell(marked.problem, theme.colours.wrong)
+        return
+    for earned, possible in (marked.met, len(marker.sentences)), (marked.right, marker.scored):
+        if possible:
+            yield Cell(f"{earned} of {possible}", bold=True)
+    if any_identical:
+        yield Cell(same, theme.colours.warning)
+    for index in range(len(marker.lesson.steps)):
+        if index in marker.questions:
+            yield _answer(marked.answers.get(index))
+        if verdict := marked.verdicts.get(index):
+            yield _judged(verdict.met, verdict.detail)
+
+
+def _answer(answer: Answer | None) -> Cell:
+    if answer is None:
+        return Cell("no answer", theme.colours.muted)
+    if answer.right is None:
+        return Cell(answer.text)
+    expected = f" (right: {plain(answer.expected)})" * (not answer.right)
+    return _judged(answer.right, plain(answer.text) + expected)
+
+
+def _judged(right: bool, text: str) -> Cell:
+    return Cell(f"✓ {text}") if right else Cell(f"✗ {text}", theme.colours.wrong)

@@ -1,6 +1,10 @@
-"""A lesson in progress: it sets up each step, holds the locks and watches for the goal."""
+"""A lesson in progress: it sets up each step, holds the locks and keeps the record."""
 
+import secrets
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -8,33 +12,35 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from mlpstudio.files.contents import Attachment, Contents
 from mlpstudio.lessons import ATTACHMENT
 from mlpstudio.lessons.controls import WEIGHTS
-from mlpstudio.lessons.goal import Verdict
+from mlpstudio.lessons.goal import Goal, Verdict
+from mlpstudio.lessons.judging import attempt_of, in_time, resumed
 from mlpstudio.lessons.lesson import Lesson
 from mlpstudio.lessons.progress import Attempt, Progress
 from mlpstudio.lessons.step import Step
 from mlpstudio.model import Model
 from mlpstudio_app.state.document import Document
+from mlpstudio_app.state.frame import Frame
+from mlpstudio_app.state.jobs import run_job
 
 
 class Session(QObject):
     stepped = Signal()
-    updated = Signal()  # the goal's standing or the question's
+    was_reset = Signal()
+    updated = Signal()  # the run or the record
     refused = Signal(str)
 
     def __init__(self, document: Document, lesson: Lesson, progress: Progress) -> None:
         """The document must already hold the model of the step that `progress` stands at."""
         super().__init__(document)
-        self.document, self.lesson, self._file = document, lesson, progress.lesson
+        self.document, self.lesson, self.progress = document, lesson, progress
         self.index = progress.step or 0
-        self.stage = lesson.stage(self.index)
-        self.attempts = dict(progress.attempts)
-        self.answers: dict[int, int] = {}
-        self.revealed: set[int] = set()
+        self.stage = lesson.stage(self.index, progress.student)
         self.verdict: Verdict | None = None
-        self._record: Attachment | None = document.belongings.attachments.get(ATTACHMENT)
-        self._left_behind: dict[range, Contents] = {}
+        self._record: Attachment | None = None
+        self._runs: dict[range, Contents] = {}  # whole, of the set-ups that were left
         self._model, self._project = document.model, document.project
         self._untrained = document.player.frame.network.parameters
+        self._searched: Frame | None = None  # for an earlier epoch that met the goal
         self._switching = False  # meanwhile the stage and the model may not match
         # Edits come from menus, tabs and the designer alike, so each is judged once it is made.
         self._review = QTimer(self, singleShot=True, interval=0)
@@ -45,8 +51,8 @@ class Session(QObject):
             document.player.trained.connect(self._stop_locked_training),
             document.player.frame_ready.connect(self._watch),
         ]
-        if self._record is None:
-            self._keep_record(self.index)
+        document.carried.add(ATTACHMENT)
+        self.keep()
         self._watch()
 
     @property
@@ -54,8 +60,9 @@ class Session(QObject):
         return self.lesson.steps[self.index]
 
     @property
-    def holds_work(self) -> bool:
-        return bool(self.attempts or self._left_behind or self._touched)
+    def on_show(self) -> Attempt:
+        frame = self.document.player.frame
+        return Attempt(frame.model.project, frame.network.state, frame.epoch)
 
     @property
     def replaced_by_a_file(self) -> bool:
@@ -80,45 +87,61 @@ class Session(QObject):
         if index == self.index or not 0 <= index < len(self.lesson.steps):
             return
         self._review_edits()
+        with self.document.looking_around():
+            self._move_to(index)
+        self._watch()
+        self.stepped.emit()
+
+    def _move_to(self, index: int) -> None:
         document = self.document
         if index not in self.stage.steps:
-            stage, left = self.lesson.stage(index), self.stage.steps
+            stage, left = self.lesson.stage(index, self.progress.student), self.stage.steps
             work = document.everything() if self._touched else None
-            earlier = self._left_behind.get(stage.steps)
+            left_behind, earlier = self._leaving(), self._runs.get(stage.steps)
+            afresh = partial(resumed, stage, left_behind.pop(stage.steps.start, None))
             # As new work, so that Save cannot quietly replace the file of an earlier step.
-            self._put_in_place("Go to step", earlier.model if earlier else stage.start, True)
+            self._put_in_place("Go to step", earlier.model if earlier else afresh, True)
+            self.progress = replace(self.progress, left_behind=left_behind)
             if work:
-                self._left_behind[left] = work
+                self._runs[left] = work
             if earlier:
-                del self._left_behind[stage.steps]
+                del self._runs[stage.steps]
                 document.keep_side_runs(earlier.side_runs)
                 for name, attachment in earlier.attachments.items():
                     document.attach(name, attachment)
             document.undo_stack.clear()
             self.stage = stage
         self.index = index
-        self._keep_record(index)
-        self._watch()
-        self.stepped.emit()
+        self.keep(step=index)
 
     def reset(self) -> None:
-        self.answers.pop(self.index, None)
-        self.revealed.discard(self.index)
         self._put_in_place("Reset the step", self.stage.start)
         self._watch()
+        self.was_reset.emit()
         self.stepped.emit()
-
-    def answer(self, choice: int) -> None:
-        self.answers[self.index] = choice
-        self._watch()
 
     def end(self) -> None:
         for connection in self._connections:
             QObject.disconnect(connection)
         self._review.stop()
-        if self._is_recorded:
-            self._keep_record(None)  # the goals that were met can still be handed in
+        self.document.carried.discard(ATTACHMENT)
+        if self._is_recorded and self.progress.holds_work:  # to hand in, or to return to
+            self.keep(step=None, left_at=self.index, left_behind=self._leaving())
+        elif self._is_recorded:
+            self.document.attach(ATTACHMENT, None)
         self.deleteLater()
+
+    def keep(self, **changes: Any) -> None:
+        """Change the record, which is saved with the network."""
+        progress = replace(self.progress, **changes)
+        if (progress.attempts or progress.responses) and not progress.origin:
+            progress = replace(progress, origin=secrets.token_hex(8))
+        self.progress, self._record = progress, progress.attachment()
+        self.document.attach(ATTACHMENT, self._record)
+
+    def _leaving(self) -> dict[int, Attempt]:
+        here = {self.stage.steps.start: self.on_show} if self._touched else {}
+        return {**self.progress.left_behind, **here}
 
     def _put_in_place(self, text: str, build: Callable[[], Model], new_work: bool = False) -> None:
         self._switching = True
@@ -127,10 +150,6 @@ class Session(QObject):
         finally:
             self._switching = False
         self._model, self._project = self.document.model, self.document.project
-
-    def _keep_record(self, step: int | None) -> None:
-        self._record = Progress(self._file, step, self.attempts).attachment()
-        self.document.attach(ATTACHMENT, self._record)
 
     def _review_soon(self) -> None:
         self._review.start()
@@ -149,7 +168,7 @@ class Session(QObject):
                 stack.undo()
             self.refused.emit(f"Locked in this step: {lock}. Leaving the lesson unlocks it.")
         if not self._is_recorded:  # other data counts as new work, which starts with no record
-            self._keep_record(self.index)
+            self.keep()
         changed, self._project = document.project != self._project, document.project
         if changed and self.stage.afresh and document.player.frame.end and not stack.canRedo():
             document.reset()
@@ -181,26 +200,40 @@ class Session(QObject):
     def _watch(self) -> None:
         if self._switching:
             return
-        frame, step = self.document.player.frame, self.step
+        frame, goal = self.document.player.frame, self.step.goal
         if not frame.end:
             self._untrained = frame.network.parameters
-        finished = frame.stop is not None and frame.stop.reason != "paused"
-        waits = step.question and step.question.after_run and not self.stage.setup.by_hand
-        if self.index in self.answers and (finished or not waits):
-            self.revealed.add(self.index)
         self.verdict = None
-        if step.goal:
+        if goal:
             project, classifies = frame.model.project, frame.model.dataset.classifies
-            self.verdict = step.goal.verdict(project, frame.results, frame.epoch, classifies)
+            self.verdict = verdict = goal.verdict(project, frame.results, frame.epoch, classifies)
+            epoch = None if verdict.met else goal.met_in_time(frame.curves)
+            if epoch is not None and goal.allows(project):
+                self.verdict = Verdict(True, f"reached at epoch {epoch:,}")
             if self.verdict.met and not frame.playing and self._is_fair():
-                self.attempts[self.index] = Attempt(project, frame.network.parameters, frame.epoch)
-                self._keep_record(self.index)
+                attempt = self.on_show if verdict.met else self._earlier_attempt(goal, frame)
+                if attempt:
+                    self.keep(attempts={**self.progress.attempts, self.index: attempt})
         self.updated.emit()
+
+    def _earlier_attempt(self, goal: Goal, frame: Frame) -> Attempt | None:
+        """The curve of a long table is of a sample, so that epoch is measured again."""
+        if frame is self._searched:
+            return None
+        self._searched = frame
+
+        def search(_: object) -> Attempt | None:
+            model = in_time(goal, frame.model)
+            reached = model and goal.reached_by(goal.result_in(model.results()))
+            return attempt_of(model) if model and reached else None
+
+        with self.document.player.parked():
+            return run_job("Checking the goal…", search)
 
     def _is_fair(self) -> bool:
         """Whether the frame on show is news, and is one that marking will accept."""
         frame, goal = self.document.player.frame, self.step.goal
-        if self.index in self.attempts or not self._is_recorded:
+        if self.index in self.progress.attempts or not self._is_recorded:
             return False
         if self.stage.setup.by_hand and frame.end:
             return False

@@ -4,10 +4,8 @@ from typing import Any, get_args
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
-    QFormLayout,
     QHeaderView,
     QLineEdit,
-    QPlainTextEdit,
     QTabWidget,
     QTreeWidget,
     QTreeWidgetItem,
@@ -18,24 +16,15 @@ from mlpstudio.lessons.controls import CONTROLS, named_by
 from mlpstudio.lessons.draft import DraftStep
 from mlpstudio.lessons.goal import MAX_EPOCHS
 from mlpstudio.lessons.step import Tab
+from mlpstudio.lessons.text import split_at_formulas
+from mlpstudio_app.lessons.fields import Fields, text_box
+from mlpstudio_app.lessons.prose import Prose
+from mlpstudio_app.lessons.question_form import QuestionForm
 from mlpstudio_app.widgets.boxes import column, holding, row
 from mlpstudio_app.widgets.controls import Button, Check, Choice, NumberBox, Option
 from mlpstudio_app.widgets.text import describe, label
 
 UNLOCKED, HIGHLIGHTED = 1, 2  # columns
-
-
-def text_box() -> QPlainTextEdit:
-    return QPlainTextEdit(tabChangesFocus=True)
-
-
-def _page(*fields: tuple[str, QWidget, str]) -> QWidget:
-    form = QFormLayout()
-    form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-    for name, control, about in fields:
-        describe(control, control.text() if isinstance(control, Check) else name, about)
-        form.addRow(label(name, "muted"), control)
-    return holding(form)
 
 
 def _limit(highest: float, step: float, lowest: float = 0) -> NumberBox:
@@ -51,29 +40,41 @@ class StepForm(QTabWidget):
         self._step: DraftStep | None = None
         self.addTab(self._text_page(), "Text")
         self.addTab(self._setup_page(), "Set-up")
-        self.addTab(self._question_page(), "Question")
+        self.question = QuestionForm()
+        self.addTab(self.question, "Question")
         self.addTab(self._goal_page(), "Goal")
-        for box in self.text, self.hint, self.choices, self.explanation, self.title, self.question:
+        for box in self.text, self.hint, self.title:
             box.textChanged.connect(self._write)
-        for number in self.answer, *self.limits.values():
+        for number in self.limits.values():
             number.valueChanged.connect(self._write)
         for choice in self.tab, self.rows:
             choice.activated.connect(self._write)
-        for check in self.findChildren(Check):
+        self.question.edited.connect(self._write)
+        for check in self.carries_on, self.keeps_weights, self.by_hand, self.afresh:
             check.toggled.connect(self._write)
         self.controls.itemChanged.connect(self._write)
 
     def _text_page(self) -> QWidget:
         self.title, self.text, self.hint = QLineEdit(maxLength=80), text_box(), text_box()
-        self.text.setPlaceholderText("What to do and what to look at. **Double stars** make bold.")
+        self.text.setPlaceholderText(
+            "What to do and what to look at. **Double stars** make bold, "
+            "and dollar signs hold a formula: $z = w_1 x_1 + b$."
+        )
+        self.formulas = Prose()
+        self.text.textChanged.connect(self._show_formulas)
         self.hint.setMaximumHeight(80)
         self.tab = Choice(Option(title, title) for title in get_args(Tab))
-        return _page(
+        return Fields(
             ("Title", self.title, "The step's heading."),
             ("Text", self.text, "About sixty words fit the panel without scrolling."),
+            ("", self.formulas, "The formulas of the text, as students see them."),
             ("Hint", self.hint, "Shown when the student asks for it."),
             ("Tab", self.tab, "The tab that the step turns to."),
         )
+
+    def _show_formulas(self) -> None:
+        sources = split_at_formulas(self.text.toPlainText())[1::2]
+        self.formulas.say(" \u2003 ".join(f"${each}$" for each in sources[-4:]))
 
     def _setup_page(self) -> QWidget:
         self.carries_on = Check("Carry on from the step before")
@@ -107,20 +108,6 @@ class StepForm(QTabWidget):
         bottom = row(1, self.lock_all, self.unlock_all)
         return holding(column(top, (self.controls, 1), bottom, margin=9))
 
-    def _question_page(self) -> QWidget:
-        self.question, self.choices, self.explanation = QLineEdit(), text_box(), text_box()
-        self.question.setPlaceholderText("Leave this empty for no question.")
-        self.choices.setPlaceholderText("Two to six, one on each line.")
-        self.answer = NumberBox(1, 6, whole=True)
-        self.after_run = Check("Hold the answer back until the network has trained")
-        return _page(
-            ("Question", self.question, "Ask the student to predict the outcome."),
-            ("Choices", self.choices, "One on each line."),
-            ("Right choice", self.answer, "Its line, counted from 1."),
-            ("Explanation", self.explanation, "Shown with the answer."),
-            ("", self.after_run, "The student predicts, presses Play, and only then is told."),
-        )
-
     def _goal_page(self) -> QWidget:
         self.rows = Choice(Option(rows, f"The {rows} rows") for rows in ("validation", "training"))
         self.limits = limits = {
@@ -130,7 +117,7 @@ class StepForm(QTabWidget):
             "min_epochs": _limit(MAX_EPOCHS, 10),
             "max_epochs": _limit(MAX_EPOCHS, 10),
         }
-        page = _page(
+        page = Fields(
             ("Judge on", self.rows, "The rows that the goal is measured on."),
             ("Accuracy or R² at least", limits["min_score"], "Both 0.95 and 95 mean 95%."),
             ("Loss at most", limits["max_loss"], "As the bar under the tabs shows it."),
@@ -150,12 +137,17 @@ class StepForm(QTabWidget):
         checked = Qt.CheckState.Checked
         return [name for name, item in self.items.items() if item.checkState(place) == checked]
 
+    def finish_typing(self) -> None:
+        """The buttons take no focus, so a number may be half entered."""
+        for box in *self.question.numbers, *self.limits.values():
+            box.interpretText()
+
     def show_step(self, step: DraftStep | None) -> None:
         self._step = None  # filling the fields in is no edit
         self.setEnabled(step is not None)
         shown = step or DraftStep({})
         values, setup = shown.values, shown.setup or {}
-        question, goal = values.get("question") or {}, values.get("goal") or {}
+        goal = values.get("goal") or {}
         self.title.setText(values.get("title", ""))
         self.text.setPlainText(values.get("text", ""))
         self.hint.setPlainText(values.get("hint", ""))
@@ -166,11 +158,7 @@ class StepForm(QTabWidget):
         self.afresh.setChecked(setup.get("afresh", False))
         self._tick(UNLOCKED, named_by(setup.get("unlocked", ())))
         self._tick(HIGHLIGHTED, named_by(values.get("highlight", ())))
-        self.question.setText(question.get("text", ""))
-        self.choices.setPlainText("\n".join(question.get("choices", ())))
-        self.answer.show_value(question.get("answer", 1))
-        self.explanation.setPlainText(question.get("explanation", ""))
-        self.after_run.setChecked(question.get("after_run", True))
+        self.question.show_question(values.get("question"), values.get("view", {}))
         self.rows.show_value(goal.get("rows"))
         for name, box in self.limits.items():
             box.show_value(box.minimum() if goal.get(name) is None else goal[name])
@@ -196,7 +184,7 @@ class StepForm(QTabWidget):
             "hint": self.hint.toPlainText(),
             "tab": self.tab.value,
             "highlight": self._ticked(HIGHLIGHTED),
-            "question": self._question(),
+            "question": self.question.question(),
             "goal": self._goal(),
         }
         step.carries_on = self.carries_on.isChecked()
@@ -209,15 +197,6 @@ class StepForm(QTabWidget):
             }
         self._enable(step)
         self.edited.emit()
-
-    def _question(self) -> dict[str, Any] | None:
-        question = {
-            "text": self.question.text().strip(),
-            "choices": list(filter(str.strip, self.choices.toPlainText().splitlines())),
-            "explanation": self.explanation.toPlainText(),
-        }
-        rest = {"answer": int(self.answer.value()), "after_run": self.after_run.isChecked()}
-        return question | rest if any(question.values()) else None
 
     def _goal(self) -> dict[str, Any] | None:
         limits = {

@@ -12,7 +12,6 @@ from mlpstudio.analysis.rewind import rewind
 from mlpstudio.files.contents import Attachment, Contents, SideRun
 from mlpstudio.files.guard import Stamp
 from mlpstudio.files.network_file import check_savable, read
-from mlpstudio.lessons import ATTACHMENT
 from mlpstudio.model import Model
 from mlpstudio.presets import revise
 from mlpstudio.project import Project
@@ -56,9 +55,10 @@ class Document(Work):
         built-in data, the user is asked to save it first."""
         only_read = self.model.dataset.schema.origin.files.tables and not self.model.trainer.epoch
         own = (self.project.data.source is None and not only_read) or self.has_typed_start
-        own &= ATTACHMENT not in self.belongings.attachments  # else they are the lesson's
+        own &= not self.carried  # else they are a lesson's
+        attached = self.belongings.attachments.keys() - self.carried
         pinned = len(self.belongings.side_runs) > len(self.abandoned)
-        if (self.path or own or pinned) and not self.may_discard():
+        if (self.path or own or pinned or attached) and not self.may_discard():
             return False
         self.replace(text, build, new_work=True)
         return True

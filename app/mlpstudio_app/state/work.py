@@ -40,6 +40,7 @@ class Work(QObject):
     def __init__(self, model: Model, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.belongings = Belongings()
+        self.carried: set[str] = set()  # attachments that their owner puts back into new work
         self.player = Player(model, self)
         self.undo_stack = Steps(self)
         self._changes = self._saved_changes = 0  # those that no undo step records
@@ -132,6 +133,17 @@ class Work(QObject):
         stamp = run_job(f"Saving {path.name}…", lambda _: write(contents, path, seen=seen))
         self._mark_saved(path, stamp, changes)
 
+    @contextmanager
+    def looking_around(self) -> Iterator[None]:
+        """Whatever is put in place meanwhile is nothing new, so saved work stays saved."""
+        saved = not self.modified
+        yield
+        if saved:
+            self.count_as_saved()
+
+    def count_as_saved(self) -> None:
+        self._mark_saved(self.path, self.belongings.stamp, self._changes)
+
     def forget_path(self) -> None:
         """From now on this is work that has never been saved."""
         self._set_companions(replace(self.belongings, path=None, stamp=None))
@@ -149,7 +161,7 @@ class Work(QObject):
         if self._changes == self._saved_changes + 1:
             self.file_changed.emit()
 
-    def _mark_saved(self, path: Path, stamp: Stamp | None, changes: int) -> None:
+    def _mark_saved(self, path: Path | None, stamp: Stamp | None, changes: int) -> None:
         self.belongings = replace(self.belongings, path=path, stamp=stamp)
         self._saved_changes = changes
         self.undo_stack.setClean()

@@ -35,6 +35,7 @@ class Files:
     def __init__(self, window: QWidget, document: Document) -> None:
         self._window, self._document = window, document
         document.may_discard = self.may_discard
+        self.proposed_name: Callable[[], str] = lambda: document.name
         # By ending. Each says whether it opened the file. Any other file is taken for a table.
         self.openers: dict[str, Callable[[Path], bool]] = {SUFFIX: self._open_network}
 
@@ -97,7 +98,7 @@ class Files:
         return self._write(path) if path else self.save_as()
 
     def save_as(self) -> bool:
-        path = path_to_write(self._window, "Save the network", self._document.name, NETWORK_FILES)
+        path = path_to_write(self._window, "Save the network", self.proposed_name(), NETWORK_FILES)
         return path is not None and self._write(path)
 
     def may_discard(self) -> bool:

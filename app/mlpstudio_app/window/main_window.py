@@ -56,11 +56,13 @@ class MainWindow(QMainWindow):
             sidebar=sidebar,
             unfold_designer=self.presenter.unfold_designer,
             open_file=self.files.open,
+            save_as=self.files.save_as,
         )
         self.lessons = Lessons(host, self.menus["Lessons"])
         self.recovery = Recovery(self, self.document, UnsavedWork(self.document))
         self.lesson_recovery = Recovery(self, self.document, self.lessons.unsaved)
         self.files.openers[LESSON_SUFFIX] = self.lessons.open
+        self.files.proposed_name = self.lessons.proposed_name
         self.designer.data.table_wanted.connect(self.files.choose_table)
         self.document.file_changed.connect(self._show_title)
         self._show_title()

@@ -53,11 +53,11 @@ class Tabs(QTabWidget):
         return tab
 
     def _build(self, title: str) -> Workspace:
-        self._built[title] = tab = self._class_of(title)(self._document)
+        self._built[title] = tab = self.builder(title)(self._document)
         self._pages[title].addWidget(tab)
         return tab
 
-    def _class_of(self, title: str) -> type[Workspace]:
+    def builder(self, title: str) -> type[Workspace]:
         kind: type[Workspace] = resolve_name(f"mlpstudio_app.workspaces.{TABS[title][0]}")
         return kind
 
@@ -76,7 +76,7 @@ class Tabs(QTabWidget):
 
     def _building_steps(self) -> Iterator[object]:
         for title in self.titles:
-            yield self._class_of(title)
+            yield self.builder(title)
             yield self._built.get(title) or self._build(title)
             self._built[title].ensurePolished()
             yield title

@@ -5,9 +5,9 @@ from argparse import Namespace
 from typing import Any
 
 from mlpstudio.cli.parser import Parser
+from mlpstudio.lessons.judging import check_solutions
 from mlpstudio.lessons.lesson import Lesson
 from mlpstudio.lessons.lesson_file import bundled_lessons, find_lesson
-from mlpstudio.lessons.marking import check_solutions
 
 
 def add_options(parser: Parser) -> None:

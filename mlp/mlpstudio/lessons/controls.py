@@ -34,6 +34,11 @@ def named_by(groups: Iterable[str]) -> frozenset[str]:
     return frozenset(each for group in groups for each in CONTROLS if within(each, group))
 
 
+def controls_at(path: str) -> frozenset[str]:
+    """Those that a row of the designer holds, or else the one that it is a detail of."""
+    return named_by([path]) or frozenset(each for each in CONTROLS if within(path, each))
+
+
 def _known(name: str) -> str:
     if not named_by([name]):
         raise SettingError("control", f"there is no control {name[:40]!r}")

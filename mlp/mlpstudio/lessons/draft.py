@@ -13,8 +13,8 @@ from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import same_rows
 from mlpstudio.errors import StudioError
 from mlpstudio.files.guard import Guard
+from mlpstudio.lessons.judging import attempt_of, judge
 from mlpstudio.lessons.lesson import MAX_STEPS, Lesson, blaming, check_size, seeded_weights
-from mlpstudio.lessons.marking import attempt_of, judge
 from mlpstudio.lessons.step import EVERYTHING
 from mlpstudio.lessons.table import LessonTable
 from mlpstudio.model import Model
@@ -52,15 +52,18 @@ class Draft:
     about: str = ""
     steps: list[DraftStep] = field(default_factory=list)
     tables: dict[str, LessonTable] = field(default_factory=dict)
+    seed_by_name: bool = False
 
     @classmethod
     def of(cls, lesson: Lesson) -> "Draft":
+        if lesson.withheld:
+            raise StudioError("This is the students' copy, so edit the one that has the answers.")
         steps = []
         for step in lesson.steps:
             values = step.model_dump(mode="json")
             setup = values.pop("setup")
             steps.append(DraftStep(values, setup, setup and setup.pop("weights"), not setup))
-        return cls(lesson.title, lesson.about, steps, dict(lesson.tables))
+        return cls(lesson.title, lesson.about, steps, dict(lesson.tables), lesson.seed_by_name)
 
     @classmethod
     def read(cls, path: Path) -> "Draft":
@@ -119,6 +122,7 @@ class Draft:
             {
                 "title": self.title,
                 "about": self.about,
+                "seed_by_name": self.seed_by_name,
                 "steps": steps,
                 "tables": self.carried_tables,
             }

@@ -3,16 +3,20 @@
 import math
 from typing import Literal, NamedTuple, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
+from mlpstudio.arrays import Array
 from mlpstudio.errors import SettingError
 from mlpstudio.lessons.controls import WEIGHTS, named_by
 from mlpstudio.model import Results
 from mlpstudio.project import Project
+from mlpstudio.scores import metric_title, score_text
 from mlpstudio.spec import Spec
 from mlpstudio.training.evaluator import Result
 
 MAX_EPOCHS = 10_000
+THE_ROWS = named_by(["data"]) - {"data.extras", "data.scale"}  # the controls that make them
 
 
 class Verdict(NamedTuple):
@@ -43,7 +47,7 @@ class Goal(Spec):
     @property
     def locks(self) -> frozenset[str]:
         """The controls that would change what the goal means."""
-        locked = named_by(["data"]) - {"data.extras", "data.scale"}
+        locked = THE_ROWS
         if self.max_loss is not None:
             locked |= {"data.scale", "network.output_activation", "training.loss"}
         return locked | {WEIGHTS} if self.counts_epochs else locked
@@ -78,6 +82,25 @@ class Goal(Spec):
             and (self.max_loss is None or result.loss <= self.max_loss)
         )
 
+    def allows(self, project: Project) -> bool:
+        return self.max_hidden_units is None or _hidden_units(project) <= self.max_hidden_units
+
+    def first_reached(
+        self, curves: Array, loss_slack: float = 1, score_slack: float = 0
+    ) -> int | None:
+        """The first epoch of a History.table, among those that count, with good enough figures."""
+        first, last = self.min_epochs or 0, self.max_epochs or len(curves)
+        figures = curves[first : last + 1]
+        loss, score = (figures[:, -2:] if self.rows == "validation" else figures[:, :2]).T
+        reached = np.isfinite(loss) & (loss / loss_slack <= (self.max_loss or math.inf))
+        if self.min_score is not None:
+            reached &= score + score_slack >= self.min_score
+        return first + int(reached.argmax()) if reached.any() else None
+
+    def met_in_time(self, curves: Array) -> int | None:
+        """A goal with a deadline stays met, whatever the run goes on to do."""
+        return self.first_reached(curves) if self.max_epochs else None
+
     def verdict(
         self, project: Project, results: Results, epoch: float, classifies: bool
     ) -> Verdict:
@@ -87,16 +110,20 @@ class Goal(Spec):
             score = result.score
             if score < self.min_score:  # rounding must not make a near miss read as a hit
                 score = min(score, self.min_score - 0.001)
-            figures.append(f"accuracy {score:.1%}" if classifies else f"R² {score:.3f}")
+            metric = "accuracy" if classifies else "r2"
+            figures.append(f"{metric_title(metric, False)} {score_text(score, metric)}")
         if self.max_loss is not None:
             near_miss = self.max_loss < result.loss < 1.01 * self.max_loss
             figures.append(f"loss {result.loss:.{7 if near_miss else 3}g}")
         faults = []
-        units = sum(layer.units for layer in project.network.hidden)
-        if self.max_hidden_units is not None and units > self.max_hidden_units:
-            faults.append(f"{units:,} hidden units")
+        if not self.allows(project):
+            faults.append(f"{_hidden_units(project):,} hidden units")
         if epoch < (self.min_epochs or 0):
             faults.append(f"only epoch {math.floor(epoch):,}")
         if epoch > (self.max_epochs or math.inf):
             faults.append(f"but epoch {math.ceil(epoch):,} is too late")
         return Verdict(self.reached_by(result) and not faults, ", ".join(figures + faults))
+
+
+def _hidden_units(project: Project) -> int:
+    return sum(layer.units for layer in project.network.hidden)

@@ -1,6 +1,8 @@
 """A lesson, and the models that its steps set up."""
 
 import re
+import unicodedata
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
@@ -14,21 +16,13 @@ from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import same_rows
 from mlpstudio.data.source import SOURCES
 from mlpstudio.errors import SettingError, StudioError
-from mlpstudio.files.migration import implied_settings
 from mlpstudio.lessons.controls import CONTROLS, WEIGHTS, changed_controls, named_by
-from mlpstudio.lessons.goal import Goal
-from mlpstudio.lessons.migration import upgraded_step
-from mlpstudio.lessons.step import (
-    MAX_PARAMETERS,
-    Line,
-    Question,
-    Setup,
-    Solution,
-    Step,
-    Text,
-    Title,
-)
+from mlpstudio.lessons.goal import THE_ROWS, Goal
+from mlpstudio.lessons.migration import upgraded, with_view
+from mlpstudio.lessons.question import Question
+from mlpstudio.lessons.step import MAX_PARAMETERS, Setup, Solution, Step
 from mlpstudio.lessons.table import LessonTable
+from mlpstudio.lessons.text import Line, Text, Title
 from mlpstudio.model import Model
 from mlpstudio.presets import starting_project
 from mlpstudio.project import Project
@@ -38,6 +32,7 @@ FORMAT = "mlp-studio-lesson"
 VERSION = 2
 MAX_STEPS = 50
 MAX_TABLES = 10
+SEED = "network.seed"
 MAX_ROWS = 100_000  # of generated data
 _PARTS: dict[str, type[Spec]] = {
     "setup": Setup,
@@ -71,6 +66,7 @@ class Lesson(Spec):
     version: Literal[1, 2] = 2
     title: Title
     about: Text = ""
+    seed_by_name: bool = False  # each student gets starting weights of their own
     steps: tuple[Step, ...] = Field(min_length=1, max_length=MAX_STEPS)
     tables: dict[Line, LessonTable] = Field(default_factory=dict, max_length=MAX_TABLES)
 
@@ -82,7 +78,7 @@ class Lesson(Spec):
         if isinstance(steps, list):
             if len(steps) > MAX_STEPS:
                 raise LessonError(f"The lesson, steps: there may be at most {MAX_STEPS}.")
-            steps = list(map(upgraded_step, steps)) if values.get("version") == 1 else steps
+            steps = list(map(with_view, steps)) if values.get("version") == 1 else steps
             values["steps"] = [_step(f"Step {at}", each) for at, each in enumerate(steps, 1)]
         if isinstance(tables, dict) and len(tables) <= MAX_TABLES:
             values["tables"] = {name: _table(name, each) for name, each in tables.items()}
@@ -95,11 +91,8 @@ class Lesson(Spec):
     def _upgraded(self) -> "Lesson":
         steps = []
         for step in self.steps:
-            if setup := step.setup:
-                table = self.tables.get(setup.data)
-                settings = implied_settings(table.dataset if table else setup.data) | setup.settings
-                setup = setup.model_copy(update={"settings": settings})
-            steps.append(step.model_copy(update={"setup": setup}))
+            name = step.setup.data if step.setup else ""
+            steps.append(upgraded(step, self.tables[name].dataset if name in self.tables else name))
         return self.model_copy(update={"version": VERSION, "steps": tuple(steps)})
 
     def check(self) -> None:
@@ -112,15 +105,41 @@ class Lesson(Spec):
                 raise LessonError(f"{place}, goal.rows: this set-up has no validation rows.")
             if step.goal and step.goal.counts_epochs and self.stage(index).setup.by_hand:
                 raise LessonError(f"{place}, goal: it counts epochs, but training is locked.")
+            if step.question and step.question.number:
+                with blaming(place, "question.number"):
+                    step.question.number.expected(model, model.network)
 
-    def stage(self, index: int) -> "Stage":
+    def stage(self, index: int, student: str = "") -> "Stage":
         """The set-up that is in force at a step."""
         starts = [at for at, step in enumerate(self.steps) if step.setup] + [len(self.steps)]
-        return next(Stage(self, range(*ends)) for ends in pairwise(starts) if index < ends[1])
+        steps = next(range(*ends) for ends in pairwise(starts) if index < ends[1])
+        return Stage(self, steps, student)
 
     @property
     def goals(self) -> dict[int, Goal]:
         return {index: step.goal for index, step in enumerate(self.steps) if step.goal}
+
+    @property
+    def questions(self) -> dict[int, Question]:
+        return {index: step.question for index, step in enumerate(self.steps) if step.question}
+
+    @property
+    def withheld(self) -> bool:
+        """Whether this is a copy without its answers."""
+        return any(each.withheld for each in self.questions.values())
+
+    def without_answers(self) -> "Lesson":
+        """A copy to hand out, in which no student can look anything up."""
+        steps = (
+            step.model_copy(
+                update={
+                    "question": step.question and step.question.without_answer(),
+                    "solution": None,
+                }
+            )
+            for step in self.steps
+        )
+        return self.model_copy(update={"steps": tuple(steps)})
 
 
 def _step(place: str, values: object) -> Step:
@@ -144,13 +163,15 @@ def _table(name: str, values: object) -> LessonTable:
 class Stage:
     """The steps that share one set-up."""
 
-    def __init__(self, lesson: Lesson, steps: range) -> None:
+    def __init__(self, lesson: Lesson, steps: range, student: str) -> None:
         setup = lesson.steps[steps.start].setup
         assert setup is not None
         self.steps, self.setup = steps, setup
         self._place = f"Step {steps.start + 1}"
         goals = [goal for index, goal in lesson.goals.items() if index in steps]
         self.unlocked = named_by(setup.unlocked).difference(*(goal.locks for goal in goals))
+        if any(each.reads_the_network for at, each in lesson.questions.items() if at in steps):
+            self.unlocked -= THE_ROWS
         self.afresh = setup.afresh or any(goal.counts_epochs for goal in goals)
         table = lesson.tables.get(setup.data)
         if table is None and setup.data not in SOURCES:
@@ -164,6 +185,10 @@ class Stage:
             self.project = usual.edit(deepcopy(setup.settings))  # later edits write into earlier
             if self.project.data.source != usual.data.source:
                 raise SettingError("source", "setup.data chooses the data")
+        if lesson.seed_by_name:
+            self.unlocked -= {SEED}
+            if student:
+                self.project = self.project.edit({SEED: _seed_for(student, self.project.at(SEED))})
 
     def start(self, project: Project | None = None) -> Model:
         """An untrained model on the lesson's own data: of the set-up, or of a student's design."""
@@ -212,6 +237,12 @@ class Stage:
         else:
             edited = not np.array_equal(model.network.parameters, self.starting_weights(model))
         return CONTROLS[WEIGHTS] if edited else None
+
+
+def _seed_for(student: str, seed: int) -> int:
+    """Letter case and spacing make no other student."""
+    name = " ".join(unicodedata.normalize("NFKC", student).casefold().split())
+    return zlib.crc32(f"{seed} {name}".encode(errors="replace")) % 1_000_000
 
 
 def seeded_weights(model: Model) -> Array:

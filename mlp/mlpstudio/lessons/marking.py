@@ -1,191 +1,153 @@
-"""Checking handed-in networks against a lesson's goals, on the lesson's own data."""
+"""Checking one handed-in file against a lesson's goals and questions."""
 
-import math
-from collections.abc import Iterable, Sequence
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
 
 from mlpstudio.data.dataset import Schema
 from mlpstudio.errors import StudioError
-from mlpstudio.files.guard import Guard
-from mlpstudio.files.network_file import SUFFIX, is_network_file, read
+from mlpstudio.files.network_file import read
 from mlpstudio.lessons import ATTACHMENT
-from mlpstudio.lessons.goal import MAX_EPOCHS, Goal, Verdict
-from mlpstudio.lessons.lesson import Lesson, Stage, blaming
+from mlpstudio.lessons.goal import Verdict
+from mlpstudio.lessons.judging import Answer, attempt_of, in_time, judge, judge_answer
+from mlpstudio.lessons.lesson import Lesson
+from mlpstudio.lessons.lesson_file import bundled_lessons, decode
+from mlpstudio.lessons.migration import released_name
 from mlpstudio.lessons.progress import Attempt, Progress
-from mlpstudio.lessons.step import Solution
 from mlpstudio.model import Model
-from mlpstudio.training.evaluator import Result
 
-MAX_REPLAY_WORK = 1e11  # multiplications in forward passes: some tens of seconds
-BATCH_OVERHEAD = 1e5  # what one batch costs however small it is, in the same unit
-# Another computer rounds differently, and training magnifies that.
-SCORE_SLACK, LOSS_SLACK = 0.02, 1.1
+TELLING_LENGTH = 30  # characters; shorter written answers may agree by chance
 
 
-def judge(stage: Stage, goal: Goal, attempt: Attempt) -> Verdict:
-    """Only the design and the weights are the student's. Rows, split and scaling are made anew."""
-    if lock := stage.broken_lock(attempt.project):
-        return Verdict(False, f"a locked setting differs: {lock}")
-    if stage.setup.by_hand and attempt.epoch:
-        return Verdict(False, "it was trained, not set by hand")
-    try:
-        model = stage.start(attempt.project)
-    except StudioError:
-        return Verdict(False, "the design does not fit the lesson's data")
-    parameters = model.network.parameters
-    if attempt.weights.shape != parameters.shape:
-        return Verdict(False, "the weights do not fit the lesson's data")
-    start = parameters.copy()
-    with np.errstate(over="ignore"):
-        parameters[:] = attempt.weights
-    verdict = goal.verdict(model.project, model.results(), attempt.epoch, model.dataset.classifies)
-    if verdict.met and goal.counts_epochs:  # weights do not show their age, so train again
-        parameters[:] = start
-        if not _affordable(model, attempt.epoch):
-            return Verdict(False, f"{verdict.detail}, but the run is too long to repeat")
-        if not _repeats(model, goal, attempt.epoch):
-            return Verdict(False, f"{verdict.detail}, but not when its run is repeated")
-    return verdict
-
-
-def _affordable(model: Model, epochs: float) -> bool:
-    rows = len(model.dataset)
-    batches = rows / (model.project.training.batch_size or rows) + 1
-    work = rows * model.network.cost_per_sample + batches * BATCH_OVERHEAD
-    return epochs * work <= MAX_REPLAY_WORK
-
-
-def _repeats(model: Model, goal: Goal, epoch: float) -> bool:
-    table = model.train(math.ceil(epoch)).table[goal.min_epochs or 0 :]
-    figures = table[:, 2:] if goal.rows == "validation" else table[:, :2]
-    return any(
-        goal.reached_by(Result(loss / LOSS_SLACK, score + SCORE_SLACK))
-        for loss, score in figures.tolist()
-    )
-
-
-def attempt_of(model: Model) -> Attempt:
-    epoch = model.history.best_epoch if model.use_best else model.trainer.epoch
-    return Attempt(model.project, model.active_network().parameters, epoch)
-
-
-def solved(stage: Stage, solution: Solution) -> Model:
-    """The model that a student has after following the solution."""
-    model = stage.start(stage.project.edit(solution.settings))
-    if solution.weights is not None:
-        if len(solution.weights) != model.network.parameters.size:
-            raise StudioError("Its weights do not fit the network.")
-        model.network.parameters[:] = solution.weights
-    epochs = model.project.stopping.epochs if solution.epochs is None else solution.epochs
-    if epochs > MAX_EPOCHS or not _affordable(model, epochs):
-        raise StudioError("Its run is too long to play.")
-    if not stage.setup.by_hand:
-        model.train(solution.epochs)
-    return model
-
-
-def check_solutions(lesson: Lesson) -> None:
-    for index, goal in lesson.goals.items():
-        if solution := lesson.steps[index].solution:
-            with blaming(f"Step {index + 1}", "solution"):
-                stage = lesson.stage(index)
-                verdict = judge(stage, goal, attempt_of(solved(stage, solution)))
-                if not verdict.met:
-                    raise StudioError(f"It misses the goal ({verdict.detail}).")
-
-
-class Marked(NamedTuple):
+@dataclass(frozen=True)
+class Marked:
     path: Path
-    verdicts: dict[int, Verdict]  # by step
+    student: str = ""
+    verdicts: Mapping[int, Verdict] = field(default_factory=dict)  # by step
+    answers: Mapping[int, Answer] = field(default_factory=dict)  # by step, where one was given
     problem: str = ""  # why the file has no marks
     other_lesson: str = ""  # the title of the lesson that it was made in, if not this one
+    edition: Lesson | None = None  # the earlier edition of this lesson that it was made in
+    traces: Mapping[str, str] = field(default_factory=dict)  # what a copy would share with it
     schemas: Sequence[Schema] = ()  # of the data that it holds
 
     @property
     def met(self) -> int:
         return sum(verdict.met for verdict in self.verdicts.values())
 
+    @property
+    def right(self) -> int:
+        return sum(bool(answer.right) for answer in self.answers.values())
+
 
 class Marker:
     def __init__(self, lesson: Lesson) -> None:
-        if not lesson.goals:
-            raise StudioError(f"The lesson {lesson.title!r} has no goals to mark.")
-        self.lesson = lesson
-        self._stages = {index: lesson.stage(index) for index in lesson.goals}
+        self.lesson, self.questions = lesson, lesson.questions
+        if not self.can_mark(lesson):
+            raise StudioError(
+                "This is the students' copy, so mark with the one that has the answers."
+                if self.questions
+                else f"The lesson {lesson.title!r} has no goals or questions to mark."
+            )
+        self.scored = sum(not each.written for each in self.questions.values())
         self.sentences = {
-            index: goal.sentence(self._stages[index].start().dataset.classifies)
+            index: goal.sentence(lesson.stage(index).start().dataset.classifies)
             for index, goal in lesson.goals.items()
         }
+
+    @staticmethod
+    def can_mark(lesson: Lesson) -> bool:
+        return bool(lesson.goals or lesson.questions) and not lesson.withheld
 
     def mark(self, path: Path) -> Marked:
         try:
             contents = read(path)
             record = contents.attachments.get(ATTACHMENT)
             progress = Progress.of(record) if record else Progress(b"")
-            latest = attempt_of(contents.model())
+            model = contents.model()
         except StudioError as error:
-            return Marked(path, {}, str(error))
-        kept = progress.attempts
-        verdicts = {index: self._best(index, kept.get(index), latest) for index in self._stages}
-        other = "" if (title := progress.title) == self.lesson.title else title
-        if other and not any(each.met for each in verdicts.values()):  # a 0 would be unjust
-            problem = f"It was made in the lesson {other!r}."
-            return Marked(path, {}, problem, other, contents.schemas)
-        return Marked(path, verdicts, "", other, contents.schemas)
+            return Marked(path, problem=str(error))
+        student, (title, _), schemas = progress.student, progress.titles, contents.schemas
+        if edition := self._earlier_edition(progress):
+            problem = "It was made in an earlier edition, so mark such files on their own."
+            return Marked(path, student, problem=problem, edition=edition, schemas=schemas)
+        steps = self._steps_in(progress)
+        verdicts = {
+            index: self._best(index, student, progress.attempts.get(steps[index]), model)
+            for index in self.sentences
+        }
+        other = "" if title == self.lesson.title else title
+        renamed = progress.titles[1] == [step.title for step in self.lesson.steps]
+        if other and not (renamed or any(each.met for each in verdicts.values())):
+            problem = f"It was made in the lesson {other!r}."  # a 0 would be unjust
+            return Marked(path, student, problem=problem, other_lesson=other, schemas=schemas)
+        answers = {
+            index: judge_answer(self.lesson.stage(index, student), question, response)
+            for index, question in self.questions.items()
+            if (response := progress.responses.get(steps[index]))
+        }
+        traces = dict(_traces(progress, answers, model))
+        return Marked(path, student, verdicts, answers, "", other, None, traces, schemas)
 
-    def _best(self, index: int, kept: Attempt | None, latest: Attempt) -> Verdict:
-        stage, goal = self._stages[index], self.lesson.goals[index]
+    @cached_property
+    def _built_in_name(self) -> str:
+        return next((name for name, each in bundled_lessons().items() if each == self.lesson), "")
+
+    def _earlier_edition(self, progress: Progress) -> Lesson | None:
+        """The one lesson in a student's file that can be trusted: one known by its checksum."""
+        name = released_name(progress.lesson)
+        if not name or name != self._built_in_name:
+            return None
+        edition = decode(progress.lesson, name)
+        return None if edition == self.lesson else edition
+
+    def _steps_in(self, progress: Progress) -> list[int]:
+        """Each step's number in the student's copy, or -1. Steps may have been added, moved or
+        renamed since, so they go by their titles first."""
+        ours, theirs = [step.title for step in self.lesson.steps], progress.titles[1]
+
+        def found(index: int, title: str) -> int:
+            if ours.count(title) == theirs.count(title) == 1:
+                return theirs.index(title)
+            taken = index < len(theirs) and theirs[index] != title and theirs[index] in ours
+            return -1 if taken else index
+
+        return [found(index, title) for index, title in enumerate(ours)]
+
+    def _best(self, index: int, student: str, kept: Attempt | None, model: Model) -> Verdict:
+        stage, goal = self.lesson.stage(index, student), self.lesson.goals[index]
         first = judge(stage, goal, kept) if kept else None
         if first and first.met:
             return first
-        # A file made outside the lesson, or saved short of the goal, has only its own network.
-        second = judge(stage, goal, latest)
+        # A file made outside the lesson, or saved short of the goal, has only its own run.
+        unfit = stage.broken_lock(model.project)
+        second = judge(stage, goal, attempt_of(model))
+        if not (second.met or unfit) and (earlier := in_time(goal, model)):
+            second = judge(stage, goal, attempt_of(earlier))
         if first and not second.met:
             return first
-        if len(self._stages) > 1 and stage.broken_lock(latest.project):
+        if unfit and len(self.sentences) > 1:
             return Verdict(False, "no network for it")
         return second
 
-    def guard(self, marks: Sequence[Marked], force: bool = False) -> Guard:
-        """For writing the table of these marks."""
-        schemas = [table.columns for table in self.lesson.tables.values()]
-        schemas += (schema for each in marks for schema in each.schemas)
-        return Guard(*schemas, inputs=[each.path for each in marks], force=force)
 
-    def table(self, marks: Sequence[Marked]) -> list[list[str]]:
-        """A header, then one row for each file."""
-        header = ["file", "goals met", "out of"]
-        for index, sentence in self.sentences.items():
-            header += [f"step {index + 1}", f"step {index + 1}: {sentence}"]
-        rows = [[*header, "problem"]]
-        for each, name in zip(marks, short_names([each.path for each in marks])):
-            row = [name, "" if each.problem else str(each.met), str(len(self.sentences))]
-            for index in self.sentences:
-                verdict = each.verdicts.get(index)
-                row += (
-                    ["met" if verdict.met else "not met", verdict.detail] if verdict else ["", ""]
-                )
-            rows.append([*row, each.problem])
-        return rows
-
-
-def short_names(paths: Sequence[Path]) -> list[str]:
-    """Folders are named only if the files' own names do not tell them apart."""
-    names = [path.name for path in paths]
-    return names if len(set(names)) == len(names) else [str(path) for path in paths]
-
-
-def handed_in(paths: Iterable[Path]) -> list[Path]:
-    """A folder stands for the network files anywhere in it, whatever they are called."""
-    found: list[Path] = []
-    for path in paths:
-        inside = (each for each in path.rglob("*") if not each.is_dir() and is_network_file(each))
-        found += sorted(inside) if path.is_dir() else [path]
-    # Archives made on macOS hold a stub of every file.
-    found = [one for one in found if not one.name.startswith("._") and "__MACOSX" not in one.parts]
-    if not found:
-        raise StudioError(f"There are no {SUFFIX} files to mark.")
-    return list(dict.fromkeys(found))
+def _traces(
+    progress: Progress, answers: Mapping[int, Answer], model: Model
+) -> Iterator[tuple[str, str]]:
+    """By what sharing each would mean, the weightiest first."""
+    if progress.origin:
+        yield "begun in the same file", progress.origin
+    for index, answer in answers.items():
+        words = " ".join(answer.text.casefold().split())
+        if answer.right is None and len(words) >= TELLING_LENGTH:
+            yield f"the same text in step {index + 1}", words
+    networks = [progress.attempts[step] for step in sorted(progress.attempts)]
+    if not networks and model.trainer.epoch:
+        networks = [attempt_of(model)]
+    if networks:
+        digest = hashlib.sha256(repr([each.text for each in answers.values()]).encode())
+        for network in networks:
+            digest.update(network.weights.tobytes())
+        yield "the same networks" + " and answers" * bool(answers), digest.hexdigest()

@@ -1,20 +1,18 @@
 """One step of a lesson: what it says, sets up and asks."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import Field, JsonValue
 
-from mlpstudio.errors import SettingError
 from mlpstudio.lessons.controls import WEIGHTS, ControlName
 from mlpstudio.lessons.goal import MAX_EPOCHS, Goal
+from mlpstudio.lessons.question import Question
+from mlpstudio.lessons.text import Line, Text, Title
 from mlpstudio.spec import Spec
 
 MAX_PARAMETERS = 200_000
 EVERYTHING = "data", "network", "training", "stopping", WEIGHTS
 
-Title = Annotated[str, Field(min_length=1, max_length=80)]
-Text = Annotated[str, Field(max_length=2000)]
-Line = Annotated[str, Field(min_length=1, max_length=200)]
 Weights = Annotated[
     tuple[Annotated[float, Field(ge=-1e30, le=1e30)], ...], Field(max_length=MAX_PARAMETERS)
 ]
@@ -32,20 +30,6 @@ class Setup(Spec):
     unlocked: Controls = EVERYTHING
     by_hand: bool = False  # training is locked
     afresh: bool = False  # every change of a setting starts the run again
-
-
-class Question(Spec):
-    text: Annotated[Text, Field(min_length=1)]
-    choices: tuple[Line, ...] = Field(min_length=2, max_length=6)
-    answer: int = Field(ge=1)  # the right choice, counted from 1
-    explanation: Text = ""
-    after_run: bool = True  # the answer is held back until the network has trained
-
-    @model_validator(mode="after")
-    def _answer_is_a_choice(self) -> Self:
-        if self.answer > len(self.choices):
-            raise SettingError("answer", f"there are only {len(self.choices)} choices")
-        return self
 
 
 class Solution(Spec):

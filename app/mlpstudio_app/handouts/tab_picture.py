@@ -1,0 +1,76 @@
+"""What a tab would show of some model, drawn for paper where nobody sees it."""
+
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
+from typing import Any
+
+from PySide6.QtCore import QPoint, QRectF, QSize, Qt
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QWidget
+
+from mlpstudio.errors import StudioError
+from mlpstudio.model import Model
+from mlpstudio_app.handouts.pictures import finish_drawing, record
+from mlpstudio_app.handouts.svg import portable, rasterized
+from mlpstudio_app.plots.plot import Plot
+from mlpstudio_app.state.document import Document
+from mlpstudio_app.theme import theme
+from mlpstudio_app.widgets.boxes import Card
+from mlpstudio_app.workspace import Workspace
+
+SIZE, SHARPNESS = QSize(940, 500), 2
+
+
+def picture_of_tab(
+    window: QWidget, model: Model, build: Callable[[Document], Workspace], view: Mapping[str, Any]
+) -> QImage | None:
+    """Its cards without their controls. The window is not painted meanwhile, since it would be
+    in the colours of paper."""
+    window.setUpdatesEnabled(False)
+    document = Document(model)
+    try:
+        with closing(document), theme.on_paper():
+            tab = build(document)
+            tab.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+            tab.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+            theme.dress(tab)
+            tab.resize(SIZE)
+            tab.show()
+            try:
+                with suppress(StudioError):  # the tab's usual view will do
+                    tab.set_up(view)
+                finish_drawing(tab, document)
+                for plot in tab.findChildren(Plot):
+                    plot.grab()  # an axis learns how much room it needs only by painting
+                finish_drawing(tab, document)
+                return _cards_of(tab)
+            finally:
+                tab.hide()
+                tab.deleteLater()
+    finally:
+        document.deleteLater()
+        window.setUpdatesEnabled(True)
+
+
+def _cards_of(tab: Workspace) -> QImage | None:
+    pictures, page = [], QRectF()
+    for card in tab.findChildren(Card):
+        if card.isVisibleTo(tab):
+            with suppress(StudioError):  # it has nothing to show yet
+                recording = record(card)
+                size = recording.size.boundedTo(card.size())
+                size = recording.size.scaled(size, Qt.AspectRatioMode.KeepAspectRatio)
+                place = QRectF(card.mapTo(tab, QPoint()), size)
+                pictures.append((place, rasterized(portable(recording))))
+                page |= place
+    if not pictures:
+        return None
+    image = QImage((page.size() * SHARPNESS).toSize(), QImage.Format.Format_RGB32)
+    image.fill(Qt.GlobalColor.white)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.scale(SHARPNESS, SHARPNESS)
+        painter.translate(-page.topLeft())
+        for place, picture in pictures:
+            painter.drawImage(place, picture)
+    return image

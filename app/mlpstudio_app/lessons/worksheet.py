@@ -1,0 +1,146 @@
+"""A lesson on paper: a worksheet with each step's pictures, or the answer key, as a PDF file."""
+
+import html
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt, QUrl
+from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
+
+from mlpstudio.files.guard import Guard
+from mlpstudio.lessons.lesson import Lesson
+from mlpstudio.lessons.walkthrough import Played, played_through
+from mlpstudio_app.handouts.tab_picture import picture_of_tab
+from mlpstudio_app.lessons.host import Host
+from mlpstudio_app.lessons.prose import bold, rich_text
+from mlpstudio_app.state.jobs import run_job
+from mlpstudio_app.theme import LIGHT, font
+from mlpstudio_app.widgets.file_dialogs import path_to_write, write_chosen
+
+PIXELS, WIDTH, GAP = 13, 660, 14  # at 96 to the inch
+PAGE = QPageLayout(
+    QPageSize(QPageSize.PageSizeId.A4),
+    QPageLayout.Orientation.Portrait,
+    QMarginsF(17, 14, 17, 14),
+    QPageLayout.Unit.Millimeter,
+)
+BLANK = "_" * 34
+
+
+def save_worksheet(host: Host, lesson: Lesson, key: bool) -> None:
+    kind = "answer key" if key else "worksheet"
+    path = path_to_write(host.window, f"Save the {kind}", f"{lesson.title} {kind}", "PDF (*.pdf)")
+    if path:
+        write_worksheet(host, lesson, key, path)
+
+
+def write_worksheet(host: Host, lesson: Lesson, key: bool, path: Path) -> None:
+    guard = Guard(*(table.columns for table in lesson.tables.values()))
+    guard.check(path)
+    steps = run_job("Playing the lesson…", lambda report: played_through(lesson, report), True)
+    content = _pdf(lesson.title, blocks(host, lesson, steps, key))
+
+    def write(_: object) -> None:
+        with guard.writing(path) as file:
+            file.write(content)
+
+    write_chosen(host.window, path, write)
+
+
+def blocks(host: Host, lesson: Lesson, steps: list[Played], key: bool) -> Iterator[QTextDocument]:
+    """The heading, then each step. A picture that would repeat the last one is left out."""
+    yield _block(_heading(lesson, key))
+    last = None
+    for number, played in enumerate(steps, 1):
+        step, model = played.step, played.after if key else played.before
+        picture = None
+        if (model, step.tab, step.view) != last and step.tab != "Compare":  # that has only a form
+            last = model, step.tab, step.view
+            picture = picture_of_tab(host.window, model, host.tabs.builder(step.tab), step.view)
+        parts = [f"<h3>{number}. {html.escape(step.title)}</h3>", _words(step.text)]
+        if picture:
+            height = round(picture.height() * WIDTH / picture.width())
+            parts.append(f"<p><img src='picture' width={WIDTH} height={height}></p>")
+        lines = [*_question(played, key), *_goal(played, key)]
+        yield _block("".join(parts) + "<p style='font-size:2px'></p>".join(lines), picture)
+
+
+def _heading(lesson: Lesson, key: bool) -> str:
+    title = f"<h1>{html.escape(lesson.title)}{': answer key' * key}</h1>{_words(lesson.about)}"
+    note = ""
+    if lesson.seed_by_name:
+        note = "The starting weights depend on the student's name, so the screen shows other "
+        note += (
+            "numbers than these pages. The marks table has each student's own." if key else "ones."
+        )
+    return title + _words(note) + f"<p style='margin-top:22px'>Name: {BLANK}</p>" * (not key)
+
+
+def _question(played: Played, key: bool) -> Iterator[str]:
+    question = played.step.question
+    if question is None:
+        return
+    yield _words(bold(question.text))
+    for number, choice in enumerate(question.choices, 1):
+        yield _words(bold(f"● {choice}") if key and number == question.answer else f"○ {choice}")
+    if key:
+        yield _words(f"**Answer:** {played.number}" * bool(played.number))
+        yield _words(question.explanation)
+    elif question.number:
+        yield f"<p style='margin-top:16px'>Answer: {BLANK}</p>"
+    elif question.written:
+        yield "<p style='font-size:15px'>&nbsp;</p><hr>" * 4
+
+
+def _goal(played: Played, key: bool) -> Iterator[str]:
+    if played.goal:
+        yield _words(f"**Goal:** {played.goal}.")
+        if not key:
+            yield f"<p style='margin-top:16px'>What worked: {BLANK * 2}</p>"
+        elif played.solution:
+            yield _words(f"**One way:** {played.solution}.")
+    if key and played.step.hint:
+        yield _words(f"**Hint:** {played.step.hint}")
+
+
+def _words(text: str) -> str:
+    return rich_text(text, PIXELS, LIGHT.text, 4, WIDTH)
+
+
+def _block(body: str, picture: QImage | None = None) -> QTextDocument:
+    block, face = QTextDocument(), font()
+    face.setPixelSize(PIXELS)
+    block.setDefaultFont(face)
+    block.setDocumentMargin(0)
+    if picture:
+        block.addResource(QTextDocument.ResourceType.ImageResource, QUrl("picture"), picture)
+    block.setHtml(f"<body style='color:{LIGHT.text}'>{body}</body>")
+    block.setTextWidth(WIDTH)
+    return block
+
+
+def _pdf(title: str, blocks: Iterator[QTextDocument]) -> bytes:
+    """A step goes whole on one page, unless it is longer than that."""
+    buffer, drawn = QBuffer(), list(blocks)
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    pdf = QPdfWriter(buffer)
+    pdf.setTitle(title)
+    pdf.setResolution(96)
+    pdf.setPageLayout(PAGE)
+    with QPainter(pdf) as painter:
+        painter.setPen(Qt.GlobalColor.black)
+        room, top = pdf.height(), 0.0
+        for block in drawn:
+            if block.size().height() > room:
+                block.setPageSize(QRectF(0, 0, WIDTH, room).size())
+            height = block.size().height()
+            for page in range(math.ceil(height / room)):
+                if top and top + min(height, room) > room:
+                    pdf.newPage()
+                    top = 0
+                painter.resetTransform()
+                painter.translate(0, top - page * room)
+                block.drawContents(painter, QRectF(0, page * room, WIDTH, room))
+                top += min(height, room) + GAP
+    return bytes(buffer.data().data())
