@@ -65,16 +65,6 @@ def measurement(value: float, spread: float, digits: int = 5) -> str:
     return number(value, min(digits - 2 + whole - first, 15))
 
 
-def score(value: float, metric: str) -> str:
-    if metric == "accuracy":
-        return f"{value:.1%}"
-    return f"{value:z.3f}" if abs(value) < 100 else number(value, 2)
-
-
-def metric_title(metric: str, capital: bool = True) -> str:
-    return "R²" if metric == "r2" else "Accuracy" if capital else "accuracy"
-
-
 def shortened(text: str, length: int) -> str:
     """One line of at most `length` characters."""
     text = text.replace("\n", " ")
