@@ -94,7 +94,7 @@ def test_cancelling_keeps_finished_runs_and_closing_leaves_nothing(open_window):
     tab.set_up({"vary": {"epochs": [1_000_000]}, "start": True})
     driver.click(page.cancel)  # nothing had finished, so the earlier results return
     assert page.session.comparison is kept
-    assert len(driver.document.belongings.attachments["compare_vary"].values["runs"]) == 1
+    assert len(driver.document.file_state.attachments["compare_vary"].values["runs"]) == 1
 
     driver.click(page.resume)
     assert page.session.runner is not None
@@ -130,20 +130,20 @@ def test_results_travel_with_their_own_work_only(open_window, tmp_path):
     document.replace("Other work", lambda: quick("iris"), new_work=True)
     assert page.session.runner is None and page.session.comparison is None
     driver.qtbot.wait(250)
-    assert not document.belongings.attachments and page.question_buttons[0].isVisible()
+    assert not document.file_state.attachments and page.question_buttons[0].isVisible()
 
     document.open(path)
     driver.qtbot.waitUntil(lambda: page.session.comparison is not None)
     assert page.verdict.text() == first.verdict() and "earlier data" in page.warning.text()
     assert not document.modified
 
-    sound = document.belongings.attachments["compare_vary"]
+    sound = document.file_state.attachments["compare_vary"]
     for damaged in Attachment([1]), replace(sound, arrays={}):
         document.attach("compare_vary", damaged)
         driver.qtbot.waitUntil(page.warning.isVisible)
         assert page.session.comparison is None and "saved comparison" in page.warning.text()
     driver.click(page.clear)
-    assert not document.belongings.attachments and not page.warning.isVisible()
+    assert not document.file_state.attachments and not page.warning.isVisible()
 
 
 def test_cross_validation_pools_every_row_and_shows_a_fold_on_demand(open_window):
@@ -234,11 +234,11 @@ def test_pinned_runs(open_window):
     driver.press("Ctrl+Z")
     assert document.project.network.hidden[0].units == 3
     abandoned = SideRun("abandoned", "old", document.snapshot())
-    document.keep_side_runs((abandoned, *document.belongings.side_runs))
+    document.keep_side_runs((abandoned, *document.file_state.side_runs))
     QTest.keyClick(unpin, Qt.Key.Key_Return)
     QApplication.processEvents()
-    assert not page.tiles and document.belongings.side_runs[0] is abandoned
-    assert not [each for each in document.belongings.side_runs if each.kind == "pinned"]
+    assert not page.tiles and document.file_state.side_runs[0] is abandoned
+    assert not [each for each in document.file_state.side_runs if each.kind == "pinned"]
 
 
 @pytest.mark.parametrize("data", ["xor", "iris", "three_inputs"])

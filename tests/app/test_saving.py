@@ -69,10 +69,10 @@ def test_undo_brings_back_a_pinned_run_and_cleared_results(open_window):
     document.attach("results", results)
     document.remove_side_run("Unpin", run)
     document.remove_attachment("Clear", "results")
-    assert not document.belongings.side_runs and not document.belongings.attachments
+    assert not document.file_state.side_runs and not document.file_state.attachments
     document.undo_stack.setIndex(0)
-    assert document.belongings.side_runs[0] is run
-    assert document.belongings.attachments == {"results": results}
+    assert document.file_state.side_runs[0] is run
+    assert document.file_state.attachments == {"results": results}
 
 
 def test_saved_results_outlast_painting():

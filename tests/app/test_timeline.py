@@ -124,10 +124,10 @@ def test_a_branch_is_one_undo_step_that_leaves_pinned_runs_alone(app, change):
         assert_array_equal(app.model.network.parameters, [2, *weights_after(10)[1:]])
     assert (len(app.document.abandoned), app.player.frame.rewound) == (1, False)
     pinned = SideRun("pinned", "kept", app.document.snapshot())
-    app.document.keep_side_runs((*app.document.belongings.side_runs, pinned))
+    app.document.keep_side_runs((*app.document.file_state.side_runs, pinned))
     app.press("Ctrl+Z")
     assert (app.player.frame.epoch, app.player.frame.end, app.document.project) == (10, 40, PROJECT)
-    assert [run.name for run in app.document.belongings.side_runs] == ["kept"]
+    assert [run.name for run in app.document.file_state.side_runs] == ["kept"]
     assert not app.tab.loss.plot.faint[0].isVisible()
 
 

@@ -80,7 +80,7 @@ class Classroom(QObject):
             self._carry_on(progress)
 
     def _recorded(self) -> Progress | None:
-        record = self._document.belongings.attachments.get(ATTACHMENT)
+        record = self._document.file_state.attachments.get(ATTACHMENT)
         return Progress.of(record) if record else None
 
     def _carry_on(self, progress: Progress) -> None:

@@ -105,7 +105,7 @@ class Lessons(QObject):
 
     @property
     def _has_a_record(self) -> bool:
-        return ATTACHMENT in self.host.document.belongings.attachments
+        return ATTACHMENT in self.host.document.file_state.attachments
 
     def proposed_name(self) -> str:
         """For saving the open work."""

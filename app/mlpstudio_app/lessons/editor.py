@@ -17,7 +17,7 @@ from mlpstudio_app.lessons.host import Host
 from mlpstudio_app.lessons.step_form import StepForm
 from mlpstudio_app.lessons.worksheet import save_worksheet
 from mlpstudio_app.state.jobs import run_job
-from mlpstudio_app.state.work import Belongings
+from mlpstudio_app.state.work import FileState
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import column, row
 from mlpstudio_app.widgets.commands import Command, add_commands
@@ -213,7 +213,7 @@ class Editor(QDialog):
         """An untrained design that is one of the steps is not lost by a preview."""
         document = self._host.document
         model, frame = document.model, document.player.frame
-        if frame.end or document.belongings != Belongings() or not model.project.data.source:
+        if frame.end or document.file_state != FileState() or not model.project.data.source:
             return False
         return np.array_equal(frame.network.parameters, seeded_weights(model)) and any(
             lesson.stage(place).project == model.project for place in range(len(lesson.steps))

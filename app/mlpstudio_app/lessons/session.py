@@ -71,12 +71,12 @@ class Session(QObject):
 
     @property
     def _is_recorded(self) -> bool:
-        return self.document.belongings.attachments.get(ATTACHMENT) is self._record
+        return self.document.file_state.attachments.get(ATTACHMENT) is self._record
 
     @property
     def _touched(self) -> bool:
         document = self.document
-        if document.belongings.side_runs or document.belongings.attachments.keys() - {ATTACHMENT}:
+        if document.file_state.side_runs or document.file_state.attachments.keys() - {ATTACHMENT}:
             return True
         started = self.stage.starting_weights(document.model)
         same = np.array_equal(document.model.network.parameters, started)

@@ -18,7 +18,7 @@ from mlpstudio.project import Project
 from mlpstudio_app.state import branches
 from mlpstudio_app.state.jobs import Cancelled, in_turn, run_job
 from mlpstudio_app.state.undo import Swap
-from mlpstudio_app.state.work import Belongings, Work
+from mlpstudio_app.state.work import FileState, Work
 
 
 class Document(Work):
@@ -47,7 +47,7 @@ class Document(Work):
         self, text: str, build: Callable[[], Model], new_work: bool = False, gesture: object = None
     ) -> None:
         """Put another model in place, paused."""
-        back = self._swap_model(build, Belongings() if new_work else None)
+        back = self._swap_model(build, FileState() if new_work else None)
         self.undo_stack.record(text, back, gesture)
 
     def start_new_work(self, text: str, build: Callable[[], Model]) -> bool:
@@ -56,8 +56,8 @@ class Document(Work):
         only_read = self.model.dataset.schema.origin.files.tables and not self.model.trainer.epoch
         own = (self.project.data.source is None and not only_read) or self.has_typed_start
         own &= not self.carried  # else they are a lesson's
-        attached = self.belongings.attachments.keys() - self.carried
-        pinned = len(self.belongings.side_runs) > len(self.abandoned)
+        attached = self.file_state.attachments.keys() - self.carried
+        pinned = len(self.file_state.side_runs) > len(self.abandoned)
         if (self.path or own or pinned or attached) and not self.may_discard():
             return False
         self.replace(text, build, new_work=True)
@@ -128,8 +128,8 @@ class Document(Work):
             raise Cancelled
         if Stamp.of(path) != stamp:  # confirming saved the open work over this very file
             contents, cursor, model, stamp = run_job(f"Opening {path.name}…", opened)
-        belongings = Belongings(path, contents.side_runs, contents.attachments)
-        self._swap_model(lambda: model, belongings, cursor=cursor)
+        file_state = FileState(path, contents.side_runs, contents.attachments)
+        self._swap_model(lambda: model, file_state, cursor=cursor)
         self.undo_stack.clear()
         self._mark_saved(path, stamp, self._changes)
 
@@ -141,19 +141,19 @@ class Document(Work):
         return Swap(partial(self._swap_settings, displaced))
 
     def _swap_abandoned(self, runs: branches.Runs) -> Swap:
-        displaced, others = self.abandoned, self.belongings.side_runs
-        self.belongings = replace(self.belongings, side_runs=branches.with_abandoned(others, runs))
+        displaced, others = self.abandoned, self.file_state.side_runs
+        self.file_state = replace(self.file_state, side_runs=branches.with_abandoned(others, runs))
         self.companions_changed.emit()
         holds = tuple(run.contents for run in displaced)
         return Swap(partial(self._swap_abandoned, displaced), holds)
 
     def _swap_side_run(self, run: SideRun, wanted: bool) -> Swap:
-        others = tuple(each for each in self.belongings.side_runs if each is not run)
+        others = tuple(each for each in self.file_state.side_runs if each is not run)
         self.keep_side_runs((*others, run) if wanted else others)
         return Swap(partial(self._swap_side_run, run, not wanted), (run.contents,))
 
     def _swap_attachment(self, name: str, attachment: Attachment | None) -> Swap:
-        displaced = self.belongings.attachments.get(name)
+        displaced = self.file_state.attachments.get(name)
         self.attach(name, attachment)
         return Swap(partial(self._swap_attachment, name, displaced))
 
@@ -166,7 +166,7 @@ class Document(Work):
     def _swap_model(
         self,
         build: Callable[[], Model],
-        belongings: Belongings | None,
+        file_state: FileState | None,
         abandoned: branches.Runs | None = None,
         cursor: int | None = None,
     ) -> Swap:
@@ -181,24 +181,24 @@ class Document(Work):
 
         with self.player.parked() as old:
             model = run_job("Preparing the network…", prepare)
-            back, before = self._way_back(belongings and self.belongings), self.belongings
-        if belongings is None:
+            back, before = self._way_back(file_state and self.file_state), self.file_state
+        if file_state is None:
             if abandoned is None:
                 akin = model.dataset is old.dataset and model.project.continues(old.project)
                 abandoned = self.abandoned if akin else ()
-            belongings = before
+            file_state = before
             if abandoned or self.abandoned:
                 runs = branches.with_abandoned(before.side_runs, abandoned)
-                belongings = replace(before, side_runs=runs)
-        self.belongings, self._rewound = belongings, None
+                file_state = replace(before, side_runs=runs)
+        self.file_state, self._rewound = file_state, None
         self.player.show(model, cursor)
         self.project_changed.emit()
         self.file_changed.emit()
-        if belongings is not before:
+        if file_state is not before:
             self.companions_changed.emit()
         return back
 
-    def _way_back(self, belongings: Belongings | None) -> Swap:
-        run, others = self._whole_run(), belongings.side_runs if belongings else self.abandoned
-        back = partial(self._swap_model, run.model, belongings, self.abandoned, self.player.cursor)
+    def _way_back(self, file_state: FileState | None) -> Swap:
+        run, others = self._whole_run(), file_state.side_runs if file_state else self.abandoned
+        back = partial(self._swap_model, run.model, file_state, self.abandoned, self.player.cursor)
         return Swap(back, (run, *(other.contents for other in others)))

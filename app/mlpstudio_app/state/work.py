@@ -21,7 +21,7 @@ from mlpstudio_app.state.undo import Steps
 
 
 @dataclass(frozen=True)
-class Belongings:
+class FileState:
     """What goes with a piece of work. New work starts with none, so that it can neither be saved
     over the old file nor carry the old data into a new one."""
 
@@ -39,7 +39,7 @@ class Work(QObject):
 
     def __init__(self, model: Model, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.belongings = Belongings()
+        self.file_state = FileState()
         self.carried: set[str] = set()  # attachments that their owner puts back into new work
         self.player = Player(model, self)
         self.undo_stack = Steps(self)
@@ -58,7 +58,7 @@ class Work(QObject):
 
     @property
     def path(self) -> Path | None:
-        return self.belongings.path
+        return self.file_state.path
 
     @property
     def name(self) -> str:
@@ -71,19 +71,19 @@ class Work(QObject):
 
     @property
     def abandoned(self) -> tuple[SideRun, ...]:
-        return branches.abandoned(self.belongings.side_runs)
+        return branches.abandoned(self.file_state.side_runs)
 
     def keep_side_runs(self, runs: tuple[SideRun, ...]) -> None:
-        self._set_companions(replace(self.belongings, side_runs=runs))
+        self._set_companions(replace(self.file_state, side_runs=runs))
 
     def attach(self, name: str, attachment: Attachment | None) -> None:
         """Keep something in the network file under a name. None removes it."""
-        wanted = {**self.belongings.attachments, name: attachment}
+        wanted = {**self.file_state.attachments, name: attachment}
         kept = {key: each for key, each in wanted.items() if each is not None}
-        self._set_companions(replace(self.belongings, attachments=kept))
+        self._set_companions(replace(self.file_state, attachments=kept))
 
-    def _set_companions(self, belongings: Belongings) -> None:
-        self.belongings = belongings
+    def _set_companions(self, file_state: FileState) -> None:
+        self.file_state = file_state
         self._note_change()
         self.companions_changed.emit()
 
@@ -116,7 +116,7 @@ class Work(QObject):
 
     def everything(self) -> Contents:
         """What a saved file holds."""
-        kept, shown = self.belongings, self.snapshot()
+        kept, shown = self.file_state, self.snapshot()
         companions: dict[str, Any] = {"side_runs": kept.side_runs, "attachments": kept.attachments}
         if self.player.cursor is None or shown.manifest.use_best:
             return replace(shown, **companions)
@@ -129,7 +129,7 @@ class Work(QObject):
             self.player.pause()  # on large data, going back takes too long for this thread
             self._rewound = run_job("Going back…", lambda _: rewind(self.model, cursor))
         contents, changes = self.everything(), self._changes
-        seen = None if overwrite_changes else self.belongings.stamp
+        seen = None if overwrite_changes else self.file_state.stamp
         stamp = run_job(f"Saving {path.name}…", lambda _: write(contents, path, seen=seen))
         self._mark_saved(path, stamp, changes)
 
@@ -142,11 +142,11 @@ class Work(QObject):
             self.count_as_saved()
 
     def count_as_saved(self) -> None:
-        self._mark_saved(self.path, self.belongings.stamp, self._changes)
+        self._mark_saved(self.path, self.file_state.stamp, self._changes)
 
     def forget_path(self) -> None:
         """From now on this is work that has never been saved."""
-        self._set_companions(replace(self.belongings, path=None, stamp=None))
+        self._set_companions(replace(self.file_state, path=None, stamp=None))
 
     def close(self) -> None:
         self.player.close()
@@ -162,7 +162,7 @@ class Work(QObject):
             self.file_changed.emit()
 
     def _mark_saved(self, path: Path | None, stamp: Stamp | None, changes: int) -> None:
-        self.belongings = replace(self.belongings, path=path, stamp=stamp)
+        self.file_state = replace(self.file_state, path=path, stamp=stamp)
         self._saved_changes = changes
         self.undo_stack.setClean()
         self.file_changed.emit()

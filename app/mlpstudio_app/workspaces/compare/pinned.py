@@ -32,7 +32,7 @@ View = BoundaryPlot | CurvePlot | AgreementPlot
 
 
 def pins(document: Document) -> list[SideRun]:
-    return [run for run in document.belongings.side_runs if run.kind == "pinned"]
+    return [run for run in document.file_state.side_runs if run.kind == "pinned"]
 
 
 def pin(document: Document) -> None:
@@ -42,7 +42,7 @@ def pin(document: Document) -> None:
         raise StudioError(f"At most {MAX_PINS} runs can be pinned, so unpin one first.")
     name = next(name for at in count(1) if (name := f"Run {at}") not in taken)
     run = SideRun("pinned", name, document.snapshot())
-    document.keep_side_runs((*document.belongings.side_runs, run))
+    document.keep_side_runs((*document.file_state.side_runs, run))
 
 
 def _as_pinned(run: SideRun) -> Frame:

@@ -107,7 +107,7 @@ class Session(QObject):
         self.changed.emit()
 
     def _follow_work(self) -> None:
-        attachment = self.document.belongings.attachments.get(self._name)
+        attachment = self.document.file_state.attachments.get(self._name)
         if attachment is not self._attached:
             self._stop()
             self.comparison, self._attached, self.problem = None, attachment, ""

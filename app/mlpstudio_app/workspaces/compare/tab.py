@@ -68,7 +68,7 @@ class CompareTab(Workspace):
         document.closed.connect(self.pool.close)
         theme.changed.connect(self._restyle)
         saved = [
-            one.value for one in MODES if f"compare_{one.value}" in document.belongings.attachments
+            one.value for one in MODES if f"compare_{one.value}" in document.file_state.attachments
         ]
         self.modes.show_value(saved[0] if saved else "pinned" if pins(document) else "vary")
         self._turn()
