@@ -49,7 +49,7 @@ def test_a_box_and_the_answer_keep_the_digits_that_matter(open_window, first, st
 
 
 def test_the_report_names_no_rare_category_and_an_export_lists_its_text(open_window, tmp_path):
-    app = open_window(Model(customers_file(tmp_path)))
+    app = open_window(Model(customers_file(tmp_path), ignore="age"))  # so town is on an axis
     with app.answering(tmp_path / "report.html"):
         app.menu("Report…")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")

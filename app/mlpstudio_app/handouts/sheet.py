@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,6 @@ from PySide6.QtWidgets import QWidget
 from mlpstudio.analysis.noise_floor import noise_floor
 from mlpstudio.analysis.sample import Sample, affordable_rows
 from mlpstudio.arrays import Array
-from mlpstudio.model import Model
 from mlpstudio.scores import metric_title, score_text
 from mlpstudio_app.handouts.pictures import CONTROLS
 from mlpstudio_app.plots.diagram.by_column import ColumnDiagram
@@ -47,27 +47,18 @@ class RunSheet(QWidget):
         self.loss.body.addWidget(self._curves_key)
 
     def prepare(self, frame: Frame) -> None:
-        model = frame.model
+        # The sheet is for handing on, so no view of it gets to know a rare category's name.
+        model = copy(frame.model)
+        schema = model.preparation.without_rare_names(model.dataset.schema)
+        model.dataset = replace(model.dataset, schema=schema)
         self.answers.prepare(Sample(model, affordable_rows(model)))
         self._diagram.prepare(self.answers.sample, self.answers.view)
-        self._hide_rare_categories(model)
         self.curves.floor = noise_floor(model)
         for control in self.findChildren(QWidget):
             if isinstance(control, CONTROLS):
                 control.hide()
         self.answers.slicer.hide()
         theme.changed.connect(self._stay_on_paper)  # after the plots, which follow the theme
-
-    def _hide_rare_categories(self, model: Model) -> None:
-        """An axis would name them all, and the sheet is for handing on."""
-        inputs, levels = model.dataset.schema.inputs, model.preparation.levels
-        for plot in self.answers.findChildren(Plot):
-            for axis in plot.across, plot.up:
-                if axis.column.categories and axis.column in inputs:
-                    kept = set(levels[inputs.index(axis.column)] or ())
-                    codes = enumerate(axis.column.categories)
-                    names = tuple(name if code in kept else "(rare)" for code, name in codes)
-                    axis.describe(axis.column.model_copy(update={"categories": names}))
 
     def _stay_on_paper(self) -> None:
         with theme.on_paper():

@@ -161,6 +161,15 @@ class Preparation(Spec):
         """What each of the network's inputs is, in order."""
         return [feature.named(schema) for feature in self.define_features()]
 
+    def without_rare_names(self, schema: Schema) -> Schema:
+        """With one placeholder for the name of every category that has no input."""
+        inputs = []
+        for column, levels in zip(schema.inputs, self.levels):
+            kept, named = set(levels or ()), enumerate(column.categories)
+            names = tuple(name if code in kept else "(rare)" for code, name in named)
+            inputs.append(column.model_copy(update={"categories": names}))
+        return schema.model_copy(update={"inputs": tuple(inputs)})
+
     def suits(self, schema: Schema) -> bool:
         targets = 0 if schema.classes else len(schema.targets)
         scaling = self.targets or Scaling.unchanged(0)

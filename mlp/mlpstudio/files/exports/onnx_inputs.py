@@ -100,7 +100,7 @@ def _spellings(name: str, reader: CategoryReader) -> str:
     key = reader.loosely(name)
     if isinstance(key, str):
         forms = {key, unicodedata.normalize("NFD", key), name.lower().rstrip(".") or key}
-        words = (f"{SPACE}+".join(map(re.escape, form.split())) for form in sorted(forms))
+        words = (f"{SPACE}+".join(map(re.escape, re.split(r"\s+", form))) for form in sorted(forms))
         return rf"(?:{'|'.join(words)})\.*"
     whole, _, fraction = np.format_float_positional(abs(key), trim="-").partition(".")
     mark, sign = "[.,]" if reader.decimal == "," else r"\.", "-" if key < 0 else r"\+?"
