@@ -121,7 +121,11 @@ class Adam(Optimizer):
         # the rate and ε gives the same step as correcting every m and v, with less arithmetic.
         m_bias = 1 - self.beta1**self.steps
         root_v_bias = (1 - self.beta2**self.steps) ** 0.5
-        w -= rate * (root_v_bias / m_bias) * m / (np.sqrt(v) + self.epsilon * root_v_bias)
+        step = np.sqrt(v)  # rate · m / (√v + ε), built up in one array
+        step += self.epsilon * root_v_bias
+        np.divide(m, step, out=step)
+        step *= rate * (root_v_bias / m_bias)
+        w -= step
 
 
 @OPTIMIZERS.register

@@ -16,6 +16,7 @@ from mlpstudio.training.evaluator import Evaluator, Result
 from mlpstudio.training.examples import Examples, Metric
 from mlpstudio.training.gradient import accumulated_gradient, largest_pass
 from mlpstudio.training.history import History, Stop
+from mlpstudio.training.memory import reuse_freed_memory
 from mlpstudio.training.monitor import Monitor
 from mlpstudio.training.penalty import Penalty
 from mlpstudio.training.settings import TrainingSettings
@@ -119,6 +120,7 @@ class Trainer:
         rules = Stopping.checked({"epochs": epochs, "min_change": min_change, "patience": patience})
         batch_size = min(self.settings.batch_size or self.examples.count, self.examples.count)
         self._penalty = Penalty(self.network, self.settings.l1, self.settings.l2)
+        reuse_freed_memory()
         start = self.progress.snapshot()
         try:
             with np.errstate(all="ignore"), threads_for(self.network.parameters.size * batch_size):
@@ -142,17 +144,6 @@ class Trainer:
         if changed.loss != self.settings.loss:
             raise SettingError("loss", "it cannot change during a run; make a new Trainer")
         self.settings = changed
-
-    def __setattr__(self, name: str, value: object) -> None:
-        """`trainer.learning_rate = 0.1` means `trainer.change(learning_rate=0.1)`."""
-        if name in TrainingSettings.model_fields:
-            self.change(**{name: value})
-        else:
-            super().__setattr__(name, value)
-
-    @property
-    def learning_rate(self) -> float:
-        return self.settings.learning_rate
 
     @property
     def history(self) -> History:
@@ -203,3 +194,15 @@ class Trainer:
             first=self.network.copy(self.progress.recorder.first.state),
             last=self.network.copy(),
         )
+
+
+def _setting_attribute(name: str) -> property:
+    """Makes `trainer.learning_rate = 0.1` mean `trainer.change(learning_rate=0.1)`."""
+    return property(
+        lambda trainer: getattr(trainer.settings, name),
+        lambda trainer, value: trainer.change(**{name: value}),
+    )
+
+
+for _name in TrainingSettings.model_fields:
+    setattr(Trainer, _name, _setting_attribute(_name))
