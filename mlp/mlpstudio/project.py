@@ -7,7 +7,8 @@ from pydantic import Field, model_validator
 from mlpstudio.data.source import DataSettings
 from mlpstudio.nn.activations import ACTIVATIONS, ActivationKey
 from mlpstudio.nn.initializers import Initializer
-from mlpstudio.nn.layer import Layer, LayerDesign
+from mlpstudio.nn.layer import Layer
+from mlpstudio.nn.layer_design import LayerDesign
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.nn.network import MAX_LAYERS, Network, Precision
 from mlpstudio.setting import declared, setting

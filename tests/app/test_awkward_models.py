@@ -37,6 +37,7 @@ MODELS = {
     "constant target": lambda: Model(Dataset.from_arrays(np.eye(6), [2] * 6, classify=False)),
     "mixed, many classes": lambda: mixed(90, targets=("kind",), classes=tuple("abcdefghijklmno")),
     "mixed, two targets": lambda: mixed(30, targets=("<u>y", "z")),
+    "normalised, with skips": lambda: Model("moons", hidden=(3, 3), norm="batch", residual=True),
     "pictures": lambda: Model("digits"),
 }
 
@@ -45,7 +46,7 @@ MODELS = {
 def test_every_tab_draws_and_leaves_the_run_alone(open_window, qtbot, name):
     model = MODELS[name]()
     model.train(2)
-    before = model.network.parameters.copy()
+    before = model.network.state.copy()
     app = open_window(model)
     for title in app.window.tabs.titles:
         tab = app.turn_to(title)
@@ -54,4 +55,4 @@ def test_every_tab_draws_and_leaves_the_run_alone(open_window, qtbot, name):
         assert not app.window.grab().isNull()
         assert app.window.minimumSizeHint().width() <= 1280, title
         assert app.window.minimumSizeHint().height() <= 690, title
-    assert np.array_equal(app.model.network.parameters, before)
+    assert np.array_equal(app.model.network.state, before)

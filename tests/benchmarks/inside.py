@@ -75,7 +75,7 @@ def recording_cost(model):
             run = model.restarted()
             progress, (last, best) = run.trainer.progress, np.tile(run.network.parameters, (2, 1))
 
-            def copy_only(parameters, *_, last=last, best=best):
+            def copy_only(_, parameters=run.network.parameters, last=last, best=best):
                 last[:] = parameters
                 best[:] = parameters
 

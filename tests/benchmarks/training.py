@@ -3,9 +3,12 @@
     python tests/benchmarks/training.py [--other] [--repeats N] [NAME ...]
 
 Every side starts from float32 arrays in memory, and its time includes building the network. Ours
-also measures loss and accuracy on all training rows before training and after every epoch; the
-peers keep only their running mean of the batch losses, which costs them next to nothing.
-JAX compiles the whole run as one program. That counts, since users change networks all the time.
+also measures loss and accuracy before training and after every epoch (on a sample of a long table);
+the peers keep only their running mean of the batch losses, which costs them next to nothing.
+JAX, if it is installed, compiles the whole run as one program. That counts, since users change
+networks all the time.
+
+Unset OPENBLAS_CORETYPE and OPENBLAS_L2_SIZE first. The last line names the BLAS kernel that ran.
 
 "In products" is the time that our multiplications would take at the speed of one large matrix
 product on this machine, with as many threads as the workload uses, as a share of our time.
@@ -14,15 +17,17 @@ product on this machine, with as many threads as the workload uses, as a share o
 import argparse
 import time
 import warnings
+from importlib.util import find_spec
 from itertools import pairwise
 from typing import NamedTuple
 
-import jax
 import numpy as np
 import torch
 from sklearn.neural_network import MLPClassifier
+from threadpoolctl import threadpool_info
 
 from mlpstudio import Layer, Network, Trainer
+from mlpstudio.training.monitor import CURVE_ROWS, LONG_TABLE
 from mlpstudio.training.threads import threads_for
 
 
@@ -35,7 +40,7 @@ class Workload(NamedTuple):
     optimizer: str
     epochs: int
     over_sklearn: float
-    over_torch: float | None
+    over_torch: float
 
 
 STANDARD = [
@@ -43,14 +48,14 @@ STANDARD = [
     Workload("plane", 250, (2, 8, 8, 2), "tanh", 10, "sgd", 100, 5, 3),
     Workload("iris", 110, (4, 100, 100, 3), "relu", 100, "sgd", 300, 3, 3),
     Workload("digits", 1440, (64, 128, 64, 10), "relu", 32, "adam", 15, 4, 3),
-    Workload("large", 20000, (784, 256, 128, 10), "relu", 128, "adam", 1, 2.5, None),
+    Workload("large", 20000, (784, 256, 128, 10), "relu", 128, "adam", 3, 2.5, 1.5),
 ]
 OTHER = [
     Workload("like xor", 8, (3, 5, 3), "tanh", 8, "sgd", 800, 6, 3),
     Workload("like plane", 333, (3, 12, 6, 4), "relu", 16, "adam", 90, 5, 3),
     Workload("like iris", 140, (13, 80, 120, 3), "relu", 64, "sgd", 200, 3, 3),
     Workload("like digits", 2000, (40, 96, 96, 7), "tanh", 50, "adam", 12, 4, 3),
-    Workload("like large", 12000, (500, 300, 100, 20), "relu", 100, "adam", 2, 2.5, None),
+    Workload("like large", 12000, (500, 300, 100, 20), "relu", 100, "adam", 2, 2.5, 1.5),
 ]
 RATE = {"sgd": 0.03, "adam": 0.001}
 
@@ -106,6 +111,8 @@ def pytorch(work, x, y):
 
 
 def with_jax(work, x, y):
+    import jax
+
     jax.clear_caches()
     bend, rate = getattr(jax.nn, work.activation), RATE[work.optimizer]
     random, whole = np.random.default_rng(0), work.rows // work.batch * work.batch
@@ -149,7 +156,8 @@ def with_jax(work, x, y):
 def time_in_products(work):
     sizes = [(a + 1) * b for a, b in pairwise(work.shape)]
     measuring = sum(sizes) * (work.epochs + 1) * (work.batch < work.rows)
-    multiplications = work.rows * ((3 * sum(sizes) - sizes[0]) * work.epochs + measuring)
+    measuring *= CURVE_ROWS if work.rows > LONG_TABLE else work.rows
+    multiplications = work.rows * (3 * sum(sizes) - sizes[0]) * work.epochs + measuring
     (left, right, out), taken = np.ones((3, 1024, 1024), np.float32), []
     with threads_for(sum(sizes) * work.batch):
         for _ in range(20):
@@ -161,7 +169,9 @@ def time_in_products(work):
 
 def best_times(work, repeats):
     x, y = make_data(work)
-    times = {side: [] for side in (ours, scikit_learn, pytorch, with_jax)}
+    times = {
+        side: [] for side in [ours, scikit_learn, pytorch] + [with_jax] * bool(find_spec("jax"))
+    }
     for _ in range(repeats):
         for side, taken in times.items():
             time.sleep(0.2)  # lets the other side's worker threads stop spinning
@@ -190,12 +200,17 @@ def main():
     print("|---" * 6 + "|")
     for work in OTHER if options.other else STANDARD:
         if not options.names or work.name in options.names:
-            own, sklearn_time, torch_time, jax_time = best_times(work, options.repeats)
+            own, sklearn_time, torch_time, *jax_time = best_times(work, options.repeats)
+            jax_text = versus(*jax_time, own, None) if jax_time else "not installed"
             print(
                 f"| {work.name} | {own:.0f} ms | {versus(sklearn_time, own, work.over_sklearn)} "
-                f"| {versus(torch_time, own, work.over_torch)} | {versus(jax_time, own, None)} "
+                f"| {versus(torch_time, own, work.over_torch)} | {jax_text} "
                 f"| {time_in_products(work) / own:.0%} |"
             )
+    for library in threadpool_info():
+        if library["user_api"] == "blas":
+            kernel = library.get("architecture", "unknown")
+            print(f"{library['prefix']}: {kernel} kernel, {library['num_threads']} threads")
 
 
 if __name__ == "__main__":

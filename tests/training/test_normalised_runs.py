@@ -95,9 +95,16 @@ def test_the_landscape_slopes_as_its_arrow_says():
 
 
 @pytest.mark.parametrize(
-    "help", [{}, {"norm": "batch"}, {"norm": "layer"}, {"residual": True}], ids=str
+    "extras", [{}, {"norm": "batch"}, {"norm": "layer"}, {"residual": True}], ids=str
 )
-def test_24_sigmoid_layers_learn_digits_only_with_help(help):
-    model = Model("digits", hidden=(24,) * 24, activation="sigmoid", **help)
+def test_24_sigmoid_layers_learn_digits_only_with_help(extras):
+    model = Model("digits", hidden=(24,) * 24, activation="sigmoid", **extras)
     history = model.train(25, until=lambda: model.history.validation_score[-1] > 0.9)
-    assert history.validation_score[-1] > 0.9 if help else history.validation_score.max() < 0.2
+    assert history.validation_score[-1] > 0.9 if extras else history.validation_score.max() < 0.2
+
+
+@pytest.mark.parametrize("extras", [{"norm": "batch"}, {"residual": True}], ids=str)
+def test_24_relu_layers_start_so_that_they_do_not_explode(extras):
+    model = Model("digits", hidden=(24,) * 24, activation="relu", **extras)
+    history = model.train(25, until=lambda: model.history.validation_score[-1] > 0.9)
+    assert history.validation_score[-1] > 0.9

@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from mlpstudio.nn.layer import Layer, LayerDesign
+from mlpstudio.nn.layer import Layer
+from mlpstudio.nn.layer_design import LayerDesign
 from mlpstudio.nn.network import MAX_LAYERS
 from mlpstudio.nn.normalisation import NORMALISATIONS
 from mlpstudio.project import SETTINGS

@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from mlpstudio.model import Model
-from mlpstudio.nn.layer import LayerDesign
+from mlpstudio.nn.layer_design import LayerDesign
 from mlpstudio.nn.network import MAX_LAYERS
 from mlpstudio_app.designer.layer_card import LayerCard, Run
 from mlpstudio_app.widgets.boxes import column, holding, row

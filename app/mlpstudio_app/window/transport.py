@@ -212,6 +212,8 @@ class Transport(QFrame):
         )
         train, validation = frame.results
         part, result = ("Validation", validation) if validation else ("Training", train)
+        if frame.sampled and not validation:
+            part = "Sampled"
         metric = frame.model.history.metric
         self.loss.show_figure(f"{part} loss", number(result.loss, 3))
         self.score.show_figure(

@@ -18,6 +18,9 @@ def fit_to_depth(layer: Layer, hidden_layers: int) -> None:
         if layer.norm.key == "layer" and layer.inputs > 2:
             # What all inputs have in common, such as a sigmoid's 0.5, would drown the rest.
             layer.weights -= layer.weights.mean(axis=0)
+        if layer.activation.initializer == "he":
+            # Normalised sums sit right on a ReLU's bend, where gradients grow layer by layer.
+            layer.parameters["shifts"][:] = np.log(hidden_layers) / 2
 
 
 def _orthogonal(weights: Array) -> Array:
