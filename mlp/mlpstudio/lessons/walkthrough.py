@@ -12,7 +12,7 @@ from mlpstudio.lessons.lesson import Lesson, Stage, blaming
 from mlpstudio.lessons.question import Number, number_text
 from mlpstudio.lessons.step import Solution, Step
 from mlpstudio.model import Model
-from mlpstudio.nn.layer import LayerDesign
+from mlpstudio.nn.layer_design import LayerDesign
 
 MOST_WEIGHTS = 12
 
