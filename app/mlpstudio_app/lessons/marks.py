@@ -33,7 +33,7 @@ WIDEST_ANSWER = 150
 HOW_TO_READ = "Click a cell to read it in full. Double-click it to open that student's file there."
 
 
-class Column(NamedTuple):
+class MarksColumn(NamedTuple):
     header: str
     asked: str = ""
     step: int | None = None
@@ -50,7 +50,7 @@ class MarksDialog(QDialog):
         self.setAcceptDrops(True)
         self._host, self._show = host, show
         self._lessons, self._chosen = list(bundled_lessons().values()), False
-        self._columns: list[Column] = []
+        self._columns: list[MarksColumn] = []
         self.lesson, self.sheet, self._card = Choice(), Sheet("Marks"), Card()
         describe(self.lesson, "Lesson", "The lesson whose goals and answers are checked.")
         self.reading = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
@@ -176,15 +176,15 @@ class MarksDialog(QDialog):
         attempt(self, lambda: self.add(paths))
 
 
-def _columns(marker: Marker, any_identical: bool) -> Iterator[Column]:
+def _columns(marker: Marker, any_identical: bool) -> Iterator[MarksColumn]:
     totals = ["Goals"] * bool(marker.sentences) + ["Answers"] * bool(marker.scored)
     for header in "Student", "File", *totals, *["Identical"] * any_identical:
-        yield Column(header)
+        yield MarksColumn(header)
     for index in range(len(marker.lesson.steps)):
         if index in marker.questions:
-            yield Column(f"Question {index + 1}", plain(marker.questions[index].text), index)
+            yield MarksColumn(f"Question {index + 1}", plain(marker.questions[index].text), index)
         if index in marker.sentences:
-            yield Column(f"Goal {index + 1}", marker.sentences[index], index)
+            yield MarksColumn(f"Goal {index + 1}", marker.sentences[index], index)
 
 
 def _cells(marker: Marker, marked: Marked, same: str, any_identical: bool) -> Iterator[Cell]:
