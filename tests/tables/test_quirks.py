@@ -150,6 +150,16 @@ def test_cells_between_spaces_may_hold_spaces(form):
     assert list(table.cells()) == [list(map(str, row)) for row in rows[1:]]
 
 
+def test_aligned_text_is_cut_where_its_names_end():
+    rows = [["week", "club", "n"], *([f"1991 W0{i}", f"FC {'x' * i}", i] for i in range(1, 9))]
+    table = read_text("".join("{:>9}{:>13}{:>3}\n".format(*row) for row in rows))
+    assert list(table.cells()) == [list(map(str, row)) for row in rows[1:]]
+
+
+def test_a_first_row_of_labels_that_comes_again_is_data():
+    assert read_text("drug,well\n" * 9 + "drug,ill\nnone,ill\n").rows == 11
+
+
 def test_first_rows_of_words_do_not_hide_the_header():
     table = read_text("a,b,c\n" + "late,late,late\n" * 6 + lines(",", ROWS * 2))
     assert [column.name for column in table.columns] == ["a", "b", "c"]

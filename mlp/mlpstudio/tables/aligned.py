@@ -13,24 +13,30 @@ _GAP_BEFORE_NAME = re.compile(r"[ \t]++(?![(\[])")  # not before a unit, as in T
 
 class Alignment:
     def __init__(self, block: str) -> None:
-        lines = [line for line in block.split("\n", MOST_TITLES)[:-1] if _has_values(line)]
+        top = [line for line in block.split("\n", MOST_TITLES)[:-1] if line.strip()]
+        titles = [line for line in top[:100] if not _has_values(line)]
+        lines = [line for line in top if _has_values(line)] or top
         lines = lines[len(lines) // 4 :][-200:]
         words = [_WORD.findall(line) for line in lines]
         self.width = usual_width(words)
         self.cuts: list[int] = []
         counts, wide_counts = {*map(len, words)}, {len(_by_wide_gaps(line)) for line in lines}
-        if len(counts) > 1 and len(wide_counts) == 1 and min(wide_counts) > min(counts) / 2:
-            self.width = min(wide_counts)
-        elif len(lines) > 2:
-            spans = {word.span() for line in lines for word in _WORD.finditer(line)}
-            used = {place for span in spans for place in range(*span)}
-            cuts = sorted(place + 1 for place in used if place + 1 not in used)[:-1]
-            # Words that line up only by chance give fewer columns than any line has words.
-            if len(cuts) + 1 >= (min(counts) if "  " in lines[-1] else max(counts)):
-                self.width, self.cuts = len(cuts) + 1, cuts
+        wide = wide_counts.pop() if len(wide_counts) == 1 < len(counts) else 0
+        if wide > 1 and (wide >= min(counts) or any(len(line.split()) == wide for line in titles)):
+            self.width = wide
+        elif len(lines) > 2 and (cuts := _gutters(lines, counts)):
+            has_row_names = len({row[0] for row in words}) == len(words)
+            named = (_named_cuts(line, cuts, has_row_names) for line in titles)
+            self.cuts = next(filter(None, named), cuts)
+            self.width = len(self.cuts) + 1
 
-    def split(self, line: str, words: Row) -> Row:
-        """The cells of a line whose `words` are not one for each column."""
+    def resplit(self, block: str, rows: list[Row]) -> None:
+        """Mend the `rows` of a block that do not have one word for each column."""
+        for i, line in enumerate(block[:-1].split("\n") if '"' not in block else ()):
+            if len(rows[i]) not in (0, self.width) and line[0] != "#":
+                rows[i] = self._split(line, rows[i])
+
+    def _split(self, line: str, words: Row) -> Row:
         if words[0].endswith(":") and len(words) == self.width + 1 and not _has_values(line):
             return words[1:]  # Data: x y
         if len(cells := _by_wide_gaps(line)) == self.width:
@@ -40,6 +46,25 @@ class Alignment:
             return words if cells[: len(words)] == words else cells
         cells = _GAP_BEFORE_NAME.split(line.strip())
         return cells if len(cells) == self.width else words
+
+
+def _gutters(lines: list[str], word_counts: set[int]) -> list[int]:
+    """The places after a column where every line has a space."""
+    spans = {word.span() for line in lines for word in _WORD.finditer(line)}
+    used = {place for span in spans for place in range(*span)}
+    cuts = sorted(place + 1 for place in used if place + 1 not in used)[:-1]
+    # Words that line up only by chance give fewer columns than the lines have words.
+    if sum("  " in line for line in lines) <= len(lines) / 2:
+        return cuts if len(cuts) + 1 >= max(word_counts) else []
+    return cuts if len({*map(len, lines)}) == 1 or len(cuts) + 1 >= min(word_counts) else []
+
+
+def _named_cuts(line: str, cuts: list[int], has_row_names: bool) -> list[int]:
+    """If the line is a header whose names end where columns do, only those ends part them."""
+    ends = [word.end() for word in _WORD.finditer(line)][:-1]
+    if not {*ends} <= {*cuts} or len(ends) < len(cuts) / 3:
+        return []
+    return cuts if has_row_names and ends == cuts[1:] else ends
 
 
 def _by_wide_gaps(line: str) -> Row:

@@ -251,10 +251,8 @@ class Body:
         rows = split_rows(block, self.separator)
         if len(rows) < block.count("\n"):
             counts["lines"] += sum("\n" in "".join(row) for row in rows)
-        elif (aligned := self._alignment) and '"' not in block:
-            for i, line in enumerate(block[:-1].split("\n")):
-                if len(rows[i]) not in (0, aligned.width) and line[0] != "#":
-                    rows[i] = aligned.split(line, rows[i])
+        elif self._alignment:
+            self._alignment.resplit(block, rows)
         return rows
 
     def _why_skipped(self, row: Row) -> str:

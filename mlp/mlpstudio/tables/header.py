@@ -85,7 +85,9 @@ def is_header(layout: Layout, at: int) -> bool:
     if layout.typed:
         return _names_columns(layout, row)
     # Among texts, names are the ones that do not come again further down.
-    below = [other for other in layout.rows[at + 1 :] if other != row]
+    below = layout.rows[at + 1 :]
+    if below[:1] != [row] and below.count(row) <= max(2, len(below) / 10):
+        below = [other for other in below if other != row]  # A header may be repeated.
     again = [
         any(other[i : i + 1] == [cell] for other in below)
         for i, cell in enumerate(row[:JUDGED_COLUMNS])
@@ -169,9 +171,12 @@ def _counts_columns(layout: Layout, row: Row, has_words: bool) -> bool:
     others = [other for other in layout.body if other is not row]
     names = [_value(row[i]) for i in places]
     below = [_value(cell) for other in others for i in places if as_number(cell := other[i])]
+    steps = {after - before for before, after in pairwise(names)}
+    has_corner = not row[0].strip() and all(other[0].strip() for other in others)
+    if has_corner and len(names) > 4 and min(steps) > 0:
+        return True
     if not below or not all(row[i].strip().isdecimal() for i in places):
         return False
-    steps = {after - before for before, after in pairwise(names)}
     fractions = sum(not value.is_integer() for value in below) > len(below) / 3
     if all(1800 <= name <= 2100 for name in names) and 0 not in steps:
         years_below = sum(1500 <= value <= 2500 for value in below) > len(below) / 2

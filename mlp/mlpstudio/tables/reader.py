@@ -17,8 +17,9 @@ from mlpstudio.tables.codes import missing_codes
 from mlpstudio.tables.columns import ColumnReader
 from mlpstudio.tables.conventions import Conventions
 from mlpstudio.tables.findings import Findings
-from mlpstudio.tables.grid import Grid, unwrap
+from mlpstudio.tables.grid import Grid
 from mlpstudio.tables.measures import as_measure
+from mlpstudio.tables.separator import unwrap
 from mlpstudio.tables.source import open_file, open_text
 from mlpstudio.tables.table import Kind, Progress, ReadOptions, Spelling, Table, name_key
 from mlpstudio.tables.totals import Totals
@@ -164,6 +165,10 @@ def _finish(name: str, grid: Grid, reader: ColumnReader, options: ReadOptions) -
     if dropped := body.width - len(columns):
         notes.append(f"Skipped {counted(dropped, 'empty column')} without a name at the right.")
     kinds = [column.kind for column in columns]
+    if kinds == ["category"] and grid.is_delimited and not options.separator:
+        notes.append(
+            "No separator parts the rows evenly, so each is one cell; set it if there is one."
+        )
     if (
         not body.has_header
         and body.starts[-1] < len(kinds) / 4

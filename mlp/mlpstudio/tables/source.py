@@ -13,7 +13,8 @@ import chardet
 from mlpstudio.errors import StudioError
 from mlpstudio.tables import limits
 from mlpstudio.tables.arff import is_arff, read_arff
-from mlpstudio.tables.grid import Grid, cut_blocks, guess_separator
+from mlpstudio.tables.grid import Grid, cut_blocks
+from mlpstudio.tables.separator import guess_separator
 from mlpstudio.tables.table import Progress, ReadOptions
 from mlpstudio.tables.workbook import read_workbook
 
