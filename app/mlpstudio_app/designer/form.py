@@ -19,7 +19,7 @@ from mlpstudio_app.widgets.text import ElidedLabel, describe, label
 
 Condition = Callable[[Model], object]
 Offer = Callable[[Model], Iterable[Option]]
-LABEL_WIDTH, INDENT = 106, 10
+LABEL_WIDTH, INDENT = 107, 10
 
 
 class Section(QWidget):
@@ -178,7 +178,7 @@ class Section(QWidget):
         control.setObjectName(path)
         caption = self.captions[path] = label(setting.title, "muted")
         caption.setToolTip(control.toolTip())
-        caption.setIndent(INDENT * detail)
+        caption.setIndent(INDENT * bool(setting.detail_of))
         if setting.kind is not tuple:  # chips need the room
             caption.setFixedWidth(LABEL_WIDTH)
         self.add(row(caption, (control, 1), *beside), path, when, detail)

@@ -32,7 +32,7 @@ class Stopping(Spec):
     )
     min_change: float | None = setting(
         None,
-        "Minimum change",
+        "Min. change",
         "Stop when the training loss changes by less than this in one epoch.",
         gt=0,
         none="off",
