@@ -16,6 +16,7 @@ from mlpstudio_app.theme import Colours, theme, translucent
 
 ALL_UP_TO = 320  # more weights than this would be a solid wall
 STRONGEST = 96
+MOST_OF_A_COLUMN = 12
 SHADES = 100
 FAINTEST = 0.5  # opacity: a weight of 0 is still an edge to see and to click
 FULL_WIDTH_AT = 2.5  # so that weights are seen to grow; a larger one resets the scale
@@ -60,7 +61,7 @@ class Edges(NamedTuple):
 
     def paint(self, painter: QPainter, layout: Layout, opacity: float = 1.0) -> None:
         widest = round(float(np.interp(len(self.parts), [10, 60, 200], [8, 5.5, 4])), 1)
-        widest = 2.5 if layout.slim or self.total > ALL_UP_TO else widest
+        widest = 1.5 if layout.slim else 2.5 if self.total > ALL_UP_TO else widest
         pens = _pens(theme.colours, widest * theme.zoom, opacity)
         for part, share in zip(self.parts, self.strengths):
             shade = math.copysign(math.ceil(min(abs(share), 1) * SHADES), share)
@@ -70,7 +71,7 @@ class Edges(NamedTuple):
 def _strongest_of_each(matrix: Array, counts: Array) -> Array:
     """Flat indices of about that many of each row's largest entries."""
     ranks = np.argsort(np.argsort(-np.abs(matrix), axis=1), axis=1)
-    return np.flatnonzero(ranks < np.maximum(counts.round(), 1)[:, None])
+    return np.flatnonzero(ranks < counts.round().clip(1, MOST_OF_A_COLUMN)[:, None])
 
 
 @lru_cache(maxsize=4096)

@@ -86,7 +86,8 @@ class Diagram(Canvas):
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, single)
         if self.maps.of_curves and not (column.slim and self.places.narrow):
             curves = self._values[index][:MAX_TILES, 0]
-            paint_curves(painter, column.tiles, curves, self._first_ink(index, 0))
+            tiles = [tile.adjusted(0, 0, 0, -2 * column.slim) for tile in column.tiles]
+            paint_curves(painter, tiles, curves, self._first_ink(index, 0))
         elif column.slim:
             _paint_strip(painter, column, image)
         else:

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QCloseEvent
 
 from mlpstudio_app.plots.diagram.layout import Part
-from mlpstudio_app.plots.diagram.naming import parameter_index
+from mlpstudio_app.plots.diagram.naming import kinds_in, parameter_index
 from mlpstudio_app.plots.diagram.view import Diagram
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.widgets.boxes import Popup, column, row
@@ -20,7 +20,8 @@ class WeightEditor(Popup):
         super().__init__(diagram)
         self._diagram, self._document, names = diagram, document, diagram.names
         layer, unit = part.layer, part.unit
-        options = [Option(Part("bias", layer, unit), "bias")]
+        kinds = kinds_in(diagram.network.layers[layer])
+        options = [Option(Part(kind, layer, unit), kind) for kind in kinds]
         options += (
             Option(Part("weight", layer, unit, at), f"weight from {names.neuron(layer - 1, at)}")
             for at in range(diagram.network.layers[layer].inputs)

@@ -64,6 +64,7 @@ LOSSES = {
 FUSED_LOSSES = {
     "binary_cross_entropy": 'nn.BCEWithLogitsLoss(reduction="sum")(network[:-1](x), y)',
     "categorical_cross_entropy": 'nn.CrossEntropyLoss(reduction="sum")(network[:-1](x), y)',
+    "perceptron": "((network(x).detach() - y) * network[:-1](x)).sum()",
 }
 OPTIMIZERS = {
     "sgd": "SGD({})",
