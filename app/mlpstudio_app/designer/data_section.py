@@ -69,10 +69,11 @@ class DataSection(Section):
             grid.setColumnStretch(place, 1)
         about = "Open a spreadsheet or CSV file, or drop one on the window."
         self.open_table = Button("Your table…", about, "dashed", "table")
-        self.open_table.setFixedHeight(SIDE + 5)
         self.open_table.clicked.connect(self.table_wanted)
         line, place = divmod(len(SOURCES), COLUMNS)
         line, place = (line, place) if place <= COLUMNS - 3 else (line + 1, 0)
+        if place:  # beside thumbnails
+            self.open_table.setFixedHeight(SIDE + 5)
         grid.addWidget(self.open_table, line, place, 1, COLUMNS - place)
         self._samples = Button("Sample data", "Show or hide the built-in data sets.", "chip")
         self._samples.setObjectName("source.samples")

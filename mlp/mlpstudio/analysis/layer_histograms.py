@@ -15,6 +15,7 @@ WORK = 1e7  # multiplications for one forward pass
 MAX_ROWS = 256
 MAX_VALUES = 60_000  # in one set of histograms; beyond it, every so-many-th is counted
 BINS = 40
+STRAYS = 25  # one value in so many of a layer's may lie off the scale
 
 
 class Histograms(NamedTuple):
@@ -57,23 +58,23 @@ def histograms(layers: Sequence[Array], log: bool) -> Histograms:
         places = np.log10(np.abs(values)) if log else values
     finite = np.isfinite(places)
     places, owner = places[finite], owner[finite]
-    low, high = _decades(places, len(parts)) if log else _round_range(places)
+    strays = len(places) // (STRAYS * len(parts))
+    low, high = (_decades if log else _round_range)(places, strays)
     bins = ((places / (high - low) - low / (high - low)) * BINS).clip(0, BINS - 1).astype(int)
     table = np.bincount(owner * BINS + bins, minlength=len(parts) * BINS).reshape(-1, BINS)
     return Histograms(np.linspace(low, high, BINS + 1), table / counts[:, None], zeros, sizes)
 
 
-def _decades(places: Array, layers: int) -> tuple[float, float]:
+def _decades(places: Array, strays: int) -> tuple[float, float]:
     if not len(places):
         return -4, 0
-    # A few values are always next to 0, and must not set the scale.
-    few = len(places) // (20 * layers)
-    low, high = 2 * math.floor(np.partition(places, few)[few] / 2), math.ceil(places.max())
+    low, high = 2 * math.floor(np.partition(places, strays)[strays] / 2), math.ceil(places.max())
     return min(low, high - 2), high
 
 
-def _round_range(values: Array) -> tuple[float, float]:
-    reach = min(float(np.abs(values).max(initial=0)), 1e300) or 1
+def _round_range(values: Array, strays: int) -> tuple[float, float]:
+    sizes = np.partition(np.append(np.abs(values), 0), -1 - strays)
+    reach = min(float(sizes[-1 - strays] or sizes.max()), 1e300) or 1
     power = 10.0 ** math.floor(math.log10(max(reach, 1e-300)))
     reach = next(step * power for step in (1, 2, 5, 10, 20) if step * power >= reach)
     return -reach if values.min(initial=0) < 0 else 0, reach

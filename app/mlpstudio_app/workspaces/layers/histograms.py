@@ -105,7 +105,8 @@ class HistogramsPage(Workspace):
         self.activations.prepare(layer_details(model.network), theme.colours.accent)
         self.gradients.prepare(layer_details(model.network), theme.colours.classes[2])
         rows = f"{values.rows:,} of {values.total_rows:,} training rows"
-        self._key.show_entries([Entry(f"Wide where values are common, over every unit and {rows}")])
+        about = f"Wide where values are common, over every unit and {rows}."
+        self._key.show_entries([Entry(about), Entry("The end bars hold what lies beyond them.")])
 
     def draw(self, frame: Frame) -> None:
         activations, gradients = self._values.of(frame.network)
