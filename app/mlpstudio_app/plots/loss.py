@@ -212,7 +212,7 @@ class LossPlot(Plot):
     def key(self) -> list[Entry]:
         colours = theme.colours
         monitor = self.frame.model.trainer.monitor
-        sample = f" (a sample of {monitor.curve_examples.count:,} rows)" * monitor.sampled
+        sample = f", {monitor.curve_examples.count:,}-row sample" * monitor.sampled
         entries = [Entry("training" + sample, pen(colours.training, 2))]
         if self.frame.curves.shape[1] > 2:
             entries.append(Entry("validation", pen(colours.accent, 2)))

@@ -16,7 +16,7 @@ from mlpstudio.nn.layer_design import LayerDesign
 from mlpstudio.nn.normalisation import NORMALISATIONS, Arrays, Norm
 from mlpstudio.nn.signals import Signals
 
-_ones = lru_cache(maxsize=16)(np.ones)
+_ones = lru_cache(maxsize=16)(np.ones)  # made once for each batch size
 Shapes = dict[str, tuple[int, ...]]
 
 
@@ -65,7 +65,7 @@ class Layer:
     def bind(self, parameters: Arrays, gradients: Arrays, statistics: Arrays) -> None:
         """Take views of a network's flat vectors, so that writing to them changes the network."""
         self.parameters, self.gradients, self.statistics = parameters, gradients, statistics
-        # The formulas below have one row per unit.
+        # W and b as the formulas have them, with one row per unit.
         self._w, self._b = parameters["weights"].mT, parameters["biases"][..., None]
 
     def initialize(self, random: np.random.Generator) -> None:
@@ -89,7 +89,7 @@ class Layer:
         if self.dropout and random is not None:
             kept = random.random(a.shape, np.float32) >= self.dropout
             # The units that stay are scaled up, so that the mean output is the same.
-            signals.mask = kept * a.dtype.type(1 / (1 - self.dropout))
+            signals.mask = kept.astype(a.dtype) * (1 / (1 - self.dropout))
             a = a * signals.mask
         signals.passed_on = a + x if self.has_skip else a
         return signals
@@ -98,7 +98,7 @@ class Layer:
         """Retrace `forward` from its end. Given the gradient of what the layer passed on, fill
         `gradients` and return the gradient of its inputs.
 
-        The loss has already gone back through the last layer's activation, and gives it ∂L/∂z.
+        The last layer is given ∂L/∂z, since the loss goes back through that activation itself.
         """
         if not self.is_last:
             signals.passed_gradient = gradient
@@ -114,7 +114,7 @@ class Layer:
         if not self.is_first:  # nothing before the first layer learns
             gradient = self.input_gradient(gradient)
             if self.has_skip:
-                gradient += signals.passed_gradient
+                gradient += signals.passed_gradient  # x also reached the loss around the layer
         return gradient
 
     def weighted_sums(self, x: Array) -> Array:
