@@ -54,6 +54,8 @@ def _start_for(dataset: Dataset) -> dict[str, Any]:
     """A roomy network, held back by dropout and a penalty that both fade as the rows grow."""
     rows = len(dataset) - dataset.validation_rows
     scale = not _is_logic_table(dataset)
+    if rows == 1:  # Scaling would turn a textbook's worked example into zeros.
+        scale = bool(np.nanmax(np.abs(np.append(dataset.x, dataset.y))) > 10)
     if rows < FEWEST_TO_SPLIT or _is_truth_table(dataset):
         # Every row counts, so none is held out and nothing holds the network back.
         units = 8 if rows < FEWEST_TO_SPLIT else 32

@@ -34,6 +34,7 @@ MODELS = {
     "no hidden layer": lambda: edited("xor", network__hidden=[]),
     "diverging": lambda: edited("sine", training__optimizer="sgd", training__learning_rate=1e6),
     "one input, classes": lambda: Model(Dataset.from_arrays([1, 2, 3], [0, 1, 1], classify=True)),
+    "single row": lambda: Model([[0.05, 0.1]], [[0.01, 0.99]]),
     "constant target": lambda: Model(Dataset.from_arrays(np.eye(6), [2] * 6, classify=False)),
     "mixed, many classes": lambda: mixed(90, targets=("kind",), classes=tuple("abcdefghijklmno")),
     "mixed, two targets": lambda: mixed(30, targets=("<u>y", "z")),

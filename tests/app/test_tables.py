@@ -75,7 +75,7 @@ def test_every_guess_can_be_overruled(open_window, pets):
         pick(app, dialog, 0, ROLE, "input")
         assert dialog.columns.text_at(2, KIND).startswith("3 categories")
         pick(app, dialog, 2, KIND, "Marks such as NA are labels here")
-        app.click(dialog.more)
+        assert dialog.more.isChecked()  # The file is not Unicode, so its encoding is on show.
         app.type(dialog.options.controls["skip_footer"], 10)
         app.choose(dialog.task, "a number")
         assert "holds text" in dialog.problem.text()

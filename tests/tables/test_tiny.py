@@ -20,7 +20,9 @@ def test_a_truth_table_is_learned_whole(tmp_path, inputs, marks):
     assert model.predict([row[:-1] for row in rows]).tolist() == [row[-1] for row in rows]
 
 
-@pytest.mark.parametrize("rows", [[[0.5, 2, 7]], [[1, 5, 2.5], [2, 3, 4.5], [3, 9, 9.25]]])
+@pytest.mark.parametrize(
+    "rows", [[[0.5, 2, 7]], [[90, 3, 250_000]], [[1, 5, 2.5], [2, 3, 4.5], [3, 9, 9.25]]]
+)
 def test_the_command_line_fits_a_row_or_three(tmp_path, rows):
     path = written(tmp_path / "few.csv", ["a", "b", "y"], rows)
     command("train", path, "-o", tmp_path / "few.mlp")

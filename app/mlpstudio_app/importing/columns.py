@@ -19,10 +19,11 @@ KINDS = "number", "category", "date"
 
 
 def _ends(column: Column) -> list[float]:
-    """The lowest and the highest number, which is where a code for missing would be."""
+    """The lowest and the highest number, if they repeat as a code for missing would."""
     if column.kind != "number" or column.missing == len(column.values):
         return []
-    return [float(np.nanmin(column.values)), float(np.nanmax(column.values))]
+    ends = float(np.nanmin(column.values)), float(np.nanmax(column.values))
+    return [end for end in ends if np.count_nonzero(column.values == end) > 1]
 
 
 class ColumnList(Sheet):

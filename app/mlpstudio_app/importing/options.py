@@ -35,7 +35,7 @@ CENTURIES = {year: f"{year} to {year + 99}" for year in (1900, 1930, 1969, 2000)
 SETTINGS: dict[str, tuple[str, str, dict[Any, str]]] = {
     "separator": ("Separator", "What stands between two cells.", SEPARATORS),
     "decimal": ("Decimals", "The mark before the decimals.", {".": "1.5", ",": "1,5"}),
-    "encoding": ("Letters", "Change it if accents or letters look wrong.", ENCODINGS),
+    "encoding": ("Encoding", "Change it if accents or letters look wrong.", ENCODINGS),
     "header": ("First row", "Whether it names the columns.", {True: "names", False: "data"}),
     "skip_rows": ("Skip at top", "How many rows above the table to leave out.", {}),
     "skip_footer": ("Skip at end", "How many rows below the table to leave out.", {}),

@@ -90,6 +90,7 @@ class Preview(QDialog):
         self.options.overruled.connect(lambda setting, value: self._reread({setting: value}))
         self.keep_codes.clicked.connect(lambda: self._reread({"missing_codes": {"*": ()}}))
         self._adopt(draft)
+        self.more.setChecked(any("reading options" in note for note in draft.table.notes))
         self.train.setFocus()
 
     def _table_card(self) -> Card:
@@ -227,6 +228,8 @@ class Preview(QDialog):
 
 def _proposal(model: Model) -> str:
     shape, split = "-".join(map(str, model.network.shape)), model.split
+    if not len(split.validation):
+        return f"Layers of {shape}. Too small to split, the table is used whole for training."
     return (
         f"Layers of {shape}, with {counted(len(split.train), 'row')} to train on and "
         f"{len(split.validation):,} to validate."

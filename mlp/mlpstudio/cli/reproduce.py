@@ -132,6 +132,8 @@ def _columns(schema: Schema) -> list[str]:
         digits = column.categories and all(each.isdigit() for each in column.categories)
         if digits and QUOTABLE.fullmatch(column.name):
             words += ["--kind", f"{column.name}=category"]
+        if (codes := column.spelling.missing_codes) and QUOTABLE.fullmatch(column.name):
+            words += ["--missing-codes", f"{column.name}={','.join(map(repr, codes))}"]
     return words
 
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from mlpstudio.tables.grid import MOST_TITLES, Row, usual_width
 
+_WIDEST = 2000  # characters; nobody lines up longer rows
 _NUMBER = re.compile(r"[-+]?[.\d]")
 _WORD = re.compile(r"[^ \t]+")
 _WIDE_GAP = re.compile(r"[ \t]{2,}|\t")
@@ -50,6 +51,8 @@ class Alignment:
 
 def _gutters(lines: list[str], word_counts: set[int]) -> list[int]:
     """The places after a column where every line has a space."""
+    if len(lines[0]) > _WIDEST:
+        return []
     spans = {word.span() for line in lines for word in _WORD.finditer(line)}
     used = {place for span in spans for place in range(*span)}
     cuts = sorted(place + 1 for place in used if place + 1 not in used)[:-1]
