@@ -5,6 +5,7 @@ import io
 import json
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
@@ -116,6 +117,7 @@ TEXTBOOK_ACTIVATIONS = {
     "silu": lambda z: z / (1 + np.exp(-z)),
     "softplus": lambda z: np.log(1 + np.exp(z)),
     "sine": np.sin,
+    "step": lambda z: np.heaviside(z, 0),
     "softmax": _softmax,
 }
 TEXTBOOK_LOSSES = {
@@ -138,7 +140,12 @@ def textbook_outputs(network, x, masks=None):
 
 def textbook_loss(network, x, y, loss, l1=0.0, l2=0.0, masks=None):
     weights = np.concatenate([layer.weights.ravel() for layer in network.layers])
-    mean = TEXTBOOK_LOSSES[loss](textbook_outputs(network, x, masks), y).sum() / len(x)
+    if loss == "perceptron":  # Rosenblatt's criterion, for targets of −1 and 1
+        linear = network.copy()
+        linear.layers[-1].activation = SimpleNamespace(key="identity")
+        mean = np.maximum(0, (1 - 2 * y) * textbook_outputs(linear, x, masks)).sum() / len(x)
+    else:
+        mean = TEXTBOOK_LOSSES[loss](textbook_outputs(network, x, masks), y).sum() / len(x)
     return mean + l1 * abs(weights).sum() + l2 / 2 * (weights**2).sum()
 
 

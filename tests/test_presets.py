@@ -8,9 +8,16 @@ from mlpstudio.presets import EXAMPLES, revise
 from support import labelled, model_of
 
 # Accuracy or R² on the validation rows, a little under what each set's noise allows.
-LEARNED = {"valley": 0.9, "xor": 1, "spiral": 0.95, "iris": 0.9, "digits": 0.95, "wine": 0.9}
+LEARNED = {"and": 1, "or": 1, "xor": 1, "spiral": 0.95, "iris": 0.9, "digits": 0.95, "wine": 0.9}
 LEARNED |= {"quadrants": 0.9, "blobs": 0.95, "circles": 0.95, "moons": 0.95, "checkerboard": 0.85}
-LEARNED |= {"sine": 0.9, "step": 0.9, "plane": 0.95, "peaks": 0.9, "three_inputs": 0.8}
+LEARNED |= {
+    "sine": 0.9,
+    "step": 0.9,
+    "plane": 0.95,
+    "peaks": 0.9,
+    "three_inputs": 0.8,
+    "valley": 0.9,
+}
 
 
 def score_of(model):

@@ -80,6 +80,7 @@ def test_a_hand_worked_update():
 def test_every_formula_adds_up_and_the_gradient_is_the_textbook_one(activation, loss):
     layers = [Layer(units, activation, bias_initializer="uniform") for units in (11, 10, 3)]
     network, x, y = Network(2, layers, dtype="float64"), [[0.3, -1.2]], np.array([[0.2, 0.7, 0.1]])
+    y = y.round() if loss == "perceptron" else y
     trace = trace_row(network, x, y, loss=loss)
     assert trace.loss == pytest.approx(textbook_loss(network, x, y, loss))
     assert_allclose(trace.gradient, textbook_gradient(network, x, y, loss), atol=1e-7)

@@ -222,7 +222,7 @@ def test_every_stage_fits_on_awkward_networks(open_window, name):
 
 def test_every_activation_and_loss_is_set_with_all_its_numbers(qapp):
     pairs = [(each, "squared_error") for each in ACTIVATIONS]
-    pairs += [("softmax" if "categorical" in each else "sigmoid", each) for each in LOSSES]
+    pairs += [((*loss.needs, "sigmoid")[0], key) for key, loss in LOSSES.items()]
     for activation, loss in pairs:
         trace = trace_row(Network(2, [Layer(2, activation)]), [1, -2], [0, 1], loss=loss)
         for formula in neuron_formulas(trace, 0, 1):

@@ -11,11 +11,15 @@ from mlpstudio.training.gradient import backpropagate
 from support import textbook_gradient, textbook_outputs
 
 PAIRINGS = [(key, loss.key) for key in ACTIVATIONS for loss in LOSSES.values() if loss.accepts(key)]
+# Under any other loss, a step output has no gradient to compare.
+PAIRINGS = [(key, loss) for key, loss in PAIRINGS if key != "step" or loss == "perceptron"]
 X = np.random.default_rng(1).normal(size=(7, 2))
 
 
 def targets_for(loss):
     random = np.random.default_rng(2)
+    if loss == "perceptron":
+        return random.integers(0, 2, (7, 3))
     # Wide numbers reach both of Huber's branches, and soft labels hide no term.
     return random.dirichlet([1, 1, 1], 7) if LOSSES[loss].needs else random.normal(0, 2, (7, 3))
 

@@ -17,7 +17,7 @@ def first_loss(loss, activation, sums, y):
 
 
 def test_the_registry_holds_the_documented_losses():
-    assert set(LOSSES) == set(TEXTBOOK_LOSSES)
+    assert set(LOSSES) == {*TEXTBOOK_LOSSES, "perceptron"}
 
 
 @pytest.mark.parametrize(
@@ -55,10 +55,11 @@ def test_cross_entropy_stays_exact_when_a_probability_rounds_to_zero(loss, activ
     assert first_loss(loss, activation, [[1000, -1000]], [[0, 1]]) == pytest.approx(2000)
 
 
-def test_only_the_cross_entropies_limit_the_output_activation():
+def test_only_the_losses_for_classes_limit_the_output_activation():
     accepted = {key: set(filter(loss.accepts, ACTIVATIONS)) for key, loss in LOSSES.items()}
     assert accepted.pop("categorical_cross_entropy") == {"softmax"}
     assert accepted.pop("binary_cross_entropy") == {"sigmoid", "softmax"}
+    assert accepted.pop("perceptron") == {"step"}
     assert all(keys == set(ACTIVATIONS) for keys in accepted.values())
 
 

@@ -30,7 +30,7 @@ def source_thumbnail(key: str, dark: bool) -> QIcon:
     """In the everyday colours, so that presenting need not draw them all again."""
     colours = DARK if dark else LIGHT
     dataset = _usual_dataset(key)
-    caption = dataset.schema.name if dataset.schema.credit else ""
+    caption = dataset.schema.name if dataset.schema.credit or len(dataset) <= 4 else ""
     if len(dataset.schema.inputs) > 2 and not caption:
         caption = f"{len(dataset.schema.inputs)} in"
     return thumbnail(dataset, colours, _AXES.get(key, (0, -1)), caption)
@@ -69,9 +69,9 @@ def _scatter(
     else:
         shades = diverging(4 * _from_0_to_1(y[:, 0]) - 2, colours.field)
         inks = [QColor.fromRgba(shade) for shade in shades.tolist()]
-    width = 9 if len(rows) < 10 else 2 if dataset.classifies or x.shape[1] == 1 else 3.5
+    width = 8 if len(rows) < 10 else 2 if dataset.classifies or x.shape[1] == 1 else 3.5
     if len(rows) < 10:
-        area = area.adjusted(7, 7, -7, -7)
+        area = area.adjusted(9, 4, -9, -5)
     for right, high, ink in zip(across.tolist(), up.tolist(), inks):
         painter.setPen(QPen(ink, width, c=Qt.PenCapStyle.RoundCap))
         painter.drawPoint(

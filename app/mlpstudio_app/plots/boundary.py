@@ -3,6 +3,7 @@
 import numpy as np
 
 from mlpstudio.analysis.contours import class_borders
+from mlpstudio.analysis.perceptron import is_perceptron
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.analysis.surface import Bounds, Grid, Slice, affordable_side, answer_at, extent
 from mlpstudio.nn.network import Network
@@ -48,6 +49,8 @@ class BoundaryPlot(AnswersPlot):
         """On a plane whose sides are alike, a circle stays round."""
         dataset = self.sample.model.dataset
         ranges = np.array(self.fixed_ranges or [extent(dataset, column) for column in self._axes])
+        if is_perceptron(self.sample.model) and len(dataset) <= 4 and not self.fixed_ranges:
+            ranges += np.outer(np.ptp(ranges, axis=1), [-0.4, 0.4])  # its line strays far
         spans, sides = np.ptp(ranges, axis=1), np.array([self.box.width(), self.box.height()])
         if dataset.schema.is_plane and spans.max() < 2 * spans.min() and sides.min() > 0:
             ranges += np.outer(sides * (spans / sides).max() - spans, [-0.5, 0.5])

@@ -14,6 +14,10 @@ def design_notes(model: Model) -> dict[str, str]:
         notes["network.hidden"] = "Linear layers add up to one linear layer: nothing here can bend."
     if any(layer.dropout and layer.units < 8 for layer in design.hidden):
         notes["network.hidden"] = "Dropout hampers a layer of so few units."
+    if any(layer.activation == "step" for layer in design.hidden):
+        notes["network.hidden"] = "A step has no slope, so no gradient gets back through it."
+    if design.output_activation == "step" and training.loss != "perceptron":
+        notes["training.loss"] = "A step has no slope. Only the Perceptron loss can train it."
     if model.network.has_batch_norm and training.batch_size == 1:
         notes["training.batch_size"] = "Batch normalisation needs several rows in a batch."
     if design.hidden and design.initializer.kind in ("zeros", "constant"):

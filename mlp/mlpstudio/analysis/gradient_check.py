@@ -166,7 +166,7 @@ class _Probe:
         sides = [
             (layer.activation.title, signals.preactivations > 0)
             for layer, signals in zip(self._network.layers, self._passes.signals)
-            if layer.activation.key in ("relu", "leaky_relu")
+            if layer.activation.has_corner
         ]
         if self._passes.loss_function.key == "absolute_error":
             sides.append(

@@ -24,22 +24,50 @@ class Pattern(Source):
         return Dataset(schema, x, y)
 
 
-@SOURCES.register
-class Xor(Pattern):
-    """The four points of exclusive or, which no straight line can separate."""
+class Gate(Pattern):
+    """The four rows of a truth table, unscaled as in a textbook."""
 
-    key, title = "xor", "XOR"
+    truth: ClassVar[tuple[int, ...]]
     start: ClassVar = {
-        "hidden": (6,),
-        "learning_rate": 0.02,
-        "batch_size": None,
-        "epochs": 300,
+        "hidden": (),
+        "optimizer": "sgd",
+        "learning_rate": 0.5,
+        "batch_size": 1,
+        "epochs": 40,
         "validation_share": 0,
         "scale": False,
     }
 
     def make(self) -> Dataset:
-        return self._dataset(np.array([[0.0, 0], [1, 0], [0, 1], [1, 1]]), np.array([0, 1, 1, 0]))
+        return self._dataset(np.array([[0.0, 0], [1, 0], [0, 1], [1, 1]]), np.array(self.truth))
+
+
+@SOURCES.register
+class And(Gate):
+    """The four points of logical and, which one neuron can separate."""
+
+    key, title, truth = "and", "AND", (0, 0, 0, 1)
+
+
+@SOURCES.register
+class Or(Gate):
+    """The four points of logical or, which one neuron can separate."""
+
+    key, title, truth = "or", "OR", (0, 1, 1, 1)
+
+
+@SOURCES.register
+class Xor(Gate):
+    """The four points of exclusive or, which no straight line can separate."""
+
+    key, title, truth = "xor", "XOR", (0, 1, 1, 0)
+    start: ClassVar = Gate.start | {
+        "hidden": (6,),
+        "optimizer": "adam",
+        "learning_rate": 0.02,
+        "batch_size": None,
+        "epochs": 300,
+    }
 
 
 class Board(Pattern):

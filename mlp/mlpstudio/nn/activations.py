@@ -20,6 +20,7 @@ class Activation(Registered):
     textbook_formula: ClassVar[str] = ""  # f(z) as books print it, where that is simpler
     slope_formula: ClassVar[str] = ""  # f′(z), which may also use a
     initializer: ClassVar[str] = "xavier"  # the starting weights that suit it
+    has_corner: ClassVar[bool] = False  # at z = 0, where the gradient check must make allowance
 
     def forward(self, z: Array, out: Array) -> None:
         """Write the outputs a = f(z) for the weighted sums z."""
@@ -107,6 +108,7 @@ class ReLU(Activation):
     """f(z) = max(0, z): passes positive sums and blocks the rest."""
 
     key, title, initializer = "relu", "ReLU", "he"
+    has_corner = True
     formula, slope_formula = "max(z, 0)", "1 if z > 0 else 0"
 
     def forward(self, z: Array, out: Array) -> None:
@@ -122,6 +124,7 @@ class LeakyReLU(Activation):
     """f(z) = max(0.01 z, z): a ReLU whose blocked side still passes a little gradient."""
 
     key, title, initializer = "leaky_relu", "Leaky ReLU", "he"
+    has_corner = True
     formula, slope_formula = "max(z, 0.01 * z)", "1 if z > 0 else 0.01"
 
     def forward(self, z: Array, out: Array) -> None:
@@ -213,6 +216,21 @@ class Sine(Activation):
 
     def derivative(self, z: Array, a: Array, out: Array) -> None:
         np.cos(z, out=out)
+
+
+@ACTIVATIONS.register
+class Step(Activation):
+    """f(z) = 1 above 0, else 0: the perceptron's yes or no. It has no slope to learn from."""
+
+    key, title, has_corner = "step", "Step", True
+    textbook_formula, slope_formula = "1 if z > 0 else 0", "0"
+    formula = "max(z, 0) / max(z, 1e-30)"
+
+    def forward(self, z: Array, out: Array) -> None:
+        out[...] = z > 0
+
+    def derivative(self, z: Array, a: Array, out: Array) -> None:
+        out[...] = 0
 
 
 @ACTIVATIONS.register

@@ -179,6 +179,26 @@ class CategoricalCrossEntropy(Loss):
         return a - y
 
 
+@LOSSES.register
+class Perceptron(Loss):
+    """(a − y) z: how far a misjudged row lies on the wrong side, and 0 for any other. With SGD on
+    one row at a time this is the perceptron's rule, w ← w + rate · (y − a) · x."""
+
+    key, title, needs = "perceptron", "Perceptron", ("step",)
+    formula, fused_formula, fused_title = "(a - y) * z", "a - y", "The perceptron's error"
+
+    def each(self, a: Array, y: Array) -> Array:
+        """Without the sums, mistakes can only be counted."""
+        return np.abs(a - y)
+
+    def fused_each(self, z: Array, a: Array, y: Array) -> Array:
+        return (a - y) * z
+
+    def fused_gradient(self, z: Array, a: Array, y: Array) -> Array:
+        """A small change of z leaves the step's output a as it is."""
+        return a - y
+
+
 def strictly_between_0_and_1(a: Array) -> Array:
     """Probabilities may round to 0 or 1, where log a or log(1 − a) would be infinite."""
     limits = np.finfo(a.dtype)

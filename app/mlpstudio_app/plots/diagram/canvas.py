@@ -84,7 +84,7 @@ class Canvas(QWidget):
 
     def input_names(self, shown: bool = True) -> list[str]:
         """Of the inputs that are `shown`, or of all that may be."""
-        return self.names.inputs
+        return self.names.short.inputs
 
     def input_heading(self) -> str:
         return f"{self.shape()[0]:,}" + ", scaled" * self.model.project.data.scale

@@ -157,7 +157,7 @@ class CheckPage(QWidget):
     def _show_array(self) -> None:
         check = self.checks[max(self.arrays.currentIndex().row(), 0)]
         parts = [part_of(self._network, at) for at in check.indices.ravel().tolist()]
-        names = [self._names.short.of(part) for part in parts]
+        names = [self._names.short.of(part).removeprefix("weight ") for part in parts]
         self._detail.title.setText(f"{self._title(check)}: analytic against numeric")
         self._key.show_entries(self.plot.draw(check, [self._names.of(part) for part in parts]))
         self.note.setText(check.note)

@@ -22,6 +22,7 @@ from mlpstudio_app.widgets.boxes import Card, holding, row
 from mlpstudio_app.widgets.controls import Button, Chips, Choice, Option, Slider
 from mlpstudio_app.widgets.text import describe, label
 from mlpstudio_app.workspaces.train.paint_tools import PaintTools, paintable
+from mlpstudio_app.workspaces.train.perceptron import PerceptronStepper
 from mlpstudio_app.workspaces.train.slice_controls import SliceControls
 
 
@@ -40,6 +41,7 @@ class AnswersCard(Card):
         self.adding, self._added = Slider(1), label(look="muted")
         describe(self.adding, "Neurons added", "Add the neurons' curves up one at a time.")
         self._adding_row = holding(row(self._added, (self.adding, 1)))
+        self.perceptron = PerceptronStepper(document)
         self._stack, self._key = AnswerViews(), Legend()
         self._schema: Schema | None = None
         for control in self.target, self.chips, self.paint:
@@ -49,6 +51,7 @@ class AnswersCard(Card):
         self.body.addWidget(self.paint_tools)
         self.body.addWidget(self._stack, 1)
         self.body.addWidget(self._key)
+        self.body.addWidget(self.perceptron)
         self.paint.clicked.connect(self._choose)
         self.chips.chosen.connect(self._choose)
         self.target.activated.connect(self._choose)

@@ -62,6 +62,7 @@ class TrainTab(Workspace):
     def draw(self, frame: Frame) -> None:
         self.network.draw(frame.network)
         self.answers.draw(frame.network)
+        self.answers.perceptron.follow(frame, self.answers.plot)
         self.loss.draw(frame)
 
     def settle(self, frame: Frame) -> None:

@@ -1,6 +1,7 @@
 """A line of working, with symbols and their numbers, in a form that a window can typeset."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -44,6 +45,11 @@ class Term(NamedTuple):
 
 def term(*factors: Quantity, sign: int = 1) -> Term:
     return Term(factors, sign)
+
+
+def without_markup(text: str) -> str:
+    """A rule marks words for the typesetter, as LaTeX does."""
+    return re.sub(r"\\text\{(.*?)\}", r"\1", text)
 
 
 def digits_for(size: float, difference: float) -> int:
@@ -102,7 +108,8 @@ class Formula:
         numbers = self.right_side(
             lambda q: f"({q.value:{style}})" if q.value < 0 else f"{q.value:{style}}"
         )
-        return f"{self.result.symbol} = {symbols} = {numbers} = {self.result.value:.4g}"
+        line = f"{self.result.symbol} = {symbols} = {numbers} = {self.result.value:.4g}"
+        return without_markup(line)
 
 
 def long_sum(

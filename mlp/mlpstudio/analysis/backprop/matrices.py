@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlpstudio.analysis.backprop.formula import Quantity
+from mlpstudio.analysis.backprop.formula import Quantity, without_markup
 from mlpstudio.analysis.backprop.quantities import PARAMETERS, passed_letter
 from mlpstudio.analysis.trace import NextStep, RowTrace
 from mlpstudio.arrays import Array
@@ -56,7 +56,8 @@ class MatrixFormula(NamedTuple):
             rows, columns = matrix.values.shape
             return f"{matrix.name.symbol}{'ᵀ' * matrix.transposed} [{rows}×{columns}]"
 
-        return f"{spell(self.result)} = {self.rule.format(*map(spell, self.arguments))}"
+        right = self.rule.format(*map(spell, self.arguments))
+        return f"{spell(self.result)} = {without_markup(right)}"
 
 
 def _line(key: str, title: str, result: Matrix, rule: str, *arguments: Matrix) -> MatrixFormula:

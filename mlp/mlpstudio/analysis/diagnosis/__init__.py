@@ -3,7 +3,12 @@
 import numpy as np
 
 from mlpstudio.analysis.diagnosis.finding import Finding
-from mlpstudio.analysis.diagnosis.fit import linear_model, one_class, overfitting
+from mlpstudio.analysis.diagnosis.fit import (
+    linear_model,
+    one_class,
+    overfitting,
+    restless_perceptron,
+)
 from mlpstudio.analysis.diagnosis.learning import (
     dead_units,
     identical_units,
@@ -35,6 +40,9 @@ def diagnose(model: Model) -> list[Finding]:
         return []  # these settings have not been tried yet
     run = Symptoms(model)
     with np.errstate(all="ignore"):
+        if run.settings.loss == "perceptron" and not run.project.network.hidden:
+            # Its loss only follows the size of its weights, so the other checks would misread it.
+            return list(filter(None, [restless_perceptron(run)]))
         if diverged := divergence(run) or overconfidence(run):
             return [diverged]
         if run.age == 0:

@@ -15,9 +15,20 @@ def linear_model(run: Symptoms) -> Finding | None:
     linear = all(layer.activation == "identity" for layer in run.project.network.hidden)
     if not (linear and run.mature and run.level and run.unlearned(0.1)):
         return None
-    error, examples = run.error_of(run.outputs), run.passes.examples
+    return _beyond_a_line(run, "The loss has levelled off", run.error_of(run.outputs))
+
+
+def restless_perceptron(run: Symptoms) -> Finding | None:
+    """Where no line parts the classes, its line never settles, so judge it by its best epoch."""
+    if not run.mature:
+        return None
+    return _beyond_a_line(run, "The perceptron's best epoch ended", 1 - run.table[:, 1].max())
+
+
+def _beyond_a_line(run: Symptoms, lead: str, error: float) -> Finding | None:
+    examples = run.passes.examples
     what = "of the rows wrong" if run.model.dataset.classifies else "of the variance unexplained"
-    evidence = f"The loss has levelled off with {error:.0%} {what}"
+    evidence = f"{lead} with {error:.0%} {what}"
     if examples.count > FEW_ROWS:
         possible = run.error_of(run.neighbours_answers())
         evidence += f", while copying each row's nearest neighbours leaves only {possible:.0%}."

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from mlpstudio.analysis.diagnosis.symptoms import Symptoms
-from mlpstudio.presets import USUAL_START
+from mlpstudio.presets import USUAL_START, usual_output
 
 
 class Remedy(NamedTuple):
@@ -45,6 +45,9 @@ def usual_layers(run: Symptoms) -> list[Remedy]:
     """A network and optimizer that learn most data."""
     hidden = [{"units": 16, "activation": "tanh"}] * 2
     remedies = [Remedy("use two hidden layers of 16 tanh units", {"network.hidden": hidden})]
+    if run.project.network.output_activation == "step":
+        output = usual_output(len(run.model.dataset.schema.classes))
+        remedies.append(Remedy(f"give it a {output} output", {"network.output_activation": output}))
     rate = USUAL_START["learning_rate"]
     if (run.settings.optimizer, run.settings.learning_rate) != ("adam", rate):
         changes = {"training.optimizer": "adam", "training.learning_rate": rate}
