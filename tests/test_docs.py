@@ -11,8 +11,9 @@ import pytest
 
 from mlpstudio import Model, export, save
 from mlpstudio.cli.main import run
-from mlpstudio.nn import activations
+from mlpstudio.nn import activations, losses
 from mlpstudio.nn.activations import ACTIVATIONS
+from mlpstudio.training import optimizers
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -75,6 +76,14 @@ def test_the_new_activation_of_the_architecture_page_trains(monkeypatch):
     network = Network(2, [Layer(3, "softsign"), Layer(1)])
     checks = check_gradients(network, [[0.3, -1], [2, 0.5]], [1, 0], loss="squared_error")
     assert max(check.error for check in checks) < 1e-8
+
+
+def test_the_new_loss_and_optimizer_of_the_architecture_page_train(monkeypatch):
+    monkeypatch.setitem(losses.LOSSES, "log_cosh", None)
+    monkeypatch.setitem(optimizers.OPTIMIZERS, "adagrad", None)
+    exec(blocks(ROOT / "docs" / "architecture.md", "python")[1], vars(losses) | vars(optimizers))
+    model = Model("plane", loss="log_cosh", optimizer="adagrad")
+    assert model.train(10).train_score[-1] > 0.9
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -8,7 +8,6 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from mlpstudio.analysis.diagnosis import diagnose as diagnose
     from mlpstudio.analysis.gradient_check import check_gradients as check_gradients
-    from mlpstudio.analysis.rewind import rewind as rewind
     from mlpstudio.comparison.api import compare as compare
     from mlpstudio.comparison.api import cross_validate as cross_validate
     from mlpstudio.data.dataset import Dataset as Dataset
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from mlpstudio.nn.network import Network as Network
     from mlpstudio.presets import starting_project as starting_project
     from mlpstudio.project import Project as Project
+    from mlpstudio.rewinding import rewind as rewind
     from mlpstudio.tables.reader import read_table as read_table
     from mlpstudio.tables.table import ReadOptions as ReadOptions
     from mlpstudio.training.trainer import Trainer as Trainer
@@ -45,7 +45,7 @@ _MODULE_OF = {
     "export": "files.exports",
     "load": "files.network_file",
     "read_table": "tables.reader",
-    "rewind": "analysis.rewind",
+    "rewind": "rewinding",
     "save": "files.network_file",
     "save_predictions": "files.predictions",
     "starting_project": "presets",

@@ -1,7 +1,7 @@
 import pytest
 
 from mlpstudio import Model
-from mlpstudio.analysis.advice import design_notes
+from mlpstudio.analysis.diagnosis.advice import design_notes
 from mlpstudio.data.source import SOURCES
 from support import model_of
 

@@ -8,11 +8,11 @@ from mlpstudio import StudioError, Trainer
 from mlpstudio.analysis.hidden_space import HiddenSpace
 from mlpstudio.analysis.landscape import over_parameters, over_run
 from mlpstudio.analysis.layer_statistics import LayerStatistics
-from mlpstudio.analysis.rewind import rewind
 from mlpstudio.analysis.row_formulas import neuron_formulas
 from mlpstudio.analysis.switch_off import switched_off
 from mlpstudio.analysis.trace import NextStep, trace_data_row
 from mlpstudio.analysis.update_formulas import update_of
+from mlpstudio.rewinding import rewind
 from support import (
     RESTLESS,
     assert_same_run,

@@ -6,7 +6,7 @@ import numpy as np
 import onnxruntime
 import pytest
 
-from mlpstudio import Model, check_gradients, compare, diagnose, export, load, save
+from mlpstudio import Model, StudioError, check_gradients, compare, diagnose, export, load, save
 from mlpstudio.files.exports import FORMATS
 from mlpstudio.nn.activations import ACTIVATIONS, Activation
 from mlpstudio.nn.losses import LOSSES, Loss
@@ -68,7 +68,7 @@ def test_they_learn_and_are_saved_compared_and_exported(model, tmp_path):
     comparison = compare(model, {"optimizer": ["adagrad", "sgd"]}, seeds=3)
     assert "adagrad" in comparison.verdict().lower()
     assert comparison.winner().score > 0.8
-    for kind in FORMATS:
+    for kind in FORMATS.keys() - {"torch"}:
         export(model, kind, tmp_path / kind)
     rows, expected = model.dataset.x[:5], model.predict(model.dataset.x[:5]).ravel()
     answers = onnxruntime.InferenceSession(tmp_path / "onnx").run(None, {"numbers": rows})[0]
@@ -102,10 +102,29 @@ def test_every_tab_shows_them_and_backprop_names_what_they_do_not_state(model, o
     assert working(tab, "update")[0].startswith("w′(1)[1,1] = w(1)[1,1] + Δ = ")
 
 
-def test_backprop_shows_the_working_that_they_state(model, open_window, monkeypatch):
+def state_formulas(monkeypatch):
     monkeypatch.setattr(LogCosh, "formula", "log(cosh(a - y))")
     lines = {"Sum of g²": "s = s + g**2", "Update": "w = w - rate * g / sqrt(s + 1e-10)"}
     monkeypatch.setattr(Adagrad, "working", lines)
+
+
+def test_the_pytorch_script_trains_by_the_formulas_that_they_state(model, tmp_path, monkeypatch):
+    with pytest.raises(StudioError, match="Give its class a `formula`"):
+        export(model, "torch", tmp_path / "own.py")
+    state_formulas(monkeypatch)
+    changes = {"training.batch_size": None, "data.validation_share": 0, "network.dtype": "float64"}
+    fresh = Model(model.project.edit(changes))
+    export(fresh, "torch", tmp_path / "own.py")
+    pytest.importorskip("torch")
+    script, data = runpy.run_path(tmp_path / "own.py"), fresh.dataset
+    rows = [dict(zip(("x1", "x2", "y"), row)) for row in np.hstack([data.x, data.y]).tolist()]
+    script["train"](script["NETWORK"], rows, 5)
+    fresh.train(5)
+    assert script["predict"](rows[0]) == pytest.approx(fresh.predict(data.x[:1]).item(), abs=1e-8)
+
+
+def test_backprop_shows_the_working_that_they_state(model, open_window, monkeypatch):
+    state_formulas(monkeypatch)
     tab = open_window(model).turn_to("Backprop")
     assert working(tab, "loss")[0].startswith("L = ln(cosh(a(2)[1] − y[1])) = ")
     total, update = working(tab, "update")

@@ -17,12 +17,12 @@ from mlpstudio.analysis.diagnosis import diagnose
 from mlpstudio.analysis.hidden_space import HiddenSpace
 from mlpstudio.analysis.landscape import over_parameters, over_run
 from mlpstudio.analysis.layer_statistics import LayerStatistics
-from mlpstudio.analysis.rewind import rewind
 from mlpstudio.analysis.row_formulas import neuron_formulas
 from mlpstudio.analysis.trace import NextStep, trace_data_row
 from mlpstudio.analysis.update_formulas import update_of
 from mlpstudio.files.contents import Contents
 from mlpstudio.presets import revise
+from mlpstudio.rewinding import rewind
 from mlpstudio.training.checkpoints.timeline import BUDGET_BYTES
 from mlpstudio.training.threads import single_thread
 

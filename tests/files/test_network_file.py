@@ -13,9 +13,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from mlpstudio import Model, StudioError, load, save
-from mlpstudio.analysis.rewind import rewind
 from mlpstudio.files.contents import Attachment, Contents, SideRun
 from mlpstudio.files.network_file import read, write
+from mlpstudio.rewinding import rewind
 from support import RESTLESS, assert_one_sentence, assert_same_run, coloured_sizes, model_of
 
 

@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from mlpstudio import StudioError
-from mlpstudio.analysis.rewind import rewind
 from mlpstudio.files.contents import Contents
+from mlpstudio.rewinding import rewind
 from mlpstudio.training.checkpoints.recorder import BUDGET_BYTES, MAX_KEPT, Recorder
 from mlpstudio.training.checkpoints.timeline import Timeline
 from support import RESTLESS, assert_same_run, model_of, regression_trainer

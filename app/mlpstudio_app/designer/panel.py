@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea
 
-from mlpstudio.analysis.advice import design_notes
+from mlpstudio.analysis.diagnosis.advice import design_notes
 from mlpstudio_app.designer.data_section import DataSection
 from mlpstudio_app.designer.network_section import NetworkSection
 from mlpstudio_app.designer.restriction import Restriction

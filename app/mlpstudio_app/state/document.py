@@ -8,13 +8,13 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from mlpstudio.analysis.rewind import rewind
 from mlpstudio.files.contents import Attachment, Contents, SideRun
 from mlpstudio.files.guard import Stamp
 from mlpstudio.files.network_file import check_savable, read
 from mlpstudio.model import Model
 from mlpstudio.presets import revise
 from mlpstudio.project import Project
+from mlpstudio.rewinding import rewind
 from mlpstudio_app.state import branches
 from mlpstudio_app.state.jobs import Cancelled, in_turn, run_job
 from mlpstudio_app.state.undo import Swap

@@ -8,12 +8,12 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from mlpstudio.analysis.rewind import rewind
 from mlpstudio.files.contents import Attachment, Contents, SideRun
 from mlpstudio.files.guard import Stamp
 from mlpstudio.files.network_file import write
 from mlpstudio.model import Model
 from mlpstudio.project import Project
+from mlpstudio.rewinding import rewind
 from mlpstudio_app.state import branches
 from mlpstudio_app.state.jobs import Background, run_job
 from mlpstudio_app.state.player import Player

@@ -13,9 +13,9 @@ def contour_segments(across: Array, up: Array, heights: Array, levels: Array) ->
     for level in levels:
         above = heights > level
         first, others = above[:-1, :-1], (above[:-1, 1:], above[1:, 1:], above[1:, :-1])
-        rows, columns = np.nonzero(np.any(first != others, axis=0))
+        row, column = np.nonzero(np.any(first != others, axis=0))
         # Each crossed cell's corners in turn, so that each with the next one makes a side.
-        rows, columns = rows[:, None] + [0, 0, 1, 1], columns[:, None] + [0, 1, 1, 0]
+        rows, columns = np.add.outer(row, [0, 0, 1, 1]), np.add.outer(column, [0, 1, 1, 0])
         starts = np.stack([across[columns], up[rows], heights[rows, columns]], axis=-1)
         ends = np.roll(starts, -1, axis=1)
         # A cell has an even number of crossed sides, so its crossings pair up by themselves.

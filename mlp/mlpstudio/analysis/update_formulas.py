@@ -1,6 +1,5 @@
 """How the next step takes one parameter from its old value to its new one."""
 
-import inspect
 import string
 from dataclasses import dataclass, replace
 
@@ -94,8 +93,7 @@ def _optimizer(step: NextStep, index: int, old: Quantity, g: Quantity) -> list[F
 
     known = {
         name: Quantity(_letter(name), value, meaning=f"A constant of {optimizer.title}")
-        for name, value in inspect.getmembers(type(optimizer))
-        if isinstance(value, int | float)
+        for name, value in optimizer.constants().items()
     }
     for name, value in zip(names, step.memory_before[:, index].tolist()):
         known[name] = Quantity(_letter(name), value, meaning="Remembered from the last step")
@@ -104,8 +102,7 @@ def _optimizer(step: NextStep, index: int, old: Quantity, g: Quantity) -> list[F
     real = dict(zip(names, optimizer.memory[:, index].tolist()))
 
     formulas = []
-    for place, (title, line) in enumerate(optimizer.working.items(), 1):
-        name, expression = map(str.strip, line.split("=", 1))
+    for place, (title, name, expression) in enumerate(optimizer.lines(), 1):
         last = place == len(optimizer.working)
         value = evaluate(expression, {each: known[each].value for each in known})
         letter = (known[name].letter + "′") if name in known else _letter(name)

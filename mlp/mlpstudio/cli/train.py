@@ -9,8 +9,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from mlpstudio.analysis.advice import design_notes
 from mlpstudio.analysis.diagnosis import diagnose
+from mlpstudio.analysis.diagnosis.advice import design_notes
 from mlpstudio.arrays import finite_or_none
 from mlpstudio.cli.design import add_design_options, model_from
 from mlpstudio.cli.output import add_output_options, check_output, say_written, tables_named

@@ -61,7 +61,7 @@ def unpack(settings: Sequence[TrainingSettings], arrays: Mapping[str, Array]) ->
     kept, used = [], 0
     for row, values, states in zip(counts.tolist(), parameters, random.tolist()):
         epoch, best_epoch, steps, waiting_since, place, is_kept = row
-        start, used = used, used + OPTIMIZERS[settings[place].optimizer].memories
+        start, used = used, used + len(OPTIMIZERS[settings[place].optimizer].remembers)
         # Copies, so that thinning the timeline later frees their memory.
         checkpoints[epoch] = Checkpoint(
             epoch,

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlpstudio.analysis.rewind import rewind
 from mlpstudio.errors import StudioError
 from mlpstudio.lessons.controls import CONTROLS, WEIGHTS
 from mlpstudio.lessons.goal import MAX_EPOCHS, Goal, Verdict
@@ -15,6 +14,7 @@ from mlpstudio.lessons.question import Question, number_text
 from mlpstudio.lessons.step import Solution
 from mlpstudio.lessons.text import plain
 from mlpstudio.model import Model
+from mlpstudio.rewinding import rewind
 
 MAX_REPLAY_WORK = 1e11  # multiplications in forward passes: some tens of seconds
 BATCH_OVERHEAD = 1e5  # what one batch costs however small it is, in the same unit

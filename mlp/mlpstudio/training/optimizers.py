@@ -4,6 +4,7 @@ A rule changes the parameters `w` in place, given their gradient `g`. It treats 
 its own, so the arrays may have any shape.
 """
 
+import inspect
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -25,11 +26,6 @@ class Optimizer(Registered):
         self.steps = 0
         self.memory = np.zeros((len(self.remembers), *parameters.shape), parameters.dtype)
 
-    def __init_subclass__(cls) -> None:
-        cls.memories = len(cls.remembers)
-
-    memories: ClassVar[int] = 0
-
     def step(self, parameters: Array, gradient: Array, rate: float | Array) -> None:
         """Networks that train side by side have a row of parameters and a rate each."""
         self.steps += 1
@@ -40,6 +36,15 @@ class Optimizer(Registered):
 
     def update(self, w: Array, g: Array, rate: Array) -> None:
         raise NotImplementedError
+
+    @classmethod
+    def lines(cls) -> list[tuple[str, ...]]:
+        """`working`, as a title, a name and an expression for each line."""
+        return [(title, *map(str.strip, line.split("=", 1))) for title, line in cls.working.items()]
+
+    @classmethod
+    def constants(cls) -> dict[str, float]:
+        return dict(inspect.getmembers(cls, lambda value: isinstance(value, int | float)))
 
 
 OPTIMIZERS = Registry[Optimizer]("optimizer")

@@ -128,7 +128,7 @@ class PerceptronStepper(QWidget):
                 line = line + (1 - self.turn.currentValue()) ** 2 * (self.made.before - line)
         self.line.show_line(*self._ends(line), pen(theme.colours.text, 3))
 
-    def _ends(self, line: Array) -> Array:
+    def _ends(self, line: Array) -> tuple[Array, Array]:
         """Its x and its y at two points beyond the plot's edges; NaN if there is no line."""
         assert self._plot is not None
         bounds = np.array(self._plot.box.viewRange())
@@ -137,5 +137,5 @@ class PerceptronStepper(QWidget):
             line = line / np.hypot(*line[:2])
             distance = np.clip(line[:2] @ middle + line[2], -reach, reach)
         along = np.array([-line[1], line[0]]) * reach
-        ends: Array = (middle - distance * line[:2])[:, None] + np.outer(along, [-1, 1])
-        return ends
+        xs, ys = (middle - distance * line[:2])[:, None] + np.outer(along, [-1, 1])
+        return xs, ys

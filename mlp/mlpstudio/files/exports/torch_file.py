@@ -1,18 +1,18 @@
 """A model as a PyTorch script that builds, loads and trains the same network."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import groupby
 from typing import BinaryIO
 
 from mlpstudio.arrays import Array
-from mlpstudio.data.formulas import translate
-from mlpstudio.errors import StudioError
 from mlpstudio.files.exports.norms import norm_numbers
 from mlpstudio.files.exports.script import NetworkCode, block, checked_recipe, script, template
+from mlpstudio.files.exports.torch_rules import in_torch, loss_code, optimizer_code
 from mlpstudio.model import Model
 from mlpstudio.nn.activations import Activation
 from mlpstudio.nn.layer import Layer
 from mlpstudio.nn.network import Network
+from mlpstudio.training.optimizers import OPTIMIZERS as REGISTERED
 from mlpstudio.training.settings import TrainingSettings
 
 HEAD = '''"""{}, exported from MLP Studio for PyTorch.
@@ -86,18 +86,18 @@ def write(model: Model, file: BinaryIO) -> None:
         "penalty": any(penalties.values()),
         "schedule": settings.schedule != "constant",
     }
-    optimizer = _counterpart(OPTIMIZERS, settings.optimizer)
+    loss, optimizer, definitions = _training_rules(model)
     code = template(
         "torch_template.txt", {part for part, used in parts.items() if used}
     ).substitute(
-        modules="".join(dict.fromkeys(_modules(network))).removesuffix("\n"),
+        modules="".join([*dict.fromkeys(_modules(network)), definitions]).removesuffix("\n"),
         layers=block(_layers(network), 1, "()"),
         epochs=model.project.stopping.epochs,
         optimizer=optimizer.format(f"network.parameters(), lr={settings.learning_rate}"),
         schedule=_schedule(settings),
         order="randperm" if settings.shuffle else "arange",
         batch_size=settings.batch_size or "len(rows)",
-        loss=_counterpart(FUSED_LOSSES if fused else LOSSES, settings.loss),
+        loss=loss,
         penalty=" + ".join(term.format(size) for term, size in penalties.items() if size),
         wanted="chosen[1:]  # one output, for the second class"
         if network.outputs == 1
@@ -115,10 +115,16 @@ def write(model: Model, file: BinaryIO) -> None:
     file.write(script(recipe, pieces))
 
 
-def _counterpart(known: Mapping[str, str], key: str) -> str:
-    if key not in known:
-        raise StudioError(f"PyTorch has nothing like {key}, so export this as a Python file.")
-    return known[key]
+def _training_rules(model: Model) -> tuple[str, str, str]:
+    """The loss, the optimizer, and the definitions of those of them that PyTorch lacks."""
+    loss, optimizer = model.trainer.loss_function, REGISTERED[model.project.training.optimizer]
+    loss_call = (FUSED_LOSSES if loss.fused else LOSSES).get(loss.key)
+    definitions = "" if loss_call else loss_code(loss)
+    if optimizer.key in OPTIMIZERS:
+        made = f"torch.optim.{OPTIMIZERS[optimizer.key]}"
+    else:
+        made, definitions = f"{optimizer.__name__}({{}})", definitions + optimizer_code(optimizer)
+    return loss_call or f"{loss.key}(network, x, y)", made, definitions
 
 
 def _schedule(settings: TrainingSettings) -> str:
@@ -141,16 +147,8 @@ def _modules(network: Network) -> Iterator[str]:
             yield (
                 f"class {_activation(layer.activation)[:-2]}(nn.Module):\n"
                 "    def forward(self, z):\n"
-                f"        return {_in_torch(layer.activation.formula)}\n\n\n"
+                f"        return {in_torch(layer.activation.formula, 'z')}\n\n\n"
             )
-
-
-def _in_torch(formula: str) -> str:
-    def call(name: str, terms: list[str]) -> str:
-        name = {"max": "maximum", "min": "minimum"}.get(name, name)
-        return f"torch.{name}({', '.join(terms)})"
-
-    return translate(formula, {"z": "z"}, "z.new_tensor({})".format, call)
 
 
 def _activation(activation: Activation) -> str:

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from mlpstudio.analysis.rewind import rewind
 from mlpstudio.model import Model
+from mlpstudio.rewinding import rewind
 
 
 class Subject(NamedTuple):
