@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from mlpstudio.cli.main import run
+from mlpstudio.workers.process import serve_if_asked
 
 
 def _open_window(file: Path | None) -> int:
@@ -13,6 +14,7 @@ def _open_window(file: Path | None) -> int:
 
 
 def main() -> int:
+    serve_if_asked()
     return run(sys.argv[1:], _open_window)
 
 

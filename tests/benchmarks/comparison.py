@@ -18,8 +18,8 @@ import numpy as np
 
 from mlpstudio import Dataset, Model, starting_project
 from mlpstudio.comparison import compare, cross_validate
-from mlpstudio.comparison.pool import shared_pool
 from mlpstudio.presets import revise
+from mlpstudio.workers.pool import shared_pool
 
 
 class Workload(NamedTuple):

@@ -1,12 +1,12 @@
 import pytest
 
-from mlpstudio.comparison import WorkerPool, runner
+from mlpstudio.comparison import WorkerPool
 
 
 @pytest.fixture(autouse=True)
 def no_shared_pool(monkeypatch):
     """So that these tests leave no process or thread to those that follow."""
-    monkeypatch.setattr(runner, "USUAL_WORKERS", 1)
+    monkeypatch.setattr("mlpstudio.workers.pool.USUAL_WORKERS", 1)
 
 
 @pytest.fixture(scope="module")

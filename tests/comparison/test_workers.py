@@ -11,7 +11,8 @@ from numpy.testing import assert_array_equal
 from threadpoolctl import threadpool_info
 
 from mlpstudio.comparison import WorkerPool, compare, plan_comparison, runner
-from mlpstudio.comparison.pool import WorkerDied
+from mlpstudio.workers import process
+from mlpstudio.workers.pool import WorkerDied, pool_for
 from support import RESTLESS, model_of
 
 ENDLESS = {"epochs": [2, 10**7]}
@@ -103,11 +104,30 @@ def test_members_that_stop_early_arrive_while_their_stack_trains_on(pool):
     assert sorted(comparison.results) == [3, 4, 5]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in for the program is a #! script")
+def test_a_frozen_program_is_its_own_worker(tmp_path, monkeypatch):
+    program = tmp_path / "mlp-studio"
+    program.write_text(f"#!{sys.executable}\nfrom mlpstudio_app.__main__ import main\nmain()")
+    program.chmod(0o700)
+    monkeypatch.setattr(sys, "executable", str(program))
+    monkeypatch.setattr(process, "_is_frozen", True)
+    with WorkerPool(1) as pool:
+        assert pool.submit(os.getpid).result() in pool.process_ids
+
+
+def test_another_frozen_program_is_never_started_again(monkeypatch):
+    monkeypatch.setattr("mlpstudio.workers.pool.USUAL_WORKERS", 2)
+    monkeypatch.setattr(process, "_is_frozen", True)
+    monkeypatch.setattr(process, "_serves", False)
+    assert pool_for(seconds=1000) is None
+
+
 SCRIPT = """
 import time
-from mlpstudio.comparison import compare, plan_comparison, pool, runner
+from mlpstudio.comparison import compare, plan_comparison
+from mlpstudio.workers import pool
 print("script began")
-runner.USUAL_WORKERS = 2
+pool.USUAL_WORKERS = 2
 compare("xor", {"epochs": [1, 2]}, seeds=2)
 print("small job:", len(pool.shared_pool().process_ids), "processes")
 active = plan_comparison("xor", {"epochs": [10**7, 10**7 + 1]}, seeds=1).start()

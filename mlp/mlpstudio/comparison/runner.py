@@ -8,24 +8,10 @@ from dataclasses import replace
 from functools import partial
 from queue import Empty, SimpleQueue
 
-from mlpstudio.comparison.pool import USUAL_WORKERS, WorkerPool, shared_pool
 from mlpstudio.comparison.runs import Job, News, RunResult, run_job
-from mlpstudio.nn.activations import ACTIVATIONS
-from mlpstudio.nn.losses import LOSSES
-from mlpstudio.training.optimizers import OPTIMIZERS
+from mlpstudio.workers.pool import WorkerPool, pool_for
 
-WORTH_PROCESSES = 1.2  # seconds of work; starting them takes about half of that
 Finished = Future[list[RunResult]]
-
-
-def _usual_executor(jobs: Sequence[Job]) -> WorkerPool | None:
-    classes = (*ACTIVATIONS.values(), *LOSSES.values(), *OPTIMIZERS.values())
-    # A class registered by the user's script exists in this process only.
-    portable = all(one.__module__.startswith("mlpstudio.") for one in classes)
-    if len(jobs) < 2 or USUAL_WORKERS < 2 or not portable:
-        return None
-    pool = shared_pool()
-    return pool if pool.process_ids or sum(job.seconds for job in jobs) > WORTH_PROCESSES else None
 
 
 class Runner:
@@ -42,7 +28,7 @@ class Runner:
         self._futures: dict[Job, Finished] = {}
         self._shares: dict[Job, float] = {}  # of the jobs under way
         self._work, self._work_done = sum(job.seconds for job in jobs), 0.0
-        chosen = executor or _usual_executor(jobs)
+        chosen = executor or (pool_for(self._work) if len(jobs) > 1 else None)
         self._own_thread = chosen is None
         self._executor = chosen or ThreadPoolExecutor(1, "comparison")
         for job in jobs:

@@ -1,7 +1,8 @@
 """Worker processes, each a freshly spawned Python with one BLAS thread.
 
-`ProcessPoolExecutor` would run a student's unguarded script again in every worker, lose every job
-when one worker dies, leave workers behind a killed parent, and could not stop a running job.
+`multiprocessing` would run a student's unguarded script again in every worker. loky does not, but
+starts with `python -m` on Linux and macOS, which a frozen program lacks. Both lose every job when
+one worker dies, and cannot stop one running job.
 """
 
 import atexit
@@ -19,9 +20,14 @@ from queue import SimpleQueue
 from typing import Any, NamedTuple
 
 from mlpstudio.errors import SettingError
+from mlpstudio.nn.activations import ACTIVATIONS
+from mlpstudio.nn.losses import LOSSES
+from mlpstudio.training.optimizers import OPTIMIZERS
+from mlpstudio.workers import process as program
 
 MAX_WORKERS = 256
 USUAL_WORKERS = min(os.cpu_count() or 1, 16)
+WORTH_PROCESSES = 1.2  # seconds of work; starting them takes about half of that
 _THREAD_COUNTS = "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"
 _NO_WINDOW = 0x08000000 if sys.platform == "win32" else 0
 
@@ -41,7 +47,7 @@ class _Call(NamedTuple):
 def _spawn() -> subprocess.Popen[bytes]:
     environment = os.environ | dict.fromkeys((*_THREAD_COUNTS, "VECLIB_MAXIMUM_THREADS"), "1")
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "mlpstudio.comparison.worker"],
+        program.command(),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
@@ -60,7 +66,7 @@ class _Worker:
         self.running: Future[Any] | None = None
         self.stopped = False  # whether the running call was stopped on purpose
         self._pool, self._lock = pool, pool._lock
-        self.thread = threading.Thread(target=self._serve, name="comparison worker", daemon=True)
+        self.thread = threading.Thread(target=self._serve, name="worker", daemon=True)
         self.thread.start()
 
     def _next_call(self) -> _Call | None:
@@ -195,3 +201,14 @@ class WorkerPool(Executor):
 @cache
 def shared_pool() -> WorkerPool:
     return WorkerPool()
+
+
+def pool_for(seconds: float) -> WorkerPool | None:
+    """The shared pool, unless work that takes this long on one core is better done here."""
+    classes = (*ACTIVATIONS.values(), *LOSSES.values(), *OPTIMIZERS.values())
+    # A class registered by the user's script exists in this process only.
+    portable = all(one.__module__.startswith("mlpstudio.") for one in classes)
+    if USUAL_WORKERS < 2 or not portable or not program.can_start():
+        return None
+    pool = shared_pool()
+    return pool if pool.process_ids or seconds > WORTH_PROCESSES else None

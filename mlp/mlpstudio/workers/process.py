@@ -4,10 +4,31 @@ import os
 import pickle
 import sys
 import threading
+from importlib import import_module
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
-from mlpstudio.model import Model
+_FLAG = "--serve-as-worker"
+_is_frozen: bool = getattr(sys, "frozen", False)
+_serves = False  # whether this program's entry point calls `serve_if_asked`
+
+
+def command() -> list[str]:
+    """A frozen program has no Python to start, so it starts itself."""
+    return [sys.executable, *([_FLAG] if _is_frozen else ["-P", "-m", __name__])]
+
+
+def can_start() -> bool:
+    """Someone else's frozen program would only run again from its beginning."""
+    return _serves if _is_frozen else bool(sys.executable)
+
+
+def serve_if_asked() -> None:
+    """The first thing that a frozen program does. In a worker it never returns."""
+    global _serves
+    _serves = True
+    if sys.argv[1:] == [_FLAG]:
+        _serve()
 
 
 def _listen(calls: BinaryIO, inbox: SimpleQueue[bytes]) -> None:
@@ -19,7 +40,7 @@ def _listen(calls: BinaryIO, inbox: SimpleQueue[bytes]) -> None:
         os._exit(0)
 
 
-def main() -> None:
+def _serve() -> None:
     # Move the pipes aside, so that a stray print cannot garble them.
     calls, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
@@ -32,7 +53,7 @@ def main() -> None:
         answers.write(pickle.dumps((kind, value), pickle.HIGHEST_PROTOCOL))
         answers.flush()
 
-    Model("xor").train(1)  # builds the validators ahead of time
+    import_module("mlpstudio.model").Model("xor").train(1)  # load what the calls will need
     while True:
         try:
             function, arguments, keywords, tells = pickle.loads(inbox.get())
@@ -46,4 +67,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    _serve()

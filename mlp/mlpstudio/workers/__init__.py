@@ -1,0 +1,1 @@
+"""Worker processes, which comparisons and committees share."""
