@@ -118,11 +118,12 @@ class Landscape:
 
 
 def over_parameters(
-    trainer: Trainer, across: int, up: int, network: Network | None = None
+    trainer: Trainer, across: int, up: int, network: Network | None = None, work: float = WORK
 ) -> Landscape:
     """Over two entries of `parameters`, with all others held. Coordinates are their values.
 
     `network` is the present point. Give a twin, such as a frame's, if the trainer is at work.
+    Rows are sampled so that a map costs about `work` multiplications.
     """
     network = (network or trainer.network).copy()
     if locate(network, across) == locate(network, up):
@@ -130,7 +131,7 @@ def over_parameters(
     directions = np.zeros((2, network.parameters.size))
     directions[0, across] = directions[1, up] = 1
     present = network.parameters[[across, up]].astype(float)
-    landscape = _landscape(trainer, trainer.timeline, network, directions, present, least_reach=1.0)
+    landscape = _landscape(trainer, trainer.timeline, network, directions, present, 1.0, work)
     return _with_its_bottom(landscape) if network.parameters.size == 2 else landscape
 
 
@@ -179,8 +180,9 @@ def _landscape(
     directions: Array,
     present: Array,
     least_reach: float | None,
+    work: float = WORK,
 ) -> Landscape:
-    rows = rows_within(network, WORK / USUAL_SIDE**2, MAX_ROWS)
+    rows = rows_within(network, work / USUAL_SIDE**2, MAX_ROWS)
     passes = Passes(network, trainer.loss_function, trainer.examples, rows)
     path, distance = np.empty((len(timeline.checkpoints), 2)), 0.0
     with np.errstate(all="ignore"):

@@ -49,8 +49,9 @@ class SignalDiagram(Canvas):
         return float(np.clip(self.height() / 5.5, 40, 72))
 
     def name_width(self, names: list[str]) -> float:
+        target = 62 if self.model.dataset.classifies else 58 + 8 * theme.digits  # "y = −0.123"
         return min(
-            max(super().name_width(names), 62 * theme.zoom * (names is self.names.outputs)),
+            max(super().name_width(names), target * theme.zoom * (names is self.names.outputs)),
             self.width() * 0.14,
         )
 

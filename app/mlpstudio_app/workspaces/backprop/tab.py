@@ -80,7 +80,8 @@ class BackpropTab(Workspace):
 
     def _lay_out(self) -> None:
         self._network, self._working = Card(), Card()
-        self._network.body.addWidget(scrolling(self.diagram), 1)
+        self._scroll = scrolling(self.diagram)
+        self._network.body.addWidget(self._scroll, 1)
         self._network.header.addWidget(self._key, 3, Qt.AlignmentFlag.AlignVCenter)
         self._network.header.setStretch(0, 2)
         for control in self.form, self.picker, self.digits:
@@ -285,6 +286,10 @@ class BackpropTab(Workspace):
     def _replay(self) -> None:
         self.redraw()
         self.diagram.animate()
+        # A deep network is wider than its card, so the view follows the stage.
+        if self.diagram.selected and self.diagram.isVisible():
+            place = self.diagram.places.columns[self.diagram.selected[0].layer + 1]
+            self._scroll.ensureVisible(round(place.left), 0, self._scroll.width() // 3, 0)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._drawn = None  # so that a gradient check cut short is begun again

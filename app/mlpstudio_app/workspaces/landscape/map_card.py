@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QProgressBar
 from mlpstudio.plurals import counted
 from mlpstudio_app.plots.diagram.naming import Names, part_of
 from mlpstudio_app.plots.legend import Legend
+from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card, row
 from mlpstudio_app.widgets.controls import Button, Chips, Option, Slider
 from mlpstudio_app.widgets.text import describe, label
@@ -47,6 +48,7 @@ class MapCard(Card):
 
     def show_nothing(self, why: str) -> None:
         self.plot.clear_map()
+        self.title.setText("" if theme.presenting else "Loss landscape")  # no room in large type
         self.colours.show_scale(None)
         self.note.setText(why)
         self.note.ensurePolished()

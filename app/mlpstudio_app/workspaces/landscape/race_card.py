@@ -68,15 +68,15 @@ class Entrant:
     def __init__(self, key: str) -> None:
         optimizer = OPTIMIZERS[key]
         self.check = Check(optimizer.title)
-        self.rate = NumberBox(0, RATES[-1], ladder=RATES, lowest_means="best")
+        self.rate = NumberBox(0, RATES[-1], ladder=RATES, lowest_means="*")
         self.loss = label()
         describe(self.check, optimizer.title, optimizer.description())
-        about = "Its learning rate. Type 0 to have the best one sought."
+        about = "Its learning rate. A star marks the best one found; type 0 to have that sought."
         describe(self.rate, f"{optimizer.title}'s rate", about)
 
     def show_lane(self, lane: Lane | None, step: int) -> None:
-        self.rate.setEnabled(lane is not None)
-        self.rate.setSpecialValueText(f"{lane.rate:g} (best)" if lane else "best")
+        self.rate.setVisible(lane is not None)
+        self.rate.setSpecialValueText(f"{lane.rate:g}*" if lane else "*")
         loss = lane.losses[step] if lane else np.nan
         self.loss.setText("" if lane is None else "overflows" if np.isnan(loss) else number(loss))
 
@@ -116,14 +116,14 @@ class RaceCard(Card):
 
     def _lay_out(self) -> None:
         grid = QGridLayout()
-        grid.setSpacing(4)
-        for place, title in enumerate(("optimizer", "learning rate", "loss")):
+        grid.setVerticalSpacing(4)
+        grid.setHorizontalSpacing(10)
+        for place, title in enumerate(("optimizer", "rate (*best)", "loss")):
             grid.addWidget(label(title, "small"), 0, place)
             grid.setColumnStretch(place, 1)
         for line, each in enumerate(self.entrants.values(), 1):
             for place, widget in enumerate((each.check, each.rate, each.loss)):
                 grid.addWidget(widget, line, place)
-            each.loss.setIndent(6)
         self.header.addWidget(self.valley)
         self.body.addLayout(grid)
         self.body.addWidget(self.plot, 1)

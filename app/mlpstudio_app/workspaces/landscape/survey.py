@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from mlpstudio.analysis.landscape import (
     USUAL_SIDE,
+    WORK,
     Extent,
     Landscape,
     Relief,
@@ -75,7 +76,8 @@ def _views(request: Request, until: Callable[[], object]) -> Iterator[View]:
     if request.parameters is None:
         landscape = over_run(trainer, network)
     else:
-        landscape = over_parameters(trainer, *request.parameters, network)
+        work = WORK / 5 if request.entries else WORK  # the map waits for the race
+        landscape = over_parameters(trainer, *request.parameters, network, work)
     outcome, extent, focus = None, landscape.extent, landscape.present
     if entries := request.entries:
         outcome = race(landscape, report=lambda _: until(), **dict(entries.rules))
