@@ -68,6 +68,8 @@ class _Estimator(_Parameters, BaseEstimator):  # type: ignore[misc]
             names = getattr(self, "feature_names_in_", [])
             dataset = Dataset.from_arrays(x, y, classify=classify, inputs=names)
         design = {name: value for name in _PARAMETERS if (value := getattr(self, name)) is not None}
+        # scikit-learn expects `predict` to name the class that `predict_proba` puts first.
+        design.setdefault("balanced", False)
         if isinstance(self.random_state, int | np.integer):
             design.setdefault("seed", self.random_state)
         elif self.random_state is not None:

@@ -17,6 +17,7 @@ from mlpstudio.nn.losses import LOSSES
 from mlpstudio.nn.network import Network
 from mlpstudio.predictor import Predictor
 from mlpstudio.project import Project
+from mlpstudio.training.decision import Decision, balancing_weights, check_decision, metric_of
 from mlpstudio.training.evaluator import Evaluator, Result
 from mlpstudio.training.examples import Examples
 from mlpstudio.training.history import History, Mark
@@ -48,17 +49,23 @@ class Model(Predictor):
             raise SettingError(
                 "loss", f"{project.training.loss} is for classes, and this target is a number"
             )
+        check_decision(project.decision, len(dataset.schema.classes))
         self._project = project
         self.dataset = dataset
         self.split = split or stratified_split(dataset, project.data)
         self.preparation = preparation or Preparation.fit(dataset, self.split.train, project.data)
         self.network = project.network.build(self.preparation.width, self._output_count())
         self._seeded_checksum = zlib.crc32(self.network.parameters.data)
+        weighs_classes = project.decision.class_weights
         self.trainer = Trainer(
             self.network,
             *self.prepared(self.split.train),
             validation=self.prepared(self.split.validation) if len(self.split.validation) else None,
-            metric="accuracy" if dataset.classifies else "r2",
+            metric=metric_of(project.decision, dataset.classifies),
+            decision=Decision.usual(project.decision, self.class_counts)
+            if dataset.classifies
+            else None,
+            class_weights=balancing_weights(self.class_counts) if weighs_classes else None,
             seed=project.network.seed,
             **project.training.model_dump(),
         )
@@ -76,7 +83,8 @@ class Model(Predictor):
     @property
     def notes(self) -> list[str]:
         """What was guessed or left out on the way from the data to the network."""
-        return self.table_notes + training_notes(self.dataset, self.split.train, self.preparation)
+        notes = self.table_notes + training_notes(self.dataset, self.split.train, self.preparation)
+        return notes + self.decision_notes
 
     def _output_count(self) -> int:
         classes = len(self.dataset.schema.classes)
@@ -125,6 +133,7 @@ class Model(Predictor):
     def under(self, project: Project) -> "Model":
         """This model with the new settings if its run can continue, and else a fresh one."""
         if project.continues(self.project):
+            check_decision(project.decision, len(self.dataset.schema.classes))
             self._project, self.trainer.settings = project, project.training
             return self
         return self.restarted(project)
@@ -178,9 +187,10 @@ class Model(Predictor):
         best = self.trainer.progress.recorder.latest.best.state
         return self.network.copy(best if self.use_best else None, dtype)
 
-    def results(self) -> Results:
-        """Loss and score of the active network."""
-        return Results(*self.trainer.evaluate(self.active_network()))
+    def results(self, network: Network | None = None) -> Results:
+        """Loss and score of the active network, or of the one given."""
+        decision = self.decision if self.dataset.classifies else None
+        return Results(*self.trainer.evaluate(network or self.active_network(), decision))
 
     def test_result(self) -> Result | None:
         """Loss and score of the active network on the rows that training never sees, if any."""
@@ -188,5 +198,6 @@ class Model(Predictor):
             return None
         network, loss = self.active_network(), self.trainer.loss_function
         examples = Examples(network, loss, *self.prepared(self.split.test))
+        decision = self.decision if self.dataset.classifies else None
         with np.errstate(all="ignore"):
-            return Result(*Evaluator(network, loss, examples, self.history.metric)())
+            return Result(*Evaluator(network, loss, examples, self.metric, decision)())

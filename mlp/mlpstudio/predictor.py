@@ -16,8 +16,11 @@ from mlpstudio.data.split import Split
 from mlpstudio.errors import StudioError, UntrainedWarning
 from mlpstudio.nn.network import Network
 from mlpstudio.project import Project
+from mlpstudio.training.decision import Decision, metric_of, positive_class
+from mlpstudio.training.examples import Metric
 
 UNTRAINED = "This network has not been trained, so its answers come from its starting weights."
+WEIGHTED = "Class weights make the probabilities of rare classes higher than their true chances."
 
 
 class Predictions(NamedTuple):
@@ -44,6 +47,49 @@ class Predictor(ABC):
     @abstractmethod
     def active_network(self) -> Network: ...
 
+    @property
+    def metric(self) -> Metric:
+        """What its headline score measures."""
+        return metric_of(self.project.decision, self.dataset.classifies)
+
+    @cached_property
+    def class_counts(self) -> Array:
+        """Of the training rows."""
+        labels = self.dataset.y[self.split.train]
+        return np.bincount(labels, minlength=len(self.dataset.schema.classes))
+
+    @cached_property
+    def positive(self) -> int:
+        """The class to find, which a threshold is for."""
+        return positive_class(self.dataset.y)
+
+    @property
+    def decision(self) -> Decision:
+        """How probabilities become a class."""
+        return Decision.of(self.project.decision, self.class_counts, self.positive)
+
+    @property
+    def decision_notes(self) -> list[str]:
+        """Whatever is done for a rare class, in words."""
+        settings, notes = self.project.decision, []
+        if not self.dataset.classifies:
+            return []
+        name = self.dataset.class_names[self.positive]
+        if settings.balanced:
+            share = self.class_counts[self.positive] / len(self.split.train)
+            notes.append(
+                f'"{name}" is {100 * share:.2g}% of the training rows, so the score is balanced '
+                "accuracy: the share of each class that is found, averaged over the classes."
+            )
+        if not (decision := self.decision).is_likeliest:
+            cutoff = decision.cutoffs[self.positive]
+            notes.append(
+                f'The answer is "{name}" when its probability is above {100 * cutoff:.3g}%.'
+                if len(decision.cutoffs) == 2
+                else "The answer is the class that is likeliest for its share of the training rows."
+            )
+        return notes + [WEIGHTED] * settings.class_weights
+
     def predict(self, rows: Any) -> Array:
         """Labels, or numbers in the target's own units, for raw rows in any form that
         `code_rows` takes: lists, dicts, a data frame, a table or its path."""
@@ -62,6 +108,7 @@ class Predictor(ABC):
         coded = self._coded(rows)
         answers = self._exact_answers(coded.x, network)
         notes = coded.notes + novelty_notes(coded, self.preparation, self.training_ranges)
+        notes += [WEIGHTED] * self.project.decision.class_weights
         notes += [UNTRAINED] * self.is_untrained
         return Predictions(
             self._values(answers), answers if self.dataset.classifies else None, notes
@@ -84,7 +131,7 @@ class Predictor(ABC):
 
     def _values(self, answers: Array) -> Array:
         if self.dataset.classifies:
-            labels: Array = np.array(self.dataset.schema.classes)[answers.argmax(axis=1)]
+            labels: Array = np.array(self.dataset.schema.classes)[self.decision.choose(answers)]
             return labels
         return answers[:, 0] if answers.shape[1] == 1 else answers
 

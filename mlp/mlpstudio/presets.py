@@ -9,6 +9,7 @@ from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.source import SOURCES
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.project import Project
+from mlpstudio.training.decision import rare_classes
 
 USUAL_START: dict[str, Any] = {
     "activation": "tanh",
@@ -46,6 +47,7 @@ def starting_project(data: str | Dataset) -> Project:
             "network": {"hidden": layers, "output_activation": output},
             "training": {"loss": usual_loss(output), **training},
             "stopping": {"epochs": start["epochs"], "patience": start["patience"]},
+            "decision": {"balanced": not isinstance(data, str) and has_rare_class(data)},
         }
     )
 
@@ -95,6 +97,10 @@ def _is_truth_table(dataset: Dataset) -> bool:
         return False
     are_binary = all(len(np.unique(values)) == 2 for values in dataset.x.T)
     return are_binary and len(np.unique(dataset.x, axis=0)) == rows
+
+
+def has_rare_class(dataset: Dataset) -> bool:
+    return dataset.classifies and bool(rare_classes(dataset.y))
 
 
 def usual_output(classes: int) -> str:

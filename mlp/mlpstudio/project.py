@@ -1,5 +1,6 @@
 """One experiment as one frozen, validated value."""
 
+from operator import attrgetter
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -13,6 +14,7 @@ from mlpstudio.nn.losses import LOSSES
 from mlpstudio.nn.network import MAX_LAYERS, Network, Precision
 from mlpstudio.setting import declared, setting
 from mlpstudio.spec import MAX_SEED, Spec
+from mlpstudio.training.decision import DecisionSettings
 from mlpstudio.training.settings import TrainingSettings
 from mlpstudio.training.stopping import Stopping
 
@@ -68,6 +70,7 @@ class Project(Spec):
     network: NetworkDesign
     training: TrainingSettings
     stopping: Stopping
+    decision: DecisionSettings = DecisionSettings()
 
     @model_validator(mode="after")
     def _loss_suits_the_output(self) -> Self:
@@ -76,11 +79,10 @@ class Project(Spec):
 
     def continues(self, earlier: "Project") -> bool:
         """Whether a run begun under `earlier` can carry on under these settings."""
-        return (self.data, self.network, self.training.loss) == (
-            earlier.data,
-            earlier.network,
-            earlier.training.loss,
+        fixed = attrgetter(
+            "data", "network", "training.loss", "decision.balanced", "decision.class_weights"
         )
+        return bool(fixed(self) == fixed(earlier))
 
 
 SETTINGS = {each.path: each for each in declared(Project)}

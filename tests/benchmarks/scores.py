@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from mlpstudio import Model, starting_project
-from mlpstudio.analysis.metrics import scores_of
+from mlpstudio.analysis.metrics import judged
 
 SPLITS, FOLDS, SHUFFLES, TOLERANCE = 10, 5, 3, 0.01
 # The data, its target, and the five-fold accuracy or R² of scikit-learn 1.9's default MLP with
@@ -49,7 +49,7 @@ def fold_scores(dataset, seed):
         held_out = order[fold::FOLDS]
         rest = np.setdiff1d(order, held_out)
         model = trained(replace(dataset, x=dataset.x[rest], y=dataset.y[rest]), seed * FOLDS + fold)
-        yield scores_of(dataset, held_out, model.answers(dataset.x[held_out])).score
+        yield judged(model, held_out, model.answers(dataset.x[held_out])).score
 
 
 def main(folder):

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget
 
-from mlpstudio.analysis.metrics import ClassScores, scores_of
+from mlpstudio.analysis.metrics import ClassScores, judged
 from mlpstudio.analysis.sample import Sample, affordable_rows, spread_out
 from mlpstudio.analysis.surface import Slice
 from mlpstudio.arrays import Array
@@ -38,7 +38,7 @@ class PictureAnswers(Gallery):
 
     def draw(self, network: Network, fine: bool = False) -> None:
         self._network, names = network, self._sample.model.dataset.class_names
-        chosen = self._sample.answers(network, self._shown).argmax(axis=1)
+        chosen = self._sample.model.decision.choose(self._sample.answers(network, self._shown))
         wrong = chosen != self._sample.y[self._shown]
         self.show_captions([names[index] for index in chosen], wrong.tolist())
 
@@ -67,7 +67,7 @@ class ConfusionAnswers(ConfusionMatrix):
         self._rows, features = self._prepared[fine]
         with np.errstate(all="ignore"):
             answers = model.interpret(network.predict(features))
-        scores = scores_of(model.dataset, self._rows, answers)
+        scores = judged(model, self._rows, answers)
         assert isinstance(scores, ClassScores)
         self.show_counts(scores.confusion, model.dataset.class_names)
 

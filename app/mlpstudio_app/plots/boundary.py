@@ -73,6 +73,7 @@ class BoundaryPlot(AnswersPlot):
         answers = self._grids[fine].answers(network)
         self.border.setVisible(model.dataset.classifies)
         if model.dataset.classifies:
+            answers = model.decision.leanings(answers)
             x, y = class_borders(answers, *self.bounds).T
             stroke = pen(translucent(theme.colours.text, 0.75), 1.3 if fine else 1 / theme.zoom)
             self.border.setData(x, y, pen=stroke, connect="pairs")

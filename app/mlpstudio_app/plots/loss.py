@@ -9,7 +9,7 @@ from PySide6.QtGui import QMouseEvent, QPen
 
 from mlpstudio.arrays import Array
 from mlpstudio.files.contents import SideRun
-from mlpstudio.scores import metric_title, score_text
+from mlpstudio.scores import is_share, metric_title, score_text
 from mlpstudio_app.plots.items import CURVE_POINTS, Curve, Dots, Marker, extremes
 from mlpstudio_app.plots.legend import Entry
 from mlpstudio_app.plots.plot import Plot, Range
@@ -95,7 +95,7 @@ class LossPlot(Plot):
 
     def _draw_curves(self, frame: Frame) -> None:
         metric = frame.model.history.metric
-        percent = self.shows_score and metric == "accuracy"
+        percent = self.shows_score and is_share(metric)
         title = metric_title(metric, False) if self.shows_score else "loss"
         self.up.describe(title, percent=percent, log=self._logarithmic)
         lines = []

@@ -47,16 +47,18 @@ class Frame:
         model.trainer.measure_start()
         history, timeline, end = model.history, model.trainer.timeline, model.trainer.epoch
         slow = len(model.dataset) * model.network.cost_per_sample > QUICK_TO_MEASURE
-        if playing or slow or cursor is not None:
+        network = model.network.copy(None if cursor is None else timeline.at(cursor).state)
+        on_curve = model.project.decision.threshold is None  # the curves know only the usual one
+        if playing or (on_curve and (slow or cursor is not None)):
             row = history.table[-1 if cursor is None else cursor].tolist()
             results = Results(Result(*row[:2]), Result(*row[2:]) if history.validated else None)
         else:
-            results = Results(*model.trainer.evaluate())
+            results = model.results(network)
         stop = None if playing and cursor is None else history.stop
         finished = stop is not None and stop.reason == "epoch_limit"
         return cls(
             model=model,
-            network=model.network.copy(None if cursor is None else timeline.at(cursor).state),
+            network=network,
             playing=playing,
             epoch=end if cursor is None else cursor,
             end=end,

@@ -1,14 +1,17 @@
 """What a network has to beat: ignoring the inputs, and a linear model of them."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from mlpstudio.analysis.metrics import Scores, scores_of
+from mlpstudio.analysis.metrics import ClassScores, Scores, judged
 from mlpstudio.analysis.sample import spread_out
 from mlpstudio.arrays import Array
 from mlpstudio.data.preparation import Preparation
 from mlpstudio.model import Model
 from mlpstudio.nn.layer import Layer
 from mlpstudio.nn.network import Network
+from mlpstudio.training.decision import LIKELIEST
 from mlpstudio.training.trainer import Trainer
 
 MAX_VALUES, MIN_ROWS = 600_000, 2000  # of the training rows that the linear model is fitted to
@@ -16,13 +19,13 @@ LOGISTIC_EPOCHS = 300
 
 
 class Baselines:
-    """Fitted to training rows only. They do not depend on the network, so keep them while
-    `model.split` and `model.preparation` stay the same."""
+    """Fitted to training rows only. They do not depend on the network's weights, and they follow
+    the model's decision, so that a rare class is sought by both alike."""
 
     def __init__(self, model: Model) -> None:
         dataset, train = model.dataset, model.split.train
         classes = len(dataset.schema.classes)
-        self._dataset = dataset
+        self._model = model
         self.trivial_title = "Commonest class" if classes else "Mean"
         self.linear_title = "Logistic regression" if classes else "Linear regression"
         y = dataset.y[train]
@@ -32,18 +35,25 @@ class Baselines:
         # Always scaled, so that a network's unscaled inputs do not handicap its rival.
         self._preparation = Preparation.fit(dataset, rows, model.project.data.edit({"scale": True}))
         x, y = self._preparation.features(dataset.x[rows]), dataset.y[rows]
-        self._linear = _logistic(x, y, classes) if classes else _least_squares(x, y)
+        weights = model.trainer.loss_function.class_weights
+        self._linear = _logistic(x, y, classes, weights) if classes else _least_squares(x, y)
 
-    def trivial(self, rows: Array) -> Scores:
+    def trivial(self, rows: Array, actual: Array | None = None) -> Scores:
         answers = np.broadcast_to(self._usual, (len(rows), len(self._usual)))
-        return scores_of(self._dataset, rows, answers)
+        scores = judged(self._model, rows, answers, actual)
+        if isinstance(scores, ClassScores):  # against their own shares, all classes would tie
+            return replace(scores, decision=LIKELIEST)
+        return scores
 
     def linear(self, rows: Array) -> Scores:
-        answers = np.empty((len(rows), len(self._usual)))
-        for chunk in self._preparation.chunks(len(rows)):
-            features = self._preparation.features(self._dataset.x[rows[chunk]])
-            answers[chunk] = self._linear.predict(features)
-        return scores_of(self._dataset, rows, answers)
+        return judged(self._model, rows, self.linear_answers(self._model.dataset.x[rows]))
+
+    def linear_answers(self, x: Array) -> Array:
+        """For rows coded as in `dataset.x`."""
+        answers = np.empty((len(x), len(self._usual)))
+        for chunk in self._preparation.chunks(len(x)):
+            answers[chunk] = self._linear.predict(self._preparation.features(x[chunk]))
+        return answers
 
 
 def _least_squares(x: Array, y: Array) -> Network:
@@ -56,7 +66,7 @@ def _least_squares(x: Array, y: Array) -> Network:
     return network
 
 
-def _logistic(x: Array, y: Array, classes: int) -> Network:
+def _logistic(x: Array, y: Array, classes: int, class_weights: Array | None) -> Network:
     """Softmax regression with the customary penalty: half the squared weights per summed loss."""
     network = Network(x.shape[1], [Layer(classes, "softmax")])
     network.parameters[:] = 0
@@ -66,6 +76,7 @@ def _logistic(x: Array, y: Array, classes: int) -> Network:
         y,
         optimizer="adam",
         learning_rate=0.3,
+        class_weights=class_weights,
         l2=1 / len(x),
         schedule="cosine",
         schedule_epochs=LOGISTIC_EPOCHS,

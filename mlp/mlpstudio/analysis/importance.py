@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlpstudio.analysis.metrics import scores_of
+from mlpstudio.analysis.metrics import ClassScores, judged
 from mlpstudio.analysis.sample import spread_out
 from mlpstudio.arrays import Array, random_stream
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
+from mlpstudio.presets import has_rare_class
 
 MULTIPLICATIONS = 4e9  # in all; larger jobs use a sample of the rows
 MIN_ROWS, MAX_ROWS = 200, 10_000
@@ -18,10 +19,11 @@ MIN_ROWS, MAX_ROWS = 200, 10_000
 class Importance(NamedTuple):
     """One entry per input column, in the order of `schema.inputs`."""
 
-    drop: Array  # the mean fall in accuracy or R²
+    drop: Array  # the mean fall in the score
     spread: Array  # its standard deviation over the shuffles
     score: float  # with nothing shuffled
     rows: int  # how many rows were used
+    metric: str  # what the score is
 
 
 def permutation_importance(
@@ -35,11 +37,21 @@ def permutation_importance(
     network, dataset = network or model.active_network(), model.dataset
     columns = len(dataset.schema.inputs)
     affordable = MULTIPLICATIONS / (columns * repeats * network.cost_per_sample)
-    rows = spread_out(rows, int(np.clip(affordable, MIN_ROWS, MAX_ROWS)))
+    limit, metric = int(np.clip(affordable, MIN_ROWS, MAX_ROWS)), str(model.metric)
+    if len(dataset.schema.classes) == 2 and has_rare_class(dataset):
+        # Few rows cross the threshold, but their order changes with every input that matters.
+        metric = "roc_area"
+    if metric in ("roc_area", "balanced_accuracy"):  # which do not heed the classes' shares
+        rows = _from_every_class(rows, dataset.y[rows], limit)
+    else:
+        rows = spread_out(rows, limit)
     x, random = dataset.x[rows], random_stream(0, "shuffle")
 
     def score() -> float:
-        return scores_of(dataset, rows, model.answers(x, network)).score
+        scores = judged(model, rows, model.answers(x, network))
+        if metric == "roc_area" and isinstance(scores, ClassScores):
+            return scores.roc(scores.positive).area
+        return scores.score
 
     whole, drops = score(), np.empty((columns, repeats))
     for column in range(columns):
@@ -50,4 +62,12 @@ def permutation_importance(
         x[:, column] = values
         if progress:
             progress((column + 1) / columns)
-    return Importance(drops.mean(axis=1), drops.std(axis=1), whole, len(rows))
+    return Importance(drops.mean(axis=1), drops.std(axis=1), whole, len(rows), metric)
+
+
+def _from_every_class(rows: Array, labels: Array, limit: int) -> Array:
+    if len(rows) <= limit:
+        return rows
+    classes = np.unique(labels)
+    share = max(limit // len(classes), 1)
+    return np.concatenate([spread_out(rows[labels == each], share) for each in classes])

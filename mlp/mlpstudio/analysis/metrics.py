@@ -10,14 +10,24 @@ from mlpstudio.arrays import Array, magnitude
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
+from mlpstudio.training.decision import LIKELIEST, Decision
+from mlpstudio.training.examples import Metric
 
 MAX_ROC_POINTS = 500
+LEAST_CHANCE = 1e-15
 
 
 class Roc(NamedTuple):
     false_positive_rate: Array
     true_positive_rate: Array
     area: float  # of the whole curve, though only some of its points are kept
+
+
+class PrecisionRecall(NamedTuple):
+    recall: Array
+    precision: Array
+    thresholds: Array  # each point counts the rows with at least this probability
+    area: float  # the average precision: its mean over the class's rows, as each is found
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +37,13 @@ class ClassScores:
     rows: Array  # indices into the data set
     actual: Array
     probabilities: Array  # (rows, classes)
+    decision: Decision = LIKELIEST
+    metric: Metric = "accuracy"  # what `score` is
+    positive: int = 1  # the class to find
 
     @cached_property
     def predicted(self) -> Array:
-        classes: Array = self.probabilities.argmax(axis=1)
-        return classes
+        return self.decision.choose(self.probabilities)
 
     @cached_property
     def confusion(self) -> Array:
@@ -50,8 +62,19 @@ class ClassScores:
         return float(_ratio(np.count_nonzero(self.predicted == self.actual), len(self.rows)))
 
     @property
+    def balanced_accuracy(self) -> float:
+        """The mean recall of the classes that occur. With only one, it could flatter."""
+        return self.class_mean(self.recall) if np.count_nonzero(self.support) > 1 else np.nan
+
+    @property
     def score(self) -> float:
-        return self.accuracy
+        return self.balanced_accuracy if self.metric == "balanced_accuracy" else self.accuracy
+
+    @property
+    def log_loss(self) -> float:
+        """The mean of −log p for the actual class. It is lowest for true probabilities."""
+        chances = self.probabilities[np.arange(len(self.rows)), self.actual]
+        return float(_ratio(-np.log(np.maximum(chances, LEAST_CHANCE)).sum(), len(self.rows)))
 
     @property
     def support(self) -> Array:
@@ -78,19 +101,37 @@ class ClassScores:
         return float(_ratio(np.nansum(figures[occurs]), int(occurs.sum())))
 
     def roc(self, positive: int) -> Roc:
-        """One class against the rest. Rows with equal probabilities pass the threshold together."""
+        """One class against the rest."""
+        _, hits, false_alarms = self._passing(positive)
+        across, up = (_ratio(np.append(0, each), each[-1:].sum()) for each in (false_alarms, hits))
+        area = float(np.trapezoid(up, across)) if len(hits) else np.nan
+        kept = _even_steps(across, up)
+        return Roc(across[kept], up[kept], area)
+
+    def precision_recall(self, positive: int) -> PrecisionRecall:
+        """One class against the rest."""
+        thresholds, hits, false_alarms = self._passing(positive)
+        recall, precision = _ratio(hits, hits[-1:].sum()), hits / (hits + false_alarms)
+        area = float(np.diff(recall, prepend=0) @ precision) if len(hits) else np.nan
+        kept = _even_steps(recall, precision)
+        return PrecisionRecall(recall[kept], precision[kept], thresholds[kept], area)
+
+    def _passing(self, positive: int) -> tuple[Array, Array, Array]:
+        """Each different probability, falling, with how many rows of the class and of the others
+        reach it. Rows with equal probabilities pass a threshold together."""
         doubt = -self.probabilities[:, positive]
         order = np.argsort(doubt)
         ends = np.flatnonzero(np.diff(doubt[order], append=np.inf))
-        hits = np.append(0, np.cumsum(self.actual[order] == positive)[ends])
-        false_alarms = np.append(0, ends + 1) - hits
-        across, up = _ratio(false_alarms, false_alarms[-1]), _ratio(hits, hits[-1])
-        area = float(np.trapezoid(up, across)) if len(ends) else np.nan
-        if len(up) > MAX_ROC_POINTS and not np.isnan(area):
-            # Equal steps along the curve, so that the corner near a rare class's start survives.
-            kept = np.unique(np.searchsorted(across + up, np.linspace(0, 2, MAX_ROC_POINTS)))
-            across, up = across[kept], up[kept]
-        return Roc(across, up, area)
+        hits = np.cumsum(self.actual[order] == positive)[ends]
+        return -doubt[order[ends]], hits, ends + 1 - hits
+
+
+def _even_steps(across: Array, up: Array) -> Array | slice:
+    """Points at equal steps along a curve, so that the corner near a rare class's start stays."""
+    along = np.append(0, np.cumsum(np.abs(np.diff(across)) + np.abs(np.diff(up))))
+    if len(up) <= MAX_ROC_POINTS or np.isnan(along[-1]):
+        return slice(None)
+    return np.unique(np.searchsorted(along, np.linspace(0, along[-1], MAX_ROC_POINTS)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,11 +183,19 @@ Scores = ClassScores | NumberScores
 
 def evaluate(model: Model, rows: Array, network: Network | None = None) -> Scores:
     """Score the active network, or the one given, on rows such as `model.split.validation`."""
-    return scores_of(model.dataset, rows, model.answers(model.dataset.x[rows], network))
+    return judged(model, rows, model.answers(model.dataset.x[rows], network))
+
+
+def judged(model: Model, rows: Array, answers: Array, actual: Array | None = None) -> Scores:
+    """Judge `answers` as the model's own are judged. They are (rows, classes or targets):
+    probabilities, or numbers in their own units. Rows from elsewhere bring their `actual`."""
+    actual = model.dataset.y[rows] if actual is None else actual
+    if model.dataset.classifies:
+        return ClassScores(rows, actual, answers, model.decision, model.metric, model.positive)
+    return NumberScores(rows, actual, answers)
 
 
 def scores_of(dataset: Dataset, rows: Array, answers: Array) -> Scores:
-    """`answers` is (rows, classes or targets): probabilities, or numbers in their own units."""
     return (ClassScores if dataset.classifies else NumberScores)(rows, dataset.y[rows], answers)
 
 

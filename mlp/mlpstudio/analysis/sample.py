@@ -55,7 +55,7 @@ class Sample:
         return values
 
     def mistakes(self, network: Network) -> Array:
-        wrong: Array = self.answers(network).argmax(axis=1) != self.y
+        wrong: Array = self.model.decision.choose(self.answers(network)) != self.y
         return wrong
 
     def neuron_pictures(

@@ -59,6 +59,7 @@ def implied_settings(data: str | Dataset) -> dict[str, Any]:
             "batch_size": min(max(32, rows // 100), 512),
             "l2": 0.0 if large else float(f"{min(0.5 / rows, 0.005):.1g}"),
         },
+        "decision": {"balanced": False},
         "stopping": {
             "epochs": epochs,
             "patience": None if rows < 60 else min(max(epochs // 4, 5), 50),

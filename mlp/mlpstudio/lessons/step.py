@@ -11,7 +11,7 @@ from mlpstudio.lessons.text import Line, Text, Title
 from mlpstudio.spec import Spec
 
 MAX_PARAMETERS = 200_000
-EVERYTHING = "data", "network", "training", "stopping", WEIGHTS
+EVERYTHING = "data", "network", "training", "stopping", "decision", WEIGHTS
 
 Weights = Annotated[
     tuple[Annotated[float, Field(ge=-1e30, le=1e30)], ...], Field(max_length=MAX_PARAMETERS)

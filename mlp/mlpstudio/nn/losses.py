@@ -25,7 +25,7 @@ class Loss(Registered):
     fused_formula: ClassVar[str] = ""  # dLoss/dz
     fused_title: ClassVar[str] = "Loss and activation together"
 
-    def __init__(self, output_activation: str) -> None:
+    def __init__(self, output_activation: str, class_weights: Array | None = None) -> None:
         if not self.accepts(output_activation):
             needed = " or ".join(self.needs)
             raise SettingError(
@@ -33,6 +33,7 @@ class Loss(Registered):
             )
         self.activation = ACTIVATIONS[output_activation]()
         self.fused = self.needs[:1] == (output_activation,)
+        self.class_weights = class_weights
 
     @classmethod
     def accepts(cls, output_activation: str) -> bool:
@@ -56,17 +57,24 @@ class Loss(Registered):
 
     def measure(self, z: Array, a: Array, y: Array) -> Array:
         """The loss of each output for each sample of a forward pass."""
-        return self.fused_each(z, a, y) if self.fused else self.each(a, y)
+        return self.weighted(self.fused_each(z, a, y) if self.fused else self.each(a, y), y)
 
     def delta(self, z: Array, a: Array, y: Array) -> Array:
         """dLoss/dz in the output layer, which is where backpropagation starts."""
         if self.fused:
-            return self.fused_gradient(z, a, y)
-        return self.activation.backward(z, a, self.gradient(a, y))
+            return self.weighted(self.fused_gradient(z, a, y), y)
+        return self.weighted(self.activation.backward(z, a, self.gradient(a, y)), y)
+
+    def weighted(self, values: Array, y: Array) -> Array:
+        """Each sample's values, times its class's weight. A lone output is the second class's."""
+        if self.class_weights is None:
+            return values
+        labels = y.argmax(axis=0) if len(y) > 1 else (y[0] > 0.5).astype(int)
+        return values * self.class_weights.astype(values.dtype)[labels]
 
     def total(self, a: Array, y: Array) -> float:
         """The loss, summed over outputs and samples."""
-        return float(self.each(a, y).sum())
+        return float(self.weighted(self.each(a, y), y).sum())
 
 
 LOSSES = Registry[Loss]("loss")

@@ -11,7 +11,7 @@ from mlpstudio.errors import StudioError
 from mlpstudio.nn.losses import Loss
 from mlpstudio.nn.network import Network
 
-Metric = Literal["accuracy", "r2"]
+Metric = Literal["accuracy", "balanced_accuracy", "r2"]
 
 
 class Examples:

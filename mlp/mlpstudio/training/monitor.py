@@ -6,6 +6,7 @@ import numpy as np
 
 from mlpstudio.nn.losses import Loss
 from mlpstudio.training.checkpoints.progress import Progress
+from mlpstudio.training.decision import Decision
 from mlpstudio.training.evaluator import Evaluator
 from mlpstudio.training.examples import Examples
 from mlpstudio.training.history import Stop
@@ -17,15 +18,20 @@ LONG_TABLE, CURVE_ROWS = 10_000, 2048
 
 class Monitor:
     def __init__(
-        self, progress: Progress, loss: Loss, examples: Examples, held_out: Examples | None
+        self,
+        progress: Progress,
+        loss: Loss,
+        examples: Examples,
+        held_out: Examples | None,
+        decision: Decision | None,
     ) -> None:
         self._progress, self._examples = progress, examples
         self.sampled = examples.count > LONG_TABLE
         self.curve_examples = examples.sample(CURVE_ROWS) if self.sampled else examples
         network, metric = progress.network, progress.history.metric
-        self._train = Evaluator(network, loss, self.curve_examples, metric)
+        self._train = Evaluator(network, loss, self.curve_examples, metric, decision)
         self.forward = self._train.forward
-        self._validation = held_out and Evaluator(network, loss, held_out, metric)
+        self._validation = held_out and Evaluator(network, loss, held_out, metric, decision)
         self._ignorant_loss = math.inf  # that of a network that knows nothing
 
     def figures(self) -> tuple[float, ...]:

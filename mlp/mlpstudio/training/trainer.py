@@ -12,6 +12,7 @@ from mlpstudio.nn.network import Network
 from mlpstudio.spec import Seed, Spec
 from mlpstudio.training.checkpoints.progress import Progress
 from mlpstudio.training.checkpoints.timeline import Timeline
+from mlpstudio.training.decision import Decision
 from mlpstudio.training.evaluator import Evaluator, Result
 from mlpstudio.training.examples import Examples, Metric
 from mlpstudio.training.gradient import accumulated_gradient, largest_pass
@@ -34,7 +35,8 @@ class Trainer:
     """Trains `network` in place on `x` and `y` as they are: nothing is scaled.
 
     `y` is shaped like the network's outputs, or holds class indices. Further keywords are the
-    fields of TrainingSettings, such as `batch_size`, `l2` and `schedule`.
+    fields of TrainingSettings, such as `batch_size`, `l2` and `schedule`. The `decision` turns
+    outputs into classes for the history's scores, and changes nothing that is learned.
     """
 
     def __init__(
@@ -48,6 +50,8 @@ class Trainer:
         learning_rate: float = 0.01,
         validation: tuple[ArrayLike, ArrayLike] | None = None,
         metric: Metric | None = None,
+        decision: Decision | None = None,
+        class_weights: Array | None = None,
         seed: int = 0,
         **settings: object,
     ) -> None:
@@ -58,7 +62,8 @@ class Trainer:
             {"loss": loss, "optimizer": optimizer, "learning_rate": learning_rate, **settings}
         )
         self.network = network
-        self.loss_function = LOSSES[loss](output)
+        self.loss_function = LOSSES[loss](output, class_weights)
+        self.decision = decision
         self.examples = Examples(network, self.loss_function, x, y)
         self.held_out = (
             None if validation is None else Examples(network, self.loss_function, *validation)
@@ -68,7 +73,9 @@ class Trainer:
         self.progress = Progress(
             network, self.examples.count, history, self.settings, arguments.seed
         )
-        self.monitor = Monitor(self.progress, self.loss_function, self.examples, self.held_out)
+        self.monitor = Monitor(
+            self.progress, self.loss_function, self.examples, self.held_out, decision
+        )
         self._forward = self.monitor.forward  # `network.forward`, with a cache
         self._largest_pass = largest_pass(network)
 
@@ -163,13 +170,15 @@ class Trainer:
         """Make sure that the history has its entry from before training."""
         self.monitor.measure_start()
 
-    def evaluate(self, network: Network | None = None) -> tuple[Result, Result | None]:
+    def evaluate(
+        self, network: Network | None = None, decision: Decision | None = None
+    ) -> tuple[Result, Result | None]:
         """Results on all training and validation rows, now or for a copy of the network."""
 
         def result(examples: Examples) -> Result:
-            loss, metric = self.loss_function, self.history.metric
+            rules = self.loss_function, examples, self.history.metric, decision or self.decision
             with np.errstate(all="ignore"):
-                return Result(*Evaluator(network or self.network, loss, examples, metric)())
+                return Result(*Evaluator(network or self.network, *rules)())
 
         return result(self.examples), result(self.held_out) if self.held_out else None
 

@@ -9,25 +9,43 @@ from mlpstudio.arrays import Array
 from mlpstudio.comparison.stack.network import StackedNetwork
 from mlpstudio.nn.losses import Loss
 from mlpstudio.nn.network import Network
-from mlpstudio.training.evaluator import Scorer
+from mlpstudio.training.decision import Decision
+from mlpstudio.training.evaluator import Scorer, balancing_row_weights
 from mlpstudio.training.examples import Examples, Metric
 
 
 class _Group:
     """Members with equally many rows, and few enough for their signals to stay in the cache."""
 
-    def __init__(self, like: Network, examples: Sequence[Examples], metric: Metric) -> None:
+    def __init__(
+        self,
+        like: Network,
+        examples: Sequence[Examples],
+        metric: Metric,
+        decisions: Sequence[Decision | None],
+    ) -> None:
         self.count = examples[0].count
         self.network = StackedNetwork([like] * len(examples))
         self.inputs = np.stack([member.x.T for member in examples], axis=1)
         self.y = np.stack([member.y for member in examples], axis=1)
         variance = np.stack([member.variance for member in examples], axis=1)
-        self.scorer = Scorer(self.y, variance, metric, examples[0].one_class_per_row)
+        cutoffs = weights = None
+        if any(each and not each.is_likeliest for each in decisions):
+            cutoffs = np.stack([each.cutoffs for each in decisions if each], axis=1)[..., None]
+        if metric == "balanced_accuracy":
+            weights = np.stack([balancing_row_weights(member) for member in examples])
+        one_class_per_row = examples[0].one_class_per_row
+        self.scorer = Scorer(self.y, variance, metric, one_class_per_row, cutoffs, weights)
 
 
 class StackEvaluator:
     def __init__(
-        self, like: Network, loss: Loss, examples: Sequence[Examples], metric: Metric
+        self,
+        like: Network,
+        loss: Loss,
+        examples: Sequence[Examples],
+        metric: Metric,
+        decisions: Sequence[Decision | None],
     ) -> None:
         self._loss = loss
         by_count = defaultdict(list)
@@ -37,7 +55,9 @@ class StackEvaluator:
         for count, members in by_count.items():
             pieces = min(-(-len(members) * count // like.chunk_size), len(members))
             for piece in np.array_split(members, pieces):
-                self._groups.append((piece, _Group(like, [examples[at] for at in piece], metric)))
+                rules = [decisions[at] for at in piece]
+                group = _Group(like, [examples[at] for at in piece], metric, rules)
+                self._groups.append((piece, group))
 
     def __call__(self, parameters: Array) -> Array:
         """Shape (members, 2): the loss and score, as means per row."""

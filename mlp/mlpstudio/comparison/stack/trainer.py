@@ -62,7 +62,10 @@ def _kind(trainer: Trainer) -> Hashable:
     """What the members of a stack must share. Weights, rows, rates and penalties may differ."""
     network, settings, history = trainer.network, trainer.settings, trainer.history
     batches = math.ceil(trainer.examples.count / _batch_size(trainer))
+    class_weights = trainer.loss_function.class_weights
     return (
+        None if class_weights is None else tuple(class_weights),
+        trainer.decision is None,
         (repr(network), settings.loss, settings.optimizer, settings.batch_size, batches),
         (history.metric, history.validated, trainer.examples.one_class_per_row),
         (trainer.epoch, trainer.progress.optimizer.steps),
@@ -94,7 +97,7 @@ class Stack:
         streams = [trainer.progress.dropout_random for trainer in trainers]
         self._batches = StackBatches(self._network, loss, examples, self._size, streams)
         self._evaluators = [
-            StackEvaluator(first.network, loss, rows, metric)
+            StackEvaluator(first.network, loss, rows, metric, [each.decision for each in trainers])
             for rows in (measured, held_out)
             if rows
         ]
