@@ -10,8 +10,9 @@ import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset
-from mlpstudio.data.from_table import ColumnSpec, dataset_from, plan_for, plan_notes
+from mlpstudio.data.from_table import ColumnSpec, Second, dataset_from, plan_for, plan_notes
 from mlpstudio.data.source import SOURCES
+from mlpstudio.data.split_choice import with_split
 from mlpstudio.design import designed
 from mlpstudio.errors import SettingError, StudioError
 from mlpstudio.presets import starting_project
@@ -27,6 +28,7 @@ TABLE_KEYWORDS = {
     "inputs",
     "ignore",
     "validation",
+    "test",
     *ReadOptions.model_fields,
 }
 TASKS = {"classification": True, "regression": False}
@@ -43,23 +45,29 @@ def project_and_data(
     data = built_in(data) or data
     notes: list[str] = []
     if not (built_in(data) or isinstance(data, Project | Dataset)):
-        if "validation" in choices and "validation_share" in design:
-            raise SettingError(
-                "validation_share", "a second table supplies those rows, so leave one out"
-            )
-        data, notes = dataset_of(data, y, **choices)
+        for part in "validation", "test":
+            if part in choices and f"{part}_share" in design:
+                raise SettingError(
+                    f"{part}_share", "a second table supplies those rows, so leave one out"
+                )
+        data, notes = dataset_of(data, y, split_by=design.get("split_by"), **choices)
         y = None
     elif choices or not isinstance(y, Dataset | None):
-        raise StudioError("A target, inputs and validation rows can be chosen only for a table.")
+        raise StudioError("A target, inputs and a second table can be chosen only for a table.")
     project = data if isinstance(data, Project) else starting_project(data)
+    dataset = data if isinstance(data, Dataset) else y
+    split: dict[str, Any] = {
+        name: design.pop(name) for name in ("split", "split_by") if name in design
+    }
     if design:
         project = designed(project, design)
-    dataset = data if isinstance(data, Dataset) else y
     if dataset is None:
         maker = project.data.maker()
         if maker is None:
             raise StudioError("This project names no built-in data, so it needs a Dataset.")
         dataset = maker.make()
+    if split:
+        project = designed(project, with_split(split, dataset))
     return project, dataset, notes
 
 
@@ -87,6 +95,8 @@ def dataset_of(
     inputs: ColumnSpec | None = None,
     ignore: ColumnSpec | None = None,
     validation: Any = None,
+    test: Any = None,
+    split_by: str | int | None = None,
     **reading: Any,
 ) -> tuple[Dataset, list[str]]:
     """The rows of a file, a table, a data frame or arrays. `reading` fills `ReadOptions`."""
@@ -103,25 +113,31 @@ def dataset_of(
     else:
         named, target = _with_targets(named_values(data), y, target)
         table = table_of(named, options=options)
-    if isinstance(validation, tuple) and len(validation) == 2:
-        columns = named_values(validation[0]) + named_values(validation[1], "y")
-        if len(columns) == len(named):  # arrays have only their order
-            unnamed = {title for title, _ in columns} - {title for title, _ in named}
-            columns = [
-                (own if title in unnamed else title, values)
-                for (own, _), (title, values) in zip(named, columns)
-            ]
-        validation = table_of(columns, "validation")
-    elif not isinstance(validation, str | PathLike | Table | None):
-        validation = table_of(named_values(validation), "validation")
-
+    classify = TASKS[task] if task else classify
     plan = plan_for(
-        table, target, classify=TASKS[task] if task else classify, inputs=inputs, ignore=ignore
+        table, target, classify=classify, inputs=inputs, ignore=ignore, split_by=split_by
     )
-    dataset, notes = dataset_from(table, plan, validation)
+    seconds = _second(validation, "validation", named), _second(test, "test", named)
+    dataset, notes = dataset_from(table, plan, *seconds)
     if named and dataset.classifies:
         dataset = _with_labels_of(named[plan.roles.index("target")][1], dataset)
     return dataset, [*table.notes, *plan_notes(table, plan), *notes]
+
+
+def _second(rows: Any, name: str, first: NamedValues) -> Second:
+    """Validation or test rows, which may come as a frame or as a pair of inputs and targets."""
+    if isinstance(rows, str | PathLike | Table | None):
+        return rows
+    if not (isinstance(rows, tuple) and len(rows) == 2):
+        return table_of(named_values(rows), name)
+    columns = named_values(rows[0]) + named_values(rows[1], "y")
+    if len(columns) == len(first):  # arrays have only their order
+        unnamed = {title for title, _ in columns} - {title for title, _ in first}
+        columns = [
+            (own if title in unnamed else title, values)
+            for (own, _), (title, values) in zip(first, columns)
+        ]
+    return table_of(columns, name)
 
 
 def _with_targets(named: NamedValues, y: Any, target: Any) -> tuple[NamedValues, ColumnSpec | None]:

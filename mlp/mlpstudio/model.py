@@ -10,7 +10,9 @@ import numpy as np
 from mlpstudio.arrays import Array
 from mlpstudio.data.novelty import training_notes
 from mlpstudio.data.preparation import Preparation
-from mlpstudio.data.split import Split, stratified_split
+from mlpstudio.data.source import SplitKind
+from mlpstudio.data.split import Split, split_rows
+from mlpstudio.data.split_choice import split_reason
 from mlpstudio.errors import SettingError
 from mlpstudio.intake import project_and_data
 from mlpstudio.nn.losses import LOSSES
@@ -40,10 +42,12 @@ class Model(Predictor):
         self,
         data: Any,
         y: Any = None,
-        split: Split | None = None,
+        split: Split | SplitKind | None = None,
         preparation: Preparation | None = None,
         **keywords: Any,
     ) -> None:
+        if split is not None and not isinstance(split, Split):
+            keywords["split"], split = split, None
         project, dataset, self.table_notes = project_and_data(data, y, keywords)
         if LOSSES[project.training.loss].needs and not dataset.classifies:
             raise SettingError(
@@ -52,7 +56,7 @@ class Model(Predictor):
         check_decision(project.decision, len(dataset.schema.classes))
         self._project = project
         self.dataset = dataset
-        self.split = split or stratified_split(dataset, project.data)
+        self.split = split or split_rows(dataset, project.data)
         self.preparation = preparation or Preparation.fit(dataset, self.split.train, project.data)
         self.network = project.network.build(self.preparation.width, self._output_count())
         self._seeded_checksum = zlib.crc32(self.network.parameters.data)
@@ -83,8 +87,19 @@ class Model(Predictor):
     @property
     def notes(self) -> list[str]:
         """What was guessed or left out on the way from the data to the network."""
-        notes = self.table_notes + training_notes(self.dataset, self.split.train, self.preparation)
+        notes = [*self.table_notes, *filter(None, [self.split_reason])]
+        notes += training_notes(self.dataset, self.split.train, self.preparation)
         return notes + self.decision_notes
+
+    @property
+    def split_reason(self) -> str:
+        splits = len(self.split.train) < self.dataset.own_rows
+        return split_reason(self.dataset, self.project.data) if splits else ""
+
+    def note_validated(self) -> None:
+        """Once a run has been judged on some rows, they can never be test rows."""
+        if self.trainer.epoch:
+            self.dataset.has_validated[self.split.validation] = True
 
     def _output_count(self) -> int:
         classes = len(self.dataset.schema.classes)
@@ -127,6 +142,7 @@ class Model(Predictor):
             )
         else:
             self.trainer.fit(epochs, until=until)
+        self.note_validated()
         self.use_best = self.history.stop_reason in ("patience", "diverged")
         return self.history
 
@@ -142,6 +158,7 @@ class Model(Predictor):
         """An untrained model, which shares whatever of the data is unchanged. Typed starting
         weights stay if they can, unless `random` ones are asked for."""
         project = project or self.project
+        self.note_validated()
         if project.data == self.project.data:
             fresh = Model(project, self.dataset, self.split, self.preparation)
         else:

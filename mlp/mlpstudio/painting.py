@@ -33,14 +33,14 @@ def repaint(model: Model, kept: Array, points: Array, label: int) -> Model:
     if len(y) < 2 or not (parts == TRAIN).any():
         raise StudioError("Leave at least two points, with one to train on.")
 
-    project = model.project.edit({"data.source": None})
+    project = model.project.edit({"data.source": None, "data.split": "random"})
     new_class = label == len(classes) and len(points) > 0
     if new_class:
         if project.network.output_activation == usual_output(len(classes)):
             project = revise(project, {"network.output_activation": "softmax"})
         classes = (*classes, _unused_label(classes))
     name = PAINTED if data.source else schema.name
-    schema = schema.edit({"name": name, "classes": classes})
+    schema = schema.edit({"name": name, "classes": classes, "split_keys": []})
     painted, split = (
         Dataset(schema, np.vstack([dataset.x[kept], points]), y),
         Split.from_parts(parts),

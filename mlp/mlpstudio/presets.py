@@ -7,6 +7,7 @@ import numpy as np
 
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.source import SOURCES
+from mlpstudio.data.split_choice import proposed_split
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.project import Project
 from mlpstudio.training.decision import rare_classes
@@ -37,6 +38,8 @@ def starting_project(data: str | Dataset) -> Project:
     else:
         settings = {"pool_rare": data.schema.has_categories}
         start, classes = USUAL_START | _start_for(data), len(data.schema.classes)
+        settings["split"], settings["split_by"], _ = proposed_split(data)
+    settings["reserve_test"] = True
     output = usual_output(classes)
     like = {key: start[key] for key in ("activation", "dropout")}
     layers = [{"units": units, **like} for units in start["hidden"]]
@@ -54,7 +57,7 @@ def starting_project(data: str | Dataset) -> Project:
 
 def _start_for(dataset: Dataset) -> dict[str, Any]:
     """A roomy network, held back by dropout and a penalty that both fade as the rows grow."""
-    rows = len(dataset) - dataset.validation_rows
+    rows = dataset.own_rows
     scale = not _is_logic_table(dataset)
     if rows == 1:  # Scaling would turn a textbook's worked example into zeros.
         scale = bool(np.nanmax(np.abs(np.append(dataset.x, dataset.y))) > 10)

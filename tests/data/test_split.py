@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from mlpstudio import Dataset
 from mlpstudio.data.source import DataSettings
-from mlpstudio.data.split import stratified_split
+from mlpstudio.data.split import split_rows
 from support import repeatable
 
 
@@ -17,7 +17,7 @@ def classes_of(*sizes):
 
 def test_every_class_gives_the_same_shares():
     data = classes_of(100, 40, 20)
-    split = stratified_split(data, DataSettings(validation_share=0.25, test_share=0.1))
+    split = split_rows(data, DataSettings(validation_share=0.25, test_share=0.1))
     counts = [np.bincount(data.y[rows]).tolist() for rows in split]
     assert counts == [[65, 26, 13], [25, 10, 5], [10, 4, 2]]
 
@@ -26,7 +26,7 @@ def test_every_class_gives_the_same_shares():
 @given(st.lists(st.integers(1, 30), min_size=2, max_size=6), st.floats(0, 0.9), st.floats(0, 0.5))
 def test_each_row_is_in_one_part_and_each_class_is_trained_on(sizes, validation, test):
     data = classes_of(*sizes)
-    split = stratified_split(data, DataSettings(validation_share=validation, test_share=test))
+    split = split_rows(data, DataSettings(validation_share=validation, test_share=test))
     assert sorted(np.concatenate(split)) == list(range(len(data)))
     assert set(data.y[split.train]) == set(range(len(sizes)))
 
@@ -34,13 +34,13 @@ def test_each_row_is_in_one_part_and_each_class_is_trained_on(sizes, validation,
 def test_the_seed_decides_the_split_and_the_validation_share_leaves_the_test_rows_alone():
     def test_rows(**settings):
         settings = DataSettings(test_share=0.2, **settings)
-        return stratified_split(classes_of(50, 50), settings).test.tolist()
+        return split_rows(classes_of(50, 50), settings).test.tolist()
 
     assert test_rows() == test_rows(validation_share=0.6) != test_rows(seed=1)
 
 
 def test_rows_that_came_for_validation_are_the_whole_validation_set():
     data = replace(classes_of(20, 30), validation_rows=10)
-    split = stratified_split(data, DataSettings(test_share=0.1))
+    split = split_rows(data, DataSettings(test_share=0.1))
     assert split.validation.tolist() == list(range(40, 50))
     assert (len(split.train), len(split.test)) == (36, 4)

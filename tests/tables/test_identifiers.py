@@ -1,8 +1,8 @@
 import pytest
 
 from mlpstudio import read_table
-from mlpstudio.tables.identifiers import repeating_identifiers
 from mlpstudio.tables.plan import propose
+from mlpstudio.tables.subjects import holds_subjects
 from support import written
 
 SURNAMES = "Okoro Ito Nowak Silva Kaya Berg Rossi Diaz Novak Haddad Petrov Singh".split()  # noqa: SIM905
@@ -34,7 +34,7 @@ def table_with(tmp_path, name, values):
 def test_people_are_no_inputs_however_often_they_repeat(tmp_path, name, values):
     table = table_with(tmp_path, name, values)
     assert propose(table).roles == ("input", "ignored", "target")
-    assert repeating_identifiers(table) == [1]
+    assert holds_subjects(table.columns[1]) == (name != "LastName")  # strangers share those
 
 
 @pytest.mark.parametrize(
@@ -56,4 +56,4 @@ def test_people_are_no_inputs_however_often_they_repeat(tmp_path, name, values):
 def test_kinds_and_counts_under_similar_headings_stay(tmp_path, name, values):
     table = table_with(tmp_path, name, values)
     assert propose(table).roles == ("input", "input", "target")
-    assert repeating_identifiers(table) == []
+    assert not holds_subjects(table.columns[1])

@@ -12,6 +12,7 @@ from mlpstudio.cli.reading import (
     table_from,
     tell,
 )
+from mlpstudio.data.split_choice import with_split
 from mlpstudio.design import KEYWORDS, designed
 from mlpstudio.errors import SettingError, StudioError
 from mlpstudio.files.network_file import is_network_file, load
@@ -21,7 +22,7 @@ from mlpstudio.project import Project
 from mlpstudio.setting import Setting
 from mlpstudio.tables.table import name_key
 
-COLUMN_CHOICES = "target", "task", "inputs", "ignore", "validation"
+COLUMN_CHOICES = "target", "task", "inputs", "ignore", "validation", "test"
 
 
 def add_design_options(parser: Parser) -> None:
@@ -43,6 +44,7 @@ def add_design_options(parser: Parser) -> None:
     groups["data"].add_argument(
         "--validation", type=Path, metavar="TABLE", help="Rows to validate on."
     )
+    groups["data"].add_argument("--test", type=Path, metavar="TABLE", help="Rows to test on.")
     add_plan_options(parser)
     add_reading_options(parser)
 
@@ -55,7 +57,9 @@ def _grammar(setting: Setting) -> dict[str, Any]:
     if setting.kind is bool:
         return grammar | {"action": BooleanOptionalAction}
     metavar = {int: "N", float: "X", str: "NAME", tuple: "LIST"}[setting.kind]
-    return grammar | {"metavar": "LIST" if setting.keyword == "hidden" else metavar}
+    return grammar | {
+        "metavar": {"hidden": "LIST", "split_by": "COLUMN"}.get(setting.keyword, metavar)
+    }
 
 
 def keywords_from(options: Namespace) -> dict[str, Any]:
@@ -81,7 +85,7 @@ def model_from(options: Namespace, afresh: bool = False) -> Model:
         columns = {name: getattr(options, name) for name in COLUMN_CHOICES}
         model = Model(table_from(path, options), **columns, **keywords)
     else:
-        for option in (*TABLE_ONLY, "validation"):
+        for option in (*TABLE_ONLY, "validation", "test"):
             if getattr(options, option) is not None:
                 raise SettingError(option, "it applies only to a table")
         model = _continued(path, keywords, afresh) if path else Model(options.data, **keywords)
@@ -92,7 +96,7 @@ def model_from(options: Namespace, afresh: bool = False) -> Model:
 
 def _continued(path: Path, keywords: dict[str, Any], afresh: bool) -> Model:
     model = load(path)
-    project = designed(model.project, keywords)
+    project = designed(model.project, with_split(keywords, model.dataset))
     if afresh:
         return model.restarted(project)
     if model.trainer.epoch > 0 and not project.continues(model.project):

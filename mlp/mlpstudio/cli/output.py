@@ -35,7 +35,7 @@ def check_csv_output(options: Namespace, guard: Guard) -> None:
 
 def tables_named(options: Namespace) -> list[Path]:
     """So that a slip is refused before a large table is read."""
-    paths = Path(options.data), options.validation
+    paths = Path(options.data), options.validation, options.test
     return [path for path in paths if path and not is_network_file(path)]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mlpstudio.data.dataset import Schema
-from mlpstudio.data.split import stratified_split
+from mlpstudio.data.split import split_rows
 from mlpstudio.design import KEYWORDS, designed, keywords_of
 from mlpstudio.errors import StudioError
 from mlpstudio.files.report import Reproduction
@@ -74,12 +74,14 @@ def _arguments(model: Model, epochs: int) -> tuple[list[str], list[str]]:
     start = starting_project(source or dataset)
     keywords = _keywords(project, start)
     options = [word for each in keywords.items() for word in _option(*each)]
-    if not source and not _is_from_file(model):
+    if not source and not (schema.origin.columns and "." in schema.name):
         obstacle = "These rows were painted or pasted, so no table holds them"
     elif model.typed_start is not None:
         obstacle = "The starting weights were typed"
-    elif dataset.validation_rows:
-        obstacle = "The validation rows came from a table of their own"
+    elif dataset.own_rows < len(dataset):
+        obstacle = "The held-out rows came from a table of their own"
+    elif not _has_usual_split(model):
+        obstacle = "The split follows from earlier work on these rows"
     elif lacking := _lacking(project, start, keywords):
         obstacle = f"The command line has no option for this run's {lacking}"
     elif source:
@@ -104,11 +106,10 @@ def _from_saved_start(reason: str) -> str:
     )
 
 
-def _is_from_file(model: Model) -> bool:
-    """Painting leaves old rows in their parts, which a new split would not."""
-    schema, usual = model.dataset.schema, stratified_split(model.dataset, model.project.data)
-    unpainted = np.array_equal(usual.parts(), model.split.parts())
-    return bool(schema.origin.columns) and "." in schema.name and unpainted
+def _has_usual_split(model: Model) -> bool:
+    """Painting leaves old rows in their parts, and test rows avoid those that have validated."""
+    usual = split_rows(model.dataset.take(np.arange(len(model.dataset))), model.project.data)
+    return np.array_equal(usual.parts(), model.split.parts())
 
 
 def _safe_name(name: str) -> str:

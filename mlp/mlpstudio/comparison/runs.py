@@ -12,6 +12,7 @@ from mlpstudio.analysis.metrics import ClassScores, Scores, evaluate
 from mlpstudio.arrays import Array
 from mlpstudio.comparison.folds import Rows
 from mlpstudio.comparison.stack.trainer import fit_together
+from mlpstudio.data.units import Units
 from mlpstudio.errors import StudioError
 from mlpstudio.model import Model
 from mlpstudio.project import Project
@@ -153,16 +154,19 @@ def _result(job: Job, run: Run, model: Model) -> RunResult:
         ).score,
         test_score=evaluate(model, test, network).score if len(test) else math.nan,
         curves=curves,
-        portions=_portions(scores) if run.fold is None else _nothing(0),
+        portions=_portions(scores, model, rows) if run.fold is None else _nothing(0),
         answers=answers if run.keeps_answers else _nothing(0, 0),
     )
 
 
-def _portions(scores: Scores) -> Array:
+def _portions(scores: Scores, model: Model, rows: Array) -> Array:
     if isinstance(scores, ClassScores):
         merit = scores.predicted == scores.actual
     else:
         merit = 1 - (np.square(scores.residuals) / scores.actual.var(axis=0)).mean(axis=1)
-    portion = np.arange(len(merit)) % PORTIONS
+    portion, settings = np.arange(len(merit)) % PORTIONS, model.project.data
+    if settings.split != "random":  # the rows of one subject or period are lucky together
+        order = np.argsort(Units.of(model.dataset, settings, rows).of_row, kind="stable")
+        portion[order] = np.sort(portion)
     means: Array = np.bincount(portion, merit) / np.bincount(portion)
     return means

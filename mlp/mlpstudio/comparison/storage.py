@@ -34,6 +34,7 @@ class _Saved(Spec):
     runs: tuple[_Run, ...]
     columns: Schema | None = None  # of the arrays "x" and "y", if the rows are stored
     validation_rows: int = 0
+    test_rows: int = 0
 
 
 # What `pack` writes the same way each time, while results arrive.
@@ -61,7 +62,7 @@ def pack(comparison: Comparison) -> tuple[dict[str, Any], dict[str, Array]]:
     ]
     arrays = {
         "split": comparison.rows.split.parts(),
-        "folds": comparison.rows.fold_of,
+        "folds": comparison.rows.folds.of_row,
         "figures": np.array([getattr(one, name) for one in results for name in FIGURES], float),
     }
     for name in "curves", "portions", "answers":
@@ -72,6 +73,8 @@ def pack(comparison: Comparison) -> tuple[dict[str, Any], dict[str, Array]]:
     paintable = comparison.plan.project.data.source is None and dataset.classifies
     if paintable and dataset.schema.is_plane:
         arrays |= {"x": dataset.x, "y": dataset.y}
+        if dataset.key_codes is not None:
+            arrays["split_keys"] = dataset.key_codes
     if comparison not in _HEADS:
         head = _Saved(
             plan=comparison.plan,
@@ -79,6 +82,7 @@ def pack(comparison: Comparison) -> tuple[dict[str, Any], dict[str, Array]]:
             runs=(),
             columns=dataset.schema if "x" in arrays else None,
             validation_rows=dataset.validation_rows,
+            test_rows=dataset.test_rows,
         )
         _HEADS[comparison] = head.model_dump(mode="json")
     return _HEADS[comparison] | {"runs": runs}, arrays
@@ -89,7 +93,8 @@ def unpack(values: object, arrays: Mapping[str, Array], dataset: Dataset) -> Com
     try:
         saved = _Saved.checked(values)
         if saved.columns and saved.data_checksum != _checksum(dataset):
-            dataset = Dataset(saved.columns, arrays["x"], arrays["y"], saved.validation_rows)
+            seconds, codes = (saved.validation_rows, saved.test_rows), arrays.get("split_keys")
+            dataset = Dataset(saved.columns, arrays["x"], arrays["y"], *seconds, codes)
         if saved.data_checksum == _checksum(dataset):
             return _restored(saved, arrays, dataset)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
@@ -102,7 +107,7 @@ def _restored(saved: _Saved, arrays: Mapping[str, Array], dataset: Dataset) -> C
     _require(sum(map(len, split)) == arrays["split"].size == len(dataset) and len(split.train))
     comparison = Comparison(plan, dataset, split, arrays.get("start"))
     # Taken from the file, because another NumPy may shuffle the same seed differently.
-    fold_of = comparison.rows.fold_of
+    fold_of = comparison.rows.folds.of_row
     _require(np.array_equal(np.sort(arrays["folds"]), np.sort(fold_of)))
     fold_of[:] = arrays["folds"]
     unread = {

@@ -101,6 +101,7 @@ class Comparison:
 
     def keep(self, result: RunResult) -> None:
         self.results[result.run] = result
+        self.rows.note_validated(self.plan.place(result.run).fold)
         self._standings.pop(self.plan.place(result.run).variant, None)
         self._ranking, self._verdict = None, ""
 
@@ -215,6 +216,13 @@ class Comparison:
         """What a reader must know to judge the figures."""
         plan, notes = self.plan, self.rows.warnings()
         stops_early, varies = plan.project.stopping.patience, plan.variants[0]
+        if self.rows.folds.run_forward:
+            notes.append(
+                f"Time is cut into {(plan.folds or 0) + 1} blocks. Each but the first is a fold, "
+                "which trains only on the blocks before it."
+            )
+        elif plan.folds and plan.project.data.split == "group":
+            notes.append("Each group of rows stays whole, in one fold.")
         if plan.folds and stops_early:
             notes.append(
                 f"Each fold sets {INNER_SHARE:.0%} of its training rows aside to decide when to "

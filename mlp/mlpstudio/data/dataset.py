@@ -1,7 +1,7 @@
 """A table of inputs with the target to learn, in the data's own names and units."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from mlpstudio.arrays import Array, as_numbers
-from mlpstudio.errors import StudioError
+from mlpstudio.errors import SettingError, StudioError
 from mlpstudio.provenance import Provenance
 from mlpstudio.spec import Spec
 from mlpstudio.tables.table import ReadOptions, Spelling
@@ -41,6 +41,13 @@ class Origin(Spec):
         return ReadOptions(header=self.header, decimal=self.decimal, day_first=self.day_first)
 
 
+class SplitKey(Spec):
+    """A column that is kept, as codes, for the rows to be split by."""
+
+    name: str
+    holds: Literal["subjects", "dates", "other"]
+
+
 class Schema(Spec):
     """What the columns mean."""
 
@@ -51,6 +58,12 @@ class Schema(Spec):
     credit: str = ""
     image_shape: tuple[int, int] | None = None  # if each row is a picture
     origin: Origin = Origin()
+    split_keys: tuple[SplitKey, ...] = ()
+
+    @property
+    def split_columns(self) -> list[str]:
+        """The names of all that the rows can be split by."""
+        return list(dict.fromkeys([*(key.name for key in self.split_keys), *self.input_names]))
 
     @property
     def input_names(self) -> list[str]:
@@ -83,6 +96,8 @@ class Dataset:
     x: Array
     y: Array
     validation_rows: int = 0  # this many last rows came as a validation set of their own
+    test_rows: int = 0  # and this many before them as a test set
+    key_codes: Array | None = None  # (rows, split keys)
 
     def __post_init__(self) -> None:
         schema, rows = self.schema, len(self.x)
@@ -94,7 +109,10 @@ class Dataset:
                 f"The inputs have shape {self.x.shape} and the targets {self.y.shape}, which do "
                 f"not match each other and the {len(schema.inputs)} input names."
             )
-        if self.validation_rows < 0 or rows - self.validation_rows < 1:
+        keys = len(schema.split_keys)
+        if np.shape(self.key_codes) != ((rows, keys) if keys else ()):  # type: ignore[arg-type]
+            raise StudioError("The codes to split by do not match the rows.")
+        if min(self.validation_rows, self.test_rows) < 0 or self.own_rows < 1:
             raise StudioError("A data set needs at least one row.")
         if np.isinf(self.x).any() or not np.isfinite(self.y).all():
             raise StudioError("The data holds an infinite value or a missing target.")
@@ -151,6 +169,39 @@ class Dataset:
         """Shape (inputs, 2): each input's lowest and highest value."""
         ends: Array = np.nan_to_num(np.array([np.fmin.reduce(self.x), np.fmax.reduce(self.x)]).T)
         return ends
+
+    @property
+    def own_rows(self) -> int:
+        """How many rows came from the first table."""
+        return len(self) - self.validation_rows - self.test_rows
+
+    def take(self, rows: Array) -> "Dataset":
+        """These rows, as if one table held them."""
+        codes = None if self.key_codes is None else self.key_codes[rows]
+        parts = {"x": self.x[rows], "y": self.y[rows], "key_codes": codes}
+        return replace(self, **parts, validation_rows=0, test_rows=0)  # type: ignore[arg-type]
+
+    def split_values(self, name: str) -> Array:
+        keys = [key.name for key in self.schema.split_keys]
+        if self.key_codes is not None and name in keys:
+            return self.key_codes[:, keys.index(name)]
+        if name not in self.schema.input_names:
+            raise SettingError("split_by", f'this data keeps no column "{name[:60]}" to split by')
+        return np.asarray(self.x)[:, self.schema.input_names.index(name)]
+
+    @cached_property
+    def has_validated(self) -> Array:
+        """Which rows have helped to choose a design or an epoch, and so can never be test rows.
+        It only grows, and is the one thing about a data set that changes."""
+        return np.zeros(len(self), bool)
+
+    def inherit_validated(self, earlier: "Dataset") -> None:
+        """From another reading of the same table, or a copy that was set aside."""
+        own = self.own_rows
+        if (self.schema.name, own) == (earlier.schema.name, earlier.own_rows) and (
+            self.schema.origin.columns or same_rows(self, earlier)
+        ):
+            self.has_validated[:own] |= earlier.has_validated[:own]
 
     def __len__(self) -> int:
         return len(self.x)

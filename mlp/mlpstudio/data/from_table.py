@@ -11,7 +11,8 @@ from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset, Input, Label, Origin, Schema
 from mlpstudio.data.raw_rows import code_table, read_like
 from mlpstudio.data.readers import listed
-from mlpstudio.errors import StudioError
+from mlpstudio.data.split_keys import split_keys
+from mlpstudio.errors import SettingError, StudioError
 from mlpstudio.plurals import counted
 from mlpstudio.provenance import Provenance
 from mlpstudio.tables.measures import unit_in_name
@@ -19,6 +20,7 @@ from mlpstudio.tables.plan import Plan, find_columns, propose
 from mlpstudio.tables.table import Column, Table
 
 ColumnSpec = str | int | Iterable[str | int]  # names, or numbers from 1
+Second = Table | str | PathLike[str] | None  # a table of validation or test rows
 MAX_CLASSES = 1000
 MOST_NEW_LABELS = 0.05  # as a share of validation rows; more than this, and the files disagree
 MAX_CLASS_VALUES = 250_000_000  # rows × classes: training holds a value for each
@@ -31,6 +33,7 @@ def plan_for(
     classify: bool | None = None,
     inputs: ColumnSpec | None = None,
     ignore: ColumnSpec | None = None,
+    split_by: str | int | None = None,
 ) -> Plan:
     """The proposed plan, with whichever of its guesses are overruled."""
     plan = propose(table, target)
@@ -46,6 +49,11 @@ def plan_for(
         elif chosen is not None:
             roles[index], reasons[index] = "input", ""
     plan = replace(plan, roles=tuple(roles), reasons=tuple(reasons))
+    if split_by is not None and str(split_by).lower() != "none":
+        at = find_columns(table, split_by)
+        if len(at) > 1 or roles[at[0]] == "target":
+            raise SettingError("split_by", "it takes one column, other than the target")
+        plan = replace(plan, split_by=table.columns[at[0]].name)
     return plan if classify is None else replace(plan, classify=classify)
 
 
@@ -65,9 +73,9 @@ def plan_notes(table: Table, plan: Plan) -> list[str]:
 
 
 def dataset_from(
-    table: Table, plan: Plan, validation: Table | str | PathLike[str] | None = None
+    table: Table, plan: Plan, validation: Second = None, test: Second = None
 ) -> tuple[Dataset, list[str]]:
-    """The data set, and notes on whatever it leaves out. The rows of `validation` come last."""
+    """The data set, and notes on whatever it leaves out. The second tables' rows come last."""
     targets = [column for column, role in zip(table.columns, plan.roles) if role == "target"]
     inputs = [column for column, role in zip(table.columns, plan.roles) if role == "input"]
     _check_targets(table, targets, plan.classify)
@@ -87,20 +95,24 @@ def dataset_from(
         header=table.options.header is not False,
         decimal=table.options.decimal,
         day_first=table.options.day_first,
-        files=Provenance.of(*map(_path_of, (table, validation))),
+        files=Provenance.of(*map(_path_of, (table, validation, test))),
     )
     names = tuple(column.name for column in targets)
     schema = Schema(name=table.name, inputs=columns[: len(inputs)], targets=names, origin=origin)
     extra = np.empty((0, len(columns)))
-    if validation is not None:
-        second = validation if isinstance(validation, Table) else read_like(schema, validation)
+    seconds: dict[str, tuple[Table, Array]] = {}  # each with the rows that are used
+    for part, given in ("test_rows", test), ("validation_rows", validation):
+        if given is None:
+            continue
+        second = given if isinstance(given, Table) else read_like(schema, given)
         ends = [(np.nanmin(each.values), np.nanmax(each.values)) for each in (*inputs, *targets)]
-        extra, columns, remarks = code_table(schema, second, columns, np.array(ends), trusted=True)
+        coded, columns, remarks = code_table(schema, second, columns, np.array(ends), trusted=True)
         notes += [f"{second.name}: {remark}" for remark in remarks]
-        extra = extra[_with_target(second.name, list(extra.T[len(inputs) :]), notes)]
+        rows = _with_target(second.name, list(coded.T[len(inputs) :]), notes)
         if plan.classify:
             known = targets[0].values[kept]
-            extra = extra[_with_known_class(second.name, extra[:, -1], known, columns[-1], notes)]
+            rows = rows[_with_known_class(second.name, coded[rows, -1], known, columns[-1], notes)]
+        seconds[part], extra = (second, rows), np.vstack([extra, coded[rows]])
 
     x = _stacked(inputs, kept, extra[:, : len(inputs)])
     y = _stacked(targets, kept, extra[:, len(inputs) :])
@@ -109,11 +121,13 @@ def dataset_from(
     if plan.classify:
         found, y = np.unique(y[:, 0], return_inverse=True)
         classes = _labels(found, columns[-1])
-    schema = schema.model_copy(update={"inputs": columns[: len(inputs)], "classes": classes})
-    return Dataset(schema, x, y, len(extra)), notes
+    keys, key_codes = split_keys(table, plan, kept, seconds.values())
+    found_out = {"inputs": columns[: len(inputs)], "classes": classes, "split_keys": keys}
+    counts = {part: len(rows) for part, (_, rows) in seconds.items()}
+    return Dataset(schema.model_copy(update=found_out), x, y, key_codes=key_codes, **counts), notes
 
 
-def _path_of(source: Table | str | PathLike[str] | None) -> Path | None:
+def _path_of(source: Second) -> Path | None:
     return Path(source) if isinstance(source, str | PathLike) else getattr(source, "path", None)
 
 

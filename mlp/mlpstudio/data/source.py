@@ -11,6 +11,7 @@ from mlpstudio.setting import setting
 from mlpstudio.spec import MAX_SEED, Spec
 
 Extra = Literal["squares", "product", "sines"]
+SplitKind = Literal["random", "time", "group"]
 MAX_GENERATED_ROWS = 1_000_000
 MAX_GENERATED_CLASSES = 8
 
@@ -104,6 +105,34 @@ class DataSettings(Spec):
         le=0.5,
         step=0.05,
         percent=True,
+        compare=False,
+    )
+    split: SplitKind = setting(
+        "random",  # a table's starting project has the kind that suits it
+        "Split",
+        "How the held-out rows are chosen, so that they are as new as future rows will be.",
+        choices={
+            "random": ("At random", "Any rows, with the same share of every class."),
+            "time": ("By time", "The latest rows."),
+            "group": (
+                "By group",
+                "Whole groups: all of a subject's rows, or a row and its copies.",
+            ),
+        },
+        compare=False,
+    )
+    split_by: str | None = setting(
+        None,
+        "Split by",
+        "The column that gives each row's time or group. Without one, time is the order of the "
+        "rows, and a group is a row with its copies.",
+        compare=False,
+        only_if=lambda data: data.split != "random",
+    )
+    reserve_test: bool = setting(
+        False,  # and True in every starting project
+        "Reserve rows",
+        "Take test rows from those that the same data would not validate on without them.",
         compare=False,
     )
     scale: bool = setting(

@@ -42,6 +42,7 @@ class Manifest(Spec):
     project: Project
     columns: Schema
     validation_rows: int
+    test_rows: int = 0
     preparation: Preparation
     use_best: bool
     run: Run
@@ -89,6 +90,7 @@ class Contents:
             project=model.project,
             columns=model.dataset.schema,
             validation_rows=model.dataset.validation_rows,
+            test_rows=model.dataset.test_rows,
             preparation=model.preparation,
             use_best=model.use_best,
             run=run,
@@ -96,6 +98,10 @@ class Contents:
         arrays = {name: each.copy() if copy else each for name, each in _run_arrays(model).items()}
         # Training only adds to the history and the timeline, so these need no copy.
         data = {"x": model.dataset.x, "y": model.dataset.y, "split": model.split.parts()}
+        model.note_validated()
+        data["validated"] = model.dataset.has_validated
+        if model.dataset.key_codes is not None:
+            data["split_keys"] = model.dataset.key_codes
         return cls(manifest, arrays | data | {"history": history.table}, model.trainer.timeline)
 
     def with_companions_of(self, other: "Contents") -> "Contents":
@@ -140,7 +146,10 @@ class Contents:
     def model(self) -> Model:
         self.check()
         manifest, arrays, run = self.manifest, self.arrays, self.manifest.run
-        dataset = Dataset(manifest.columns, arrays["x"], arrays["y"], manifest.validation_rows)
+        seconds, codes = (manifest.validation_rows, manifest.test_rows), arrays.get("split_keys")
+        dataset = Dataset(manifest.columns, arrays["x"], arrays["y"], *seconds, codes)
+        require(arrays["validated"].shape == (len(dataset),), "validated")
+        dataset.has_validated[:] = arrays["validated"]
         split = Split.from_parts(arrays["split"])
         model = Model(manifest.project, dataset, split, manifest.preparation)
         model.use_best = manifest.use_best

@@ -16,6 +16,7 @@ def upgrade_run(manifest: dict[str, Any], arrays: dict[str, Array]) -> None:
     replace an array and never write into it."""
     manifest["version"] = 2
     _average_adam_sums(manifest, arrays)
+    arrays["validated"] = np.zeros(len(arrays["x"]), bool)  # the run itself tells of its own rows
     # Format 1 does not say whether words stood among a column's numbers, only that it had gaps.
     if manifest["columns"]["origin"]["columns"]:
         for column, values in zip(manifest["columns"]["inputs"], arrays["x"].T):
@@ -37,7 +38,7 @@ def implied_settings(data: str | Dataset) -> dict[str, Any]:
     """A lesson's set-up lists only changes to the starting project of its data. These edits
     make today's starting project the one that format 1 meant."""
     if isinstance(data, str):
-        return {"data.scale": True} if data == "xor" else {}
+        return {"data.reserve_test": False} | ({"data.scale": True} if data == "xor" else {})
     rows = len(data) - data.validation_rows
     large = rows >= 20_000
     epochs = min(max(300_000 // rows, 10 if rows > 200_000 else 20), 400)

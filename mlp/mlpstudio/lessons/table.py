@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 from pydantic import Field
 
+from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset, Schema
 from mlpstudio.errors import StudioError
 from mlpstudio.spec import Spec
@@ -19,6 +20,8 @@ class LessonTable(Spec):
     x: tuple[tuple[float | None, ...], ...]
     y: tuple[tuple[float, ...], ...]  # for each row: its targets, or the index of its class
     validation_rows: int = Field(default=0, ge=0)
+    test_rows: int = Field(default=0, ge=0)
+    split_keys: tuple[tuple[float | None, ...], ...] = ()
 
     @classmethod
     def of(cls, dataset: Dataset) -> "LessonTable":
@@ -26,9 +29,11 @@ class LessonTable(Spec):
         return cls.checked(
             {
                 "columns": dataset.schema,
-                "x": np.where(np.isnan(dataset.x), None, dataset.x).tolist(),  # type: ignore[call-overload]
+                "x": _with_nulls(dataset.x),
                 "y": dataset.y.reshape(len(dataset), -1).tolist(),
                 "validation_rows": dataset.validation_rows,
+                "test_rows": dataset.test_rows,
+                "split_keys": () if dataset.key_codes is None else _with_nulls(dataset.key_codes),
             }
         )
 
@@ -53,7 +58,14 @@ class LessonTable(Spec):
             if not np.isin(y, range(len(schema.classes))).all():
                 raise StudioError("y holds an unknown class.")
             y = y[:, 0].astype(np.int64)
-        return Dataset(schema, x, y, self.validation_rows)
+        if {len(row) for row in self.split_keys} - {len(schema.split_keys)}:
+            raise StudioError(f"Each row needs {len(schema.split_keys)} values in split_keys.")
+        codes = np.array(self.split_keys, float) if self.split_keys else None
+        return Dataset(schema, x, y, self.validation_rows, self.test_rows, codes)
+
+
+def _with_nulls(values: Array) -> object:
+    return np.where(np.isnan(values), None, values).tolist()  # type: ignore[call-overload]
 
 
 def _check_size(cells: int) -> None:

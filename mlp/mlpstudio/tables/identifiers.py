@@ -4,12 +4,12 @@ They make poor inputs, since new rows are about new people, and a network would 
 """
 
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from mlpstudio.tables.table import Column, Table, name_key
+from mlpstudio.tables.headings import words_of
+from mlpstudio.tables.table import Column
 
 SAMPLE = 200
 FEW = 10  # this many different values, or fewer, may well be kinds or counts
@@ -66,7 +66,7 @@ _GIVEN_NAMES = re.compile(
 
 def identifies(column: Column) -> str:
     """What the column holds that tells people apart, in the plural, or "" if nothing."""
-    heading = _words(column.name)
+    heading = words_of(column.name)
     texts = [text[:200] for text in column.categories[:: len(column.categories) // SAMPLE + 1]]
     for what, pattern in _PATTERNS.items():
         if _share(texts, pattern.fullmatch) > 0.5:
@@ -107,26 +107,9 @@ def _by_text_heading(heading: str, texts: Sequence[str]) -> str:
 
 
 def _is_personal_name(text: str) -> bool:
-    words = _words(text)
+    words = words_of(text)
     return bool(_TITLED.match(words)) or any(map(_GIVEN_NAMES.fullmatch, words.split()[:3]))
-
-
-def repeating_identifiers(table: Table) -> list[int]:
-    """The columns in which one person has several rows. Such rows are not independent."""
-
-    def repeats(column: Column) -> bool:
-        present = column.values[~np.isnan(column.values)]
-        return 1 < len(np.unique(present)) < len(present)
-
-    return [at for at, each in enumerate(table.columns) if identifies(each) and repeats(each)]
 
 
 def _share(texts: Sequence[str], holds: Callable[[str], object]) -> float:
     return sum(bool(holds(text)) for text in texts) / max(len(texts), 1)
-
-
-def _words(text: str) -> str:
-    """What CustomerID and customer_id share: customer id."""
-    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text[:100])
-    bare = unicodedata.normalize("NFD", name_key(parted))
-    return " ".join(re.findall(r"[^\W_]+|#", re.sub("[\u0300-\u036f]", "", bare)))

@@ -8,14 +8,18 @@ import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
+from mlpstudio.tables.headings import names_a_time
 from mlpstudio.tables.identifiers import identifies
 from mlpstudio.tables.limits import MAX_CATEGORIES
 from mlpstudio.tables.names import ROW_NAME
+from mlpstudio.tables.subjects import holds_subjects
 from mlpstudio.tables.table import Column, Role, Table, name_key
 from mlpstudio.tables.target import holds_remarks, likely_targets
 
 MAX_NUMBERED_CLASSES = 10
+FEWEST_COUNTED = 20  # in a shorter table, 1, 2, 3 may well be doses or ages
 
+FILLED_IN = "It says when a form was filled in."
 _NUMBERS_ROWS = "It numbers the rows."
 _ID_NAME = re.compile(
     r"(^|[\W_])(id|uuid|guid)$|^id[\W_]|^(index|idx|row|rownames|row ?(number|no\.?)|no\.?|nr\.?|#"
@@ -32,6 +36,7 @@ class Plan:
     roles: tuple[Role, ...]
     classify: bool
     reasons: tuple[str, ...]
+    split_by: str | None = None  # a column that the user splits by, be it an input or not
 
 
 def find_columns(table: Table, spec: str | int | Iterable[str | int]) -> list[int]:
@@ -65,11 +70,15 @@ def propose(table: Table, targets: str | int | Iterable[str | int] | None = None
         # Every later answer comes after the training range, so the time could only mislead.
         for i, column in enumerate(table.columns):
             if column.kind == "date" and name_key(column.name) in _FORM_TIMES:
-                reasons[i] = "It says when a form was filled in."
+                reasons[i] = FILLED_IN
     chosen = [] if targets is None else find_columns(table, targets)
     why = "Chosen as the target."
     if not chosen:
         chosen, why = likely_targets(table, [i for i, text in enumerate(reasons) if not text])
+    others = [i for i, reason in enumerate(reasons) if not reason and i not in chosen]
+    counters = [i for i in others if _counts_rows(table.columns[i])]
+    for i in counters if len(counters) < len(others) else ():
+        reasons[i] = _NUMBERS_ROWS
     roles: list[Role] = ["ignored" if reason else "input" for reason in reasons]
     for i in chosen:
         roles[i], reasons[i] = "target", why
@@ -83,6 +92,15 @@ def _present(column: Column) -> Array:
 
 def _is_whole(values: Array) -> bool:
     return bool((values == np.floor(values)).all())
+
+
+def _counts_rows(column: Column) -> bool:
+    """A count of days or weeks is a time, in which a trend can be learned."""
+    values = column.values
+    if column.kind != "number" or len(values) < FEWEST_COUNTED or values[0] not in (0, 1):
+        return False
+    is_time = names_a_time(column.name)
+    return not is_time and column.name != "x" and bool((np.diff(values) == 1).all())
 
 
 def _holds_classes(column: Column) -> bool:
@@ -112,6 +130,8 @@ def _why_useless(column: Column, position: int, has_header: bool) -> str:
 
 def _why_personal(column: Column) -> str:
     what = identifies(column)
+    if not what and holds_subjects(column):
+        return "It names the subject of each row, and new rows will have new subjects."
     return what and f"It holds {what}, which say who a row is about and should stay private."
 
 
