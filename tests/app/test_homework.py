@@ -100,7 +100,9 @@ def test_homework_is_done_handed_in_marked_and_opened(open_window, tmp_path):
     teacher.menu("Previous step")
     teacher.menu("Previous step")
     assert teacher.model.trainer.epoch == 40  # the run of step 1 too
-    assert not teacher.document.modified
+    assert not teacher.document.modified and not dialog.isVisible()
+    teacher.menu("Mark handed-in work…")
+    assert dialog.isVisible() and dialog.holds_marks
 
 
 def test_what_was_done_outlasts_leaving_and_is_not_dropped_unasked(open_window, tmp_path):
@@ -130,7 +132,12 @@ def test_a_goal_met_in_time_is_met_after_a_longer_run(open_window):
 
 
 def test_finishing_puts_no_button_under_the_pointer(open_window):
-    app = begin(open_window, step=4)
+    app = begin(open_window)
+    first = app.panel.next.mapTo(app.window, app.panel.next.rect().center())
+    for _ in range(3):
+        app.click(app.panel.next)
+        app.qtbot.wait(50)
+        assert app.window.childAt(first) is app.panel.next
     for button in app.panel.next, app.panel.leave_at_end:
         place = button.mapTo(app.window, button.rect().center())
         app.click(button)
@@ -168,6 +175,24 @@ def test_only_the_key_has_the_answers_and_both_have_pictures(open_window, key):
         assert (answer in text) == key, answer
     pictured = ['src="picture"' in each.toHtml() for each in pages[1:]]
     assert pictured == [True, True, False, key]
+
+
+def test_a_solution_is_taken_only_if_it_meets_the_goal(open_window):
+    app = open_window(Model("circles"))
+    app.press("Ctrl+L")
+    editor = app.window.lessons.editor
+    form = editor.form
+    form.setCurrentIndex(3)
+    app.type(form.limits["min_score"], 90)
+    app.click(form.solve)
+    assert "misses the goal" in app.message() and not form.solved.isVisible()
+    app.document.edit("Fewer", {"network.hidden": [{"units": 5, "activation": "relu"}]})
+    app.train()
+    app.click(form.solve)
+    form.title.setText("Solved")
+    assert "Hidden layers: 5 relu" in played_through(editor.draft.lesson())[0].solution
+    app.type(form.limits["max_hidden_units"], 3)
+    assert editor.draft.lesson().steps[0].solution is None
 
 
 def test_the_editor_writes_every_kind_of_question(open_window, tmp_path):

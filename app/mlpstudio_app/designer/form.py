@@ -54,11 +54,11 @@ class Section(QWidget):
 
     @property
     def _cut_down(self) -> bool:
-        return self.restriction is not None and not self._controls <= self.restriction.unlocked
+        return 2 * sum(map(self.allows, self._controls)) < len(self._controls)
 
     @property
     def unfolded(self) -> bool:
-        """With part of a section gone there is room for the rest, so nothing is folded away."""
+        """With most of a section gone there is room for the rest, so nothing is folded away."""
         return self._cut_down or self.more.isChecked()
 
     @property

@@ -58,10 +58,14 @@ def _cards_of(tab: Workspace) -> QImage | None:
         if card.isVisibleTo(tab):
             with suppress(StudioError):  # it has nothing to show yet
                 recording = record(card)
-                size = recording.size.boundedTo(card.size())
-                size = recording.size.scaled(size, Qt.AspectRatioMode.KeepAspectRatio)
+                picture, size = rasterized(portable(recording)), recording.size
+                if size.height() > 2 * card.height():  # a long table: its top, not a thumbnail
+                    share = card.height() / size.height()
+                    picture = picture.copy(0, 0, picture.width(), round(share * picture.height()))
+                    size = QSize(size.width(), card.height())
+                size = size.scaled(size.boundedTo(card.size()), Qt.AspectRatioMode.KeepAspectRatio)
                 place = QRectF(card.mapTo(tab, QPoint()), size)
-                pictures.append((place, rasterized(portable(recording))))
+                pictures.append((place, picture))
                 page |= place
     if not pictures:
         return None

@@ -38,6 +38,7 @@ class Classroom(QObject):
         self.panel = LessonPanel()
         self._last_name = ""  # never stored, as the computer may be shared
         host.sidebar.insertWidget(0, self.panel, 1)
+        host.sidebar.addWidget(self.panel.footer)
         for watched in host.sidebar.parentWidget(), host.designer.widget():
             assert watched is not None
             watched.installEventFilter(self)
@@ -155,6 +156,7 @@ class Classroom(QObject):
             session.end()
         self._restrict(None, by_hand=False)
         self.panel.hide()
+        self.panel.footer.hide()
         self._designer.setMinimumHeight(0)
         self._designer.setMaximumHeight(NO_LIMIT)
         self.changed.emit()
@@ -168,6 +170,7 @@ class Classroom(QObject):
         self.session = Session(self._document, lesson, progress)
         self.panel.follow(self.session)
         self.panel.show()
+        self.panel.footer.show()
         self._fit_the_designer()
         self.session.stepped.connect(self._show_step)
         self._show_step()
@@ -198,7 +201,8 @@ class Classroom(QObject):
 
     def _fit_the_designer(self) -> None:
         """Under the panel it costs the tabs no room, and a step may need it, so it is unfolded."""
-        self.panel.setFixedWidth(self._designer.maximumWidth())
+        for part in self.panel, self.panel.footer:
+            part.setFixedWidth(self._designer.maximumWidth())
         if self.session:
             self._host.unfold_designer()
 
@@ -210,9 +214,9 @@ class Classroom(QObject):
         content = self._designer.widget()
         if self.session and content:
             wanted = max(content.sizeHint().height(), content.heightForWidth(content.width()))
-            height = self._host.sidebar.geometry().height()
+            height = self._host.sidebar.geometry().height() - self.panel.footer.sizeHint().height()
             room = max(
-                round(DESIGNER_SHARE * height), height - max(self.panel.wanted_height(), 300)
+                round(DESIGNER_SHARE * height), height - max(self.panel.wanted_height(), 260)
             )
             self._designer.setFixedHeight(min(wanted + 2, room))
 

@@ -16,12 +16,13 @@ from mlpstudio_app.lessons.host import Host
 from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.widgets.commands import Command, add_commands, literal
 from mlpstudio_app.widgets.file_dialogs import path_to_open
-from mlpstudio_app.widgets.messages import attempt
+from mlpstudio_app.widgets.messages import attempt, confirm
 
 if TYPE_CHECKING:
     from mlpstudio.lessons.lesson import Lesson
     from mlpstudio_app.lessons.classroom import Classroom
     from mlpstudio_app.lessons.editor import Editor
+    from mlpstudio_app.lessons.marks import MarksDialog
 
 
 class UnsavedLesson(QObject):
@@ -50,6 +51,7 @@ class Lessons(QObject):
         super().__init__(host.window)
         self.host, self._window, self._menu = host, host.window, menu
         self.unsaved = UnsavedLesson(lambda: self.editor)
+        self._marks: MarksDialog | None = None
         self._top = self._menu.addSeparator()
         self._while_open = add_commands(
             self._menu,
@@ -78,7 +80,12 @@ class Lessons(QObject):
                 "Make the data, network and tab on show a step of your own lesson.",
             ),
             Command("&Write a lesson…", lambda: self.editor.come_forward()),
-            Command("&Mark handed-in work…", self._mark, about="Check students' network files."),
+            Command(
+                "&Mark handed-in work…",
+                self._mark,
+                "Ctrl+Shift+M",
+                "Check students' network files.",
+            ),
         )
         self._menu.aboutToShow.connect(self._list_lessons, Qt.ConnectionType.SingleShotConnection)
         host.document.companions_changed.connect(self._look_at_the_file_soon)
@@ -138,23 +145,28 @@ class Lessons(QObject):
     def _mark(self) -> None:
         from mlpstudio_app.lessons.marks import MarksDialog
 
-        MarksDialog(self.host, self.open_lesson, self._show_hand_in).show()
+        if self._marks is None or not self._marks.holds_marks:
+            if self._marks:
+                self._marks.deleteLater()
+            self._marks = MarksDialog(self.host, self.open_lesson, self._show_hand_in)
+        self._marks.show()
+        self._marks.activateWindow()
 
     def _show_hand_in(self, path: Path, step: int | None) -> None:
         self.host.open_file(path)
-        if self.host.document.path == path:
+        if self._marks and self.host.document.path == path:
+            self._marks.hide()  # it would stay on top
             self.classroom.follow_the_file()
             self.classroom.come_back()
             if step is not None and self.classroom.session:
                 self.classroom.session.go(step)
-            self._window.activateWindow()
-            self._window.raise_()
+            confirm(self._window, "Lessons › Mark handed-in work takes you back.")
 
     def _print(self) -> None:
         from mlpstudio_app.lessons.worksheet import save_worksheet
 
         if self.open_lesson:
-            save_worksheet(self.host, self.open_lesson, key=False)
+            save_worksheet(self._window, self.host, self.open_lesson, key=False)
 
     def _enable(self) -> None:
         self._return.setEnabled(self._has_a_record and self.open_lesson is None)

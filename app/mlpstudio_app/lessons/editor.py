@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QMenu
 from mlpstudio.lessons.draft import Draft, DraftStep
 from mlpstudio.lessons.lesson import Lesson, seeded_weights
 from mlpstudio.lessons.lesson_file import read_lesson, write_lesson
+from mlpstudio.lessons.progress import Attempt
 from mlpstudio.plurals import counted
 from mlpstudio_app.lessons import LESSON_FILES
 from mlpstudio_app.lessons.classroom import Classroom
@@ -71,6 +72,7 @@ class Editor(QDialog):
 
         self.title.textEdited.connect(self._note_edit)
         self.by_name.clicked.connect(self._note_edit)
+        self.form.solve.clicked.connect(lambda: attempt(self, self._take_solution))
         self.form.edited.connect(self._note_edit)
         self.steps.currentRowChanged.connect(self._show_step)
         host.window.installEventFilter(self)
@@ -97,7 +99,7 @@ class Editor(QDialog):
 
     def _hand_out_menu(self) -> QMenu:
         def print_it(key: bool) -> None:
-            save_worksheet(self._host, self._lesson(), key)
+            save_worksheet(self, self._host, self._lesson(), key)
 
         menu, about = QMenu(self), "A lesson file in which no answer can be looked up."
         add_commands(
@@ -124,6 +126,14 @@ class Editor(QDialog):
         place = self.steps.currentRow()
         self.draft.steps[place].retake(self._capture())
         self._list_steps(place)
+        self._note_edit()
+
+    def _take_solution(self) -> None:
+        place, frame = self.steps.currentRow(), self._host.document.player.frame
+        shown = Attempt(frame.model.project, frame.network.parameters, frame.epoch)
+        self.form.finish_typing()
+        run_job("Playing the solution…", lambda _: self.draft.solve(place, shown))
+        self._show_step(place)
         self._note_edit()
 
     def add_step(self) -> None:

@@ -1,12 +1,13 @@
 """Marking a folder of handed-in network files."""
 
+import html
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import QModelIndex, QSettings, Qt
+from PySide6.QtCore import QModelIndex, QSettings
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDialog, QFileDialog, QPlainTextEdit
+from PySide6.QtWidgets import QDialog, QFileDialog, QTextEdit
 
 from mlpstudio.files.network_file import SUFFIX
 from mlpstudio.files.results import write_table
@@ -19,6 +20,7 @@ from mlpstudio.lessons.text import plain
 from mlpstudio.plurals import counted
 from mlpstudio_app.lessons import LESSON_FILES
 from mlpstudio_app.lessons.host import Host
+from mlpstudio_app.lessons.prose import bold, rich_text
 from mlpstudio_app.lessons.worksheet import save_worksheet
 from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.theme import theme, zoomed
@@ -29,7 +31,7 @@ from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import describe, label
 
-WIDEST_ANSWER = 150
+WIDEST_ANSWER, WIDEST_TOTAL = 150, 88
 HOW_TO_READ = "Click a cell to read it in full. Double-click it to open that student's file there."
 
 
@@ -40,40 +42,42 @@ class MarksColumn(NamedTuple):
 
 
 class MarksDialog(QDialog):
+    """Closing it only hides it, and its marks wait for the teacher's return."""
+
     def __init__(
         self, host: Host, lesson: Lesson | None, show: Callable[[Path, int | None], None]
     ) -> None:
         """`lesson` is the open one, and `show` opens a student's file at a step."""
         super().__init__(host.window)
         self.setWindowTitle("Mark handed-in work")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAcceptDrops(True)
         self._host, self._show = host, show
         self._lessons, self._chosen = list(bundled_lessons().values()), False
         self._columns: list[MarksColumn] = []
         self.lesson, self.sheet, self._card = Choice(), Sheet("Marks"), Card()
         describe(self.lesson, "Lesson", "The lesson whose goals and answers are checked.")
-        self.reading = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.reading.setObjectName("notes")
+        self.reading = QTextEdit(readOnly=True, tabChangesFocus=True)
+        self.reading.setStyleSheet("QTextEdit { border-radius: 8px; background: palette(base); }")
         self.reading.setAccessibleName("The chosen cell in full")
-        self.reading.setFixedHeight(zoomed(100))
+        self.reading.setFixedHeight(zoomed(84))
         self._card.body.addWidget(self.sheet, 1)
-        self._card.body.addWidget(self.reading)
         self.other = Button("Your lesson…", "Mark against a lesson file.")
         self.key = Button("Answer key…", "Save the lesson with its answers as a PDF file.")
         self.files = Button("Add files…", "Choose the students' network files.")
         self.folder = Button("Add a folder…", "Mark every network file anywhere in a folder.")
+        self.clear = Button("Clear", "Empty the table, to mark other files.")
         self.save = Button("Save the table…", "Write the marks as CSV.", "primary")
         top = row(label("Lesson", "muted"), (self.lesson, 1), self.other, self.key)
-        bottom = row(self.files, self.folder, 1, self.save)
-        self.setLayout(column(top, (self._card, 1), bottom, spacing=8, margin=12))
+        bottom = row(self.files, self.folder, self.clear, 1, self.save)
+        self.setLayout(column(top, (self._card, 1), self.reading, bottom, spacing=8, margin=12))
         self.resize(min(zoomed(1120), host.window.width() - 40), zoomed(520))
 
         actions: dict[Button, Callable[[], object]] = {
             self.other: self._choose_lesson,
-            self.key: lambda: save_worksheet(host, self._marks.marker.lesson, key=True),
+            self.key: lambda: save_worksheet(self, host, self._marks.marker.lesson, key=True),
             self.files: lambda: self._choose(QFileDialog.FileMode.ExistingFiles),
             self.folder: lambda: self._choose(QFileDialog.FileMode.Directory),
+            self.clear: self._clear,
             self.save: self._save,
         }
         for button, action in actions.items():
@@ -85,6 +89,14 @@ class MarksDialog(QDialog):
         self.sheet.activated.connect(self._open)
         first = lesson if lesson and Marker.can_mark(lesson) else self._lessons[0]
         self._marks = Marks(run_job("Opening the lesson…", lambda _: Marker(first)))
+        self._show_marks()
+
+    @property
+    def holds_marks(self) -> bool:
+        return bool(self._marks.rows)
+
+    def _clear(self) -> None:
+        self._marks, self._chosen = Marks(self._marks.marker), False
         self._show_marks()
 
     def _choose_lesson(self) -> None:
@@ -136,8 +148,12 @@ class MarksDialog(QDialog):
         ]
         self.sheet.show_rows([], [])  # so that the columns are measured again
         self.sheet.show_rows(headers, [cells + [Cell("")] * len(headers) for cells in rows])
+        last_total = 1 + bool(marker.sentences) + bool(marker.scored)
         for place in range(1, len(headers)):
-            width = min(self.sheet.columnWidth(place), zoomed(WIDEST_ANSWER))
+            width = min(
+                self.sheet.columnWidth(place),
+                zoomed(WIDEST_ANSWER if place == 1 or place > last_total else WIDEST_TOTAL),
+            )
             self.sheet.setColumnWidth(place, width)
         self.sheet.clearSpans()
         for place, each in enumerate(marks.rows):
@@ -145,17 +161,21 @@ class MarksDialog(QDialog):
                 self.sheet.setSpan(place, 3, 1, len(headers) - 3)
         empty = "Add the students' network files, or drop them here"
         self._card.title.setText(counted(len(rows), "file") if rows else empty)
-        asked = (f"{each.header}: {each.asked}" for each in self._columns if each.asked)
-        self.reading.setPlainText(HOW_TO_READ if rows else "\n".join(asked))
-        self.save.setEnabled(bool(rows))
+        asked = (f"**{each.header}:** {each.asked}" for each in self._columns if each.asked)
+        self._spell_out(HOW_TO_READ if rows else "\n".join(asked))
+        for button in self.clear, self.save:
+            button.setEnabled(bool(rows))
 
     def _read(self, cell: QModelIndex) -> None:
         if cell.isValid():
-            lines = (
-                self._columns[cell.column()].asked,
-                self.sheet.text_at(cell.row(), cell.column()),
-            )
-            self.reading.setPlainText("\n".join(filter(None, lines)))
+            asked = self._columns[cell.column()].asked
+            self._spell_out(bold(asked), self.sheet.text_at(cell.row(), cell.column()))
+
+    def _spell_out(self, teachers: str, students: str = "") -> None:
+        ink, sharpness = theme.colours.text, self.devicePixelRatioF()
+        words = f"<p style='white-space:pre-wrap; margin:0'>{html.escape(students)}</p>"
+        asked = rich_text(teachers, zoomed(13), ink, sharpness, self.reading.width())
+        self.reading.setHtml(asked + words * bool(students))
 
     def _open(self, cell: QModelIndex) -> None:
         path, step = self._marks.rows[cell.row()].path, self._columns[cell.column()].step
@@ -182,7 +202,7 @@ def _columns(marker: Marker, any_identical: bool) -> Iterator[MarksColumn]:
         yield MarksColumn(header)
     for index in range(len(marker.lesson.steps)):
         if index in marker.questions:
-            yield MarksColumn(f"Question {index + 1}", plain(marker.questions[index].text), index)
+            yield MarksColumn(f"Question {index + 1}", marker.questions[index].text, index)
         if index in marker.sentences:
             yield MarksColumn(f"Goal {index + 1}", marker.sentences[index], index)
 

@@ -15,8 +15,8 @@ MOST_LISTED = 8
 
 
 class LessonPanel(QFrame):
-    """After the last step comes a page to hand in from. It is left at the top, where a click too
-    many cannot land on one of the designer's buttons."""
+    """A click too many must not land on one of the designer's buttons. So the `footer` goes under
+    the designer, where it never moves, and the page after the last step is left at the top."""
 
     moved = Signal(int)  # steps forward or back
     reset_wanted = Signal()
@@ -53,8 +53,12 @@ class LessonPanel(QFrame):
         self.reset = Button("Reset step", "Set this step up afresh; Undo takes that back.", "link")
         self.next = Button("Continue", "Go to the next step (Page Down).", "primary")
         header = row((self.lesson_title, 1), self.place, self.leave, self.leave_at_end)
-        footer = row(self.back, 1, self.hint, self.reset, 1, self.next, spacing=0)
-        self.setLayout(column(header, (self.body, 1), self.goal, self.note, footer))
+        self.footer = QFrame()
+        self.footer.setObjectName("lesson")
+        self.footer.hide()
+        self.footer.setLayout(row(self.back, 1, self.hint, self.reset, 1, self.next, spacing=0))
+        self.footer.setContentsMargins(14, 8, 10, 8)
+        self.setLayout(column(header, (self.body, 1), self.goal, self.note))
         self.setContentsMargins(14, 6, 10, 10)
 
         self.back.clicked.connect(lambda: self.moved.emit(-1))
@@ -142,8 +146,10 @@ class LessonPanel(QFrame):
             #answer:checked {{ background: {colours.accent_soft}; border-color: {colours.accent}; }}
             QLineEdit, QPlainTextEdit {{ background: {colours.field}; border-radius: 6px;
                 border: 1px solid {colours.line}; padding: 3px; }}
+            QLineEdit:disabled {{ color: {colours.muted}; }}
             QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {colours.accent}; }}
         """)
+        self.footer.setStyleSheet(self.styleSheet() + "#lesson { border-width: 1px 1px 0 0; }")
         if not self.isHidden():
             self.hint.setChecked(False)
             self._show_standing()

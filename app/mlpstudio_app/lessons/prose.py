@@ -18,7 +18,7 @@ def type_size() -> int:
     return zoomed(13 if theme.presenting else 14)
 
 
-def rich_text(text: str, pixels: int, ink: str, sharpness: float, widest: int) -> str:
+def rich_text(text: str, pixels: int, ink: str, sharpness: float, widest: int, top: int = 0) -> str:
     """Everything else is escaped. A formula on a line of its own is centred."""
 
     def formula(source: str) -> str:
@@ -33,7 +33,7 @@ def rich_text(text: str, pixels: int, ink: str, sharpness: float, widest: int) -
         alone = pieces[::2] == ["", ""]
         pieces[::2], pieces[1::2] = map(html.escape, pieces[::2]), map(formula, pieces[1::2])
         words = re.sub(r"\*\*([^*]+)\*\*", r"<b>\1</b>", "".join(pieces))
-        style = f"margin:{6 * bool(paragraphs)}px 0 0 0"
+        style = f"margin:{6 if paragraphs else top}px 0 0 0"
         paragraphs.append(
             f"<p{' align=center' * (alone and line != text)} style='{style}'>{words}</p>"
         )

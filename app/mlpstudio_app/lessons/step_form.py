@@ -38,6 +38,7 @@ class StepForm(QTabWidget):
         super().__init__()
         self.tabBar().setDrawBase(False)
         self._step: DraftStep | None = None
+        self._shown_goal: dict[str, Any] | None = None
         self.addTab(self._text_page(), "Text")
         self.addTab(self._setup_page(), "Set-up")
         self.question = QuestionForm()
@@ -74,7 +75,7 @@ class StepForm(QTabWidget):
 
     def _show_formulas(self) -> None:
         sources = split_at_formulas(self.text.toPlainText())[1::2]
-        self.formulas.say(" \u2003 ".join(f"${each}$" for each in sources[-4:]))
+        self.formulas.say(("\u00a0" * 6).join(f"${each}$" for each in sources[-4:]))
 
     def _setup_page(self) -> QWidget:
         self.carries_on = Check("Carry on from the step before")
@@ -126,7 +127,11 @@ class StepForm(QTabWidget):
             ("Epochs at most", limits["max_epochs"], "The goal must be reached this soon."),
         )
         note = "A goal needs a score, such as 0.95, or a loss. It also locks the data."
-        return holding(column(page, row(label(note, "muted", wrap=True), margin=9), 1))
+        about = "Meet the goal in the main window, then press this. The answer key shows how."
+        self.solve = Button("Use the network on show as the solution", about)
+        self.solved = label("✓ It has a solution.", "muted")
+        below = column(label(note, "muted", wrap=True), row(self.solve, self.solved, 1), margin=9)
+        return holding(column(page, below, 1))
 
     def _tick(self, place: int, names: frozenset[str]) -> None:
         for name, item in self.items.items():
@@ -162,6 +167,7 @@ class StepForm(QTabWidget):
         self.rows.show_value(goal.get("rows"))
         for name, box in self.limits.items():
             box.show_value(box.minimum() if goal.get(name) is None else goal[name])
+        self._shown_goal = self._goal()
         self._enable(shown)
         self._step = step
 
@@ -170,6 +176,8 @@ class StepForm(QTabWidget):
         self.keeps_weights.setEnabled(not step.carries_on and step.weights is not None)
         for control in self.by_hand, self.afresh, self.lock_all, self.unlock_all:
             control.setEnabled(not step.carries_on)
+        self.solve.setEnabled(bool(step.values.get("goal")))
+        self.solved.setVisible(step.values.get("solution") is not None)
         self.controls.setColumnHidden(UNLOCKED, step.carries_on)
 
     def _write(self) -> None:
@@ -178,6 +186,9 @@ class StepForm(QTabWidget):
             return
         if self.tab.value != step.values.get("tab"):
             step.values |= {"view": {}}
+        if self._goal() != self._shown_goal:
+            step.values.pop("solution", None)  # it was for another goal
+            self._shown_goal = self._goal()
         step.values |= {
             "title": self.title.text(),
             "text": self.text.toPlainText(),

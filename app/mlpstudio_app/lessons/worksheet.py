@@ -3,10 +3,10 @@
 import html
 import math
 from collections.abc import Iterator
-from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt, QUrl
 from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
+from PySide6.QtWidgets import QApplication, QWidget
 
 from mlpstudio.files.guard import Guard
 from mlpstudio.lessons.lesson import Lesson
@@ -18,7 +18,7 @@ from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.theme import LIGHT, font
 from mlpstudio_app.widgets.file_dialogs import path_to_write, write_chosen
 
-PIXELS, WIDTH, GAP = 13, 660, 14  # at 96 to the inch
+PIXELS, WIDTH, PICTURE_WIDTH, GAP = 13, 660, 540, 18  # at 96 to the inch
 PAGE = QPageLayout(
     QPageSize(QPageSize.PageSizeId.A4),
     QPageLayout.Orientation.Portrait,
@@ -26,26 +26,29 @@ PAGE = QPageLayout(
     QPageLayout.Unit.Millimeter,
 )
 BLANK = "_" * 34
+BY_NAME = "Each name gets its own starting weights, so the screen shows other numbers than these."
 
 
-def save_worksheet(host: Host, lesson: Lesson, key: bool) -> None:
+def save_worksheet(parent: QWidget, host: Host, lesson: Lesson, key: bool) -> None:
     kind = "answer key" if key else "worksheet"
-    path = path_to_write(host.window, f"Save the {kind}", f"{lesson.title} {kind}", "PDF (*.pdf)")
-    if path:
-        write_worksheet(host, lesson, key, path)
-
-
-def write_worksheet(host: Host, lesson: Lesson, key: bool, path: Path) -> None:
+    path = path_to_write(parent, f"Save the {kind}", f"{lesson.title} {kind}", "PDF (*.pdf)")
+    if path is None:
+        return
     guard = Guard(*(table.columns for table in lesson.tables.values()))
     guard.check(path)
     steps = run_job("Playing the lesson…", lambda report: played_through(lesson, report), True)
-    content = _pdf(lesson.title, blocks(host, lesson, steps, key))
+    QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
+    try:
+        with host.document.player.parked():
+            content = _pdf(lesson.title, blocks(host, lesson, steps, key))
+    finally:
+        QApplication.restoreOverrideCursor()
 
     def write(_: object) -> None:
         with guard.writing(path) as file:
             file.write(content)
 
-    write_chosen(host.window, path, write)
+    write_chosen(parent, path, write)
 
 
 def blocks(host: Host, lesson: Lesson, steps: list[Played], key: bool) -> Iterator[QTextDocument]:
@@ -58,22 +61,20 @@ def blocks(host: Host, lesson: Lesson, steps: list[Played], key: bool) -> Iterat
         if (model, step.tab, step.view) != last and step.tab != "Compare":  # that has only a form
             last = model, step.tab, step.view
             picture = picture_of_tab(host.window, model, host.tabs.builder(step.tab), step.view)
-        parts = [f"<h3>{number}. {html.escape(step.title)}</h3>", _words(step.text)]
+        parts = [
+            f"<h3 style='margin:0'>{number}. {html.escape(step.title)}</h3>",
+            _words(step.text),
+        ]
         if picture:
-            height = round(picture.height() * WIDTH / picture.width())
-            parts.append(f"<p><img src='picture' width={WIDTH} height={height}></p>")
-        lines = [*_question(played, key), *_goal(played, key)]
-        yield _block("".join(parts) + "<p style='font-size:2px'></p>".join(lines), picture)
+            height = round(picture.height() * PICTURE_WIDTH / picture.width())
+            image = f"<img src='picture' width={PICTURE_WIDTH} height={height}>"
+            parts.append(f"<p align=center style='margin:6px 0 0 0'>{image}</p>")
+        yield _block("".join([*parts, *_question(played, key), *_goal(played, key)]), picture)
 
 
 def _heading(lesson: Lesson, key: bool) -> str:
     title = f"<h1>{html.escape(lesson.title)}{': answer key' * key}</h1>{_words(lesson.about)}"
-    note = ""
-    if lesson.seed_by_name:
-        note = "The starting weights depend on the student's name, so the screen shows other "
-        note += (
-            "numbers than these pages. The marks table has each student's own." if key else "ones."
-        )
+    note = BY_NAME * lesson.seed_by_name
     return title + _words(note) + f"<p style='margin-top:22px'>Name: {BLANK}</p>" * (not key)
 
 
@@ -90,7 +91,7 @@ def _question(played: Played, key: bool) -> Iterator[str]:
     elif question.number:
         yield f"<p style='margin-top:16px'>Answer: {BLANK}</p>"
     elif question.written:
-        yield "<p style='font-size:15px'>&nbsp;</p><hr>" * 4
+        yield "<p style='margin:6px 0 0 0'>&nbsp;</p><hr>" * 4
 
 
 def _goal(played: Played, key: bool) -> Iterator[str]:
@@ -105,7 +106,7 @@ def _goal(played: Played, key: bool) -> Iterator[str]:
 
 
 def _words(text: str) -> str:
-    return rich_text(text, PIXELS, LIGHT.text, 4, WIDTH)
+    return rich_text(text, PIXELS, LIGHT.text, 4, WIDTH, top=5)
 
 
 def _block(body: str, picture: QImage | None = None) -> QTextDocument:

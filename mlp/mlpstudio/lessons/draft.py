@@ -1,6 +1,7 @@
 """A lesson being written. It may be faulty for a while; `lesson` says where."""
 
 import json
+import math
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,8 +14,9 @@ from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import same_rows
 from mlpstudio.errors import StudioError
 from mlpstudio.files.guard import Guard
-from mlpstudio.lessons.judging import attempt_of, judge
+from mlpstudio.lessons.judging import attempt_of, check_solution, judge
 from mlpstudio.lessons.lesson import MAX_STEPS, Lesson, blaming, check_size, seeded_weights
+from mlpstudio.lessons.progress import Attempt
 from mlpstudio.lessons.step import EVERYTHING
 from mlpstudio.lessons.table import LessonTable
 from mlpstudio.model import Model
@@ -113,6 +115,17 @@ class Draft:
         """Only those that some step uses, so that removing a step removes its data."""
         used = {step.setup["data"] for step in self.steps if step.setup and not step.carries_on}
         return {name: table for name, table in self.tables.items() if name in used}
+
+    def solve(self, place: int, shown: Attempt) -> None:
+        """Keep a network as the way to a step's goal, if playing it does meet that."""
+        solution: dict[str, Any] = {"settings": shown.project.model_dump(mode="json")}
+        solution["epochs"] = math.ceil(shown.epoch)
+        if not shown.epoch:
+            solution["weights"] = shown.weights.tolist()
+        trial = self.copy()
+        trial.steps[place].values["solution"] = solution
+        check_solution(trial.lesson(), place)
+        self.steps[place].values["solution"] = solution
 
     def lesson(self) -> Lesson:
         if not self.steps:

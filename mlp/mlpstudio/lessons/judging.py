@@ -153,12 +153,17 @@ def solved(stage: Stage, solution: Solution) -> Model:
     return model
 
 
+def check_solution(lesson: Lesson, index: int) -> None:
+    goal, solution = lesson.steps[index].goal, lesson.steps[index].solution
+    if goal and solution:
+        with blaming(f"Step {index + 1}", "solution"):
+            stage = lesson.stage(index)
+            model = solved(stage, solution)
+            verdict = judge(stage, goal, attempt_of(in_time(goal, model) or model))
+            if not verdict.met:
+                raise StudioError(f"It misses the goal ({verdict.detail}).")
+
+
 def check_solutions(lesson: Lesson) -> None:
-    for index, goal in lesson.goals.items():
-        if solution := lesson.steps[index].solution:
-            with blaming(f"Step {index + 1}", "solution"):
-                stage = lesson.stage(index)
-                model = solved(stage, solution)
-                verdict = judge(stage, goal, attempt_of(in_time(goal, model) or model))
-                if not verdict.met:
-                    raise StudioError(f"It misses the goal ({verdict.detail}).")
+    for index in lesson.goals:
+        check_solution(lesson, index)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mlpstudio.errors import StudioError
 from mlpstudio.files.contents import Contents
-from mlpstudio.lessons.controls import CONTROLS, HIDDEN, changed_controls, within
+from mlpstudio.lessons.controls import HIDDEN, changed_controls, within
 from mlpstudio.lessons.goal import Goal
 from mlpstudio.lessons.judging import affordable, attempt_of, in_time, solved
 from mlpstudio.lessons.lesson import Lesson, Stage, blaming
@@ -13,6 +13,7 @@ from mlpstudio.lessons.question import Number, number_text
 from mlpstudio.lessons.step import Solution, Step
 from mlpstudio.model import Model
 from mlpstudio.nn.layer_design import LayerDesign
+from mlpstudio.project import SETTINGS, Project
 
 MOST_WEIGHTS = 12
 
@@ -55,7 +56,10 @@ def _after(stage: Stage, step: Step, before: Model) -> Model:
     """A step is trained unless it is about the network as it stands."""
     if step.solution:
         return solved(stage, step.solution)
-    as_it_stands = step.question and not step.question.waits_for_the_run
+    question = step.question
+    as_it_stands = question and not question.waits_for_the_run
+    if step.goal and not (question and question.reads_the_network):
+        as_it_stands = False
     if stage.setup.by_hand or as_it_stands or before.history.stop:
         return before
     if not affordable(before, before.project.stopping.epochs):
@@ -75,16 +79,11 @@ def _number(number: Number, model: Model) -> str:
 
 def _solution(stage: Stage, goal: Goal, solution: Solution, model: Model) -> str:
     project, changed = model.project, changed_controls(stage.project, model.project)
-    parts = []
-    for control in changed:
-        if not within(control, HIDDEN):
-            value = project.at(control)
-            value = ", ".join(value) if isinstance(value, tuple) else getattr(value, "kind", value)
-            parts.append(f"{CONTROLS[control]}: {value}")
+    parts = [_setting(project, control) for control in changed if not within(control, HIDDEN)]
     if any(within(control, HIDDEN) for control in changed):
         layers = [_layer(each) for each in project.network.hidden]
         alike = len(layers) > 2 and len(set(layers)) == 1
-        listed = f"{len(layers)} of {layers[0]}" if alike else ", ".join(layers)
+        listed = f"{len(layers)} layers of {layers[0]}" if alike else ", ".join(layers)
         parts.append(f"Hidden layers: {listed or 'none'}")
     if solution.weights and len(solution.weights) <= MOST_WEIGHTS:
         parts.append(f"Weights and biases: {', '.join(map(number_text, solution.weights))}")
@@ -92,6 +91,14 @@ def _solution(stage: Stage, goal: Goal, solution: Solution, model: Model) -> str
     epoch, classifies = attempt_of(reached).epoch, model.dataset.classifies
     verdict = goal.verdict(project, reached.results(), epoch, classifies)
     return f"{'; '.join(parts) or 'Train it as it is set up'}. That gives {verdict.detail}"
+
+
+def _setting(project: Project, control: str) -> str:
+    setting = SETTINGS.get(control) or SETTINGS[f"{control}.kind"]
+    value, options = project.at(setting.path), setting.options()
+    values = value if isinstance(value, tuple) else [value]
+    titles = (options[each][0] if each in options else str(each) for each in values)
+    return f"{setting.title}: {', '.join(titles) or 'none'}"
 
 
 def _layer(design: LayerDesign) -> str:
