@@ -8,13 +8,13 @@ from PySide6.QtCore import QPointF
 
 from mlpstudio import Dataset, Layer, Model, Network, starting_project
 from mlpstudio.analysis.backprop.formula import Formula, Quantity, long_sum, term
+from mlpstudio.analysis.parts import Part
 from mlpstudio.analysis.row_formulas import neuron_formulas
 from mlpstudio.analysis.trace import trace_row
 from mlpstudio.errors import StudioError
 from mlpstudio.nn.activations import ACTIVATIONS
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.training.optimizers import OPTIMIZERS
-from mlpstudio_app.plots.diagram.layout import Part
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.abbreviations import abbreviated
 from mlpstudio_app.widgets.typesetting.figures import figure

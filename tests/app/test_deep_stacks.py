@@ -1,5 +1,5 @@
 from mlpstudio import Model
-from mlpstudio_app.plots.diagram.layout import Part
+from mlpstudio.analysis.parts import Part
 
 
 def deep(**options):

@@ -4,8 +4,8 @@ from PySide6.QtCore import QPointF
 
 from mlpstudio import Dataset, Model, starting_project
 from mlpstudio.analysis.contours import contour_segments
+from mlpstudio.analysis.parts import Part
 from mlpstudio.errors import StudioError
-from mlpstudio_app.plots.diagram.layout import Part
 
 X = np.linspace(-1, 2, 20)
 Y = 2.5 * X - 0.75

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QApplication
 
 from driving import leans_to
 from mlpstudio import Dataset, Model, starting_project
+from mlpstudio.analysis.parts import Part
 from mlpstudio_app.designer.pictures import thumbnail
-from mlpstudio_app.plots.diagram.layout import Part
 from mlpstudio_app.plots.items import extremes
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.inputs import InputForm

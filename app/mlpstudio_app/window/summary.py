@@ -3,9 +3,10 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
+from mlpstudio.analysis.parts import part_of
 from mlpstudio.plurals import counted
 from mlpstudio.scores import metric_title, score_text
-from mlpstudio_app.plots.diagram.naming import Names, part_of
+from mlpstudio_app.plots.diagram.naming import Names
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card, column

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from mlpstudio.analysis.parts import Place, place_named
+from mlpstudio.analysis.parts import Part, parameter_index, part_named
 from mlpstudio.analysis.trace import LayerTrace, RowTrace, trace_data_row
 from mlpstudio.errors import SettingError, StudioError
 from mlpstudio.lessons.text import Line, Text
@@ -28,8 +28,8 @@ class _Reading:
         self.model, self.network, self._part, self._row = model, network, part, row
 
     @cached_property
-    def place(self) -> Place:
-        return place_named(self.network, self._part)
+    def place(self) -> Part:
+        return part_named(self.network, self._part)
 
     @cached_property
     def trace(self) -> RowTrace:
@@ -43,14 +43,14 @@ class _Reading:
 
     @property
     def weight(self) -> float:
-        return float(self.network.parameters[self.place.index_in(self.network)])
+        return float(self.network.parameters[parameter_index(self.network, self.place)])
 
     @property
     def gradient(self) -> float:
-        return float(self.trace.gradient[self.place.index_in(self.network)])
+        return float(self.trace.gradient[parameter_index(self.network, self.place)])
 
     def result(self, validation: bool) -> Result:
-        result = self.model.trainer.evaluate(self.network)[validation]
+        result = self.model.results(self.network)[validation]
         if result is None:
             raise SettingError("of", "this set-up has no validation rows")
         return result

@@ -2,13 +2,14 @@
 
 from PySide6.QtGui import QPainter, QPixmap
 
+from mlpstudio.analysis.parts import Part
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.analysis.surface import Slice
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram import headings
 from mlpstudio_app.plots.diagram.columns import ColumnInputs
 from mlpstudio_app.plots.diagram.edges import Edges
-from mlpstudio_app.plots.diagram.layout import LayerColumn, Part
+from mlpstudio_app.plots.diagram.layout import LayerColumn
 from mlpstudio_app.plots.diagram.view import Diagram
 from mlpstudio_app.plots.items import Marker
 from mlpstudio_app.plots.legend import Entry

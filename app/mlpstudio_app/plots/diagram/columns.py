@@ -6,10 +6,11 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from mlpstudio.analysis.input_use import InputUse, steady_ranking
+from mlpstudio.analysis.parts import Part
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.arrays import Array
 from mlpstudio.nn.network import Network
-from mlpstudio_app.plots.diagram.layout import MAX_TILES, LayerColumn, Part
+from mlpstudio_app.plots.diagram.layout import MAX_TILES, LayerColumn
 from mlpstudio_app.theme import font, theme, translucent
 
 PITCH = 23  # the least height for one name

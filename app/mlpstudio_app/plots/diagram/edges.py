@@ -9,9 +9,10 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPen
 
+from mlpstudio.analysis.parts import Part
 from mlpstudio.arrays import Array
 from mlpstudio.nn.network import Network
-from mlpstudio_app.plots.diagram.layout import MAX_TILES, Layout, Part
+from mlpstudio_app.plots.diagram.layout import MAX_TILES, Layout
 from mlpstudio_app.theme import Colours, theme, translucent
 
 ALL_UP_TO = 320  # more weights than this would be a solid wall

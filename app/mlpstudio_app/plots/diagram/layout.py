@@ -4,27 +4,19 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainterPath
 
+from mlpstudio.analysis.parts import Part
 from mlpstudio.arrays import Array
 
 MAX_TILES = 256  # per layer; a wider one shows its first units
 SMALLEST_TILE = 17  # a layer that would need smaller tiles becomes a block of several columns
 NARROWEST_GAP = 44
 SLIMMEST_PITCH = 12  # from one layer to the next, when a deep stack is drawn as strips
-
-
-class Part(NamedTuple):
-    """Something to point at. An input is a neuron of layer −1."""
-
-    kind: Literal["neuron", "bias", "weight", "gain", "shift"]
-    layer: int
-    unit: int
-    source: int = 0  # for a weight: the unit that it comes from
 
 
 class Style(NamedTuple):

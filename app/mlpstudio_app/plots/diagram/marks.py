@@ -6,8 +6,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
+from mlpstudio.analysis.parts import Part
 from mlpstudio.arrays import Array
-from mlpstudio_app.plots.diagram.layout import LayerColumn, Layout, Part
+from mlpstudio_app.plots.diagram.layout import LayerColumn, Layout
 from mlpstudio_app.theme import font, pen, theme
 
 Align = Qt.AlignmentFlag

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from mlpstudio.analysis.parts import Part, kinds_in
 from mlpstudio.nn.network import Network
-from mlpstudio_app.plots.diagram.layout import Part
-from mlpstudio_app.plots.diagram.naming import Names, kinds_in
+from mlpstudio_app.plots.diagram.naming import Names
 from mlpstudio_app.widgets.boxes import row
 from mlpstudio_app.widgets.controls import Choice, Option
 from mlpstudio_app.widgets.text import describe

@@ -4,15 +4,15 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPixmap
 
+from mlpstudio.analysis.parts import Part, parameter_index
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.analysis.surface import Slice
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram import headings
 from mlpstudio_app.plots.diagram.canvas import Canvas
 from mlpstudio_app.plots.diagram.curves import paint_curves
-from mlpstudio_app.plots.diagram.layout import MAX_TILES, LayerColumn, Part
+from mlpstudio_app.plots.diagram.layout import MAX_TILES, LayerColumn
 from mlpstudio_app.plots.diagram.maps import NeuronMaps
-from mlpstudio_app.plots.diagram.naming import parameter_index
 from mlpstudio_app.plots.diagram.weight_labels import MAX_WEIGHTS, WeightLabels
 from mlpstudio_app.plots.items import Marker
 from mlpstudio_app.plots.legend import Entry

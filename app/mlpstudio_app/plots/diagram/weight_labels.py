@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
-from mlpstudio_app.plots.diagram.layout import Layout, Part
+from mlpstudio.analysis.parts import Part
+from mlpstudio_app.plots.diagram.layout import Layout
 from mlpstudio_app.theme import font, pen, theme
 from mlpstudio_app.widgets.typesetting.figures import figure
 

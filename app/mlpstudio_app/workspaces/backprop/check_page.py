@@ -5,9 +5,10 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
 from mlpstudio.analysis.gradient_check import MAX_ROWS, ArrayCheck, check_gradients
+from mlpstudio.analysis.parts import part_of
 from mlpstudio.analysis.sample import spread_out
 from mlpstudio.plurals import counted
-from mlpstudio_app.plots.diagram.naming import Names, part_of
+from mlpstudio_app.plots.diagram.naming import Names
 from mlpstudio_app.plots.items import Curve, Dots, Marker, dot_size
 from mlpstudio_app.plots.legend import Entry, Legend
 from mlpstudio_app.plots.plot import Plot, padded

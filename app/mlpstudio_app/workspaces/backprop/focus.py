@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from mlpstudio.analysis.parts import Part
 from mlpstudio.analysis.trace import RowTrace
-from mlpstudio_app.plots.diagram.layout import MAX_TILES, Part
+from mlpstudio_app.plots.diagram.layout import MAX_TILES
 from mlpstudio_app.workspaces.backprop.stages import Stage
 
 

@@ -2,8 +2,7 @@
 
 from mlpstudio.analysis.backprop.formula import Quantity
 from mlpstudio.analysis.backprop.quantities import PARAMETERS
-from mlpstudio_app.plots.diagram.layout import Part
-from mlpstudio_app.plots.diagram.naming import OF_A_NEURON
+from mlpstudio.analysis.parts import OF_A_NEURON, Part
 
 MEANINGS = {
     "x": "input",

@@ -6,11 +6,10 @@ from typing import Literal, NamedTuple
 
 from mlpstudio.analysis.backprop.formula import Formula, Quantity, long_sum, term
 from mlpstudio.analysis.backprop.matrices import MatrixFormula
+from mlpstudio.analysis.parts import Part, parameter_index
 from mlpstudio.analysis.row_formulas import neuron_formulas, parameter_formula
 from mlpstudio.analysis.trace import RowTrace
 from mlpstudio.model import Model
-from mlpstudio_app.plots.diagram.layout import Part
-from mlpstudio_app.plots.diagram.naming import parameter_index
 from mlpstudio_app.plots.items import Marker
 from mlpstudio_app.plots.legend import Entry
 from mlpstudio_app.theme import pen, theme

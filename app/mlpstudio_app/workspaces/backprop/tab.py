@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QStackedWidget
 from mlpstudio.analysis.backprop.formula import Quantity
 from mlpstudio.analysis.backprop.matrices import layer_matrices, step_matrices
 from mlpstudio.analysis.backprop.quantities import parameter_quantity
+from mlpstudio.analysis.parts import Part, name_of, parameter_index, part_named
 from mlpstudio.analysis.trace import NextStep, RowTrace, trace_data_row
 from mlpstudio.analysis.update_formulas import update_of
 from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
 from mlpstudio.model import Model
-from mlpstudio_app.plots.diagram.layout import Part
-from mlpstudio_app.plots.diagram.naming import layout_of, name_of, parameter_index, part_named
+from mlpstudio_app.plots.diagram.naming import layout_of
 from mlpstudio_app.plots.diagram.picker import ParameterPicker
 from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.state.document import Document

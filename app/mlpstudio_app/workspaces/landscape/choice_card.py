@@ -7,13 +7,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGridLayout
 
+from mlpstudio.analysis.parts import Part, parameter_index, part_of
 from mlpstudio.analysis.sample import spread_out
 from mlpstudio.analysis.trace import trace_data_row
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram import marks
 from mlpstudio_app.plots.diagram.canvas import Canvas
-from mlpstudio_app.plots.diagram.layout import Part
-from mlpstudio_app.plots.diagram.naming import parameter_index, part_of
 from mlpstudio_app.plots.diagram.picker import ParameterPicker
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.theme import theme

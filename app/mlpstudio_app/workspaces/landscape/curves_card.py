@@ -3,8 +3,9 @@
 import numpy as np
 from PySide6.QtCore import Signal
 
+from mlpstudio.analysis.parts import part_of
 from mlpstudio.arrays import Array
-from mlpstudio_app.plots.diagram.naming import Names, part_of
+from mlpstudio_app.plots.diagram.naming import Names
 from mlpstudio_app.plots.items import Curve
 from mlpstudio_app.plots.legend import Entry, Legend
 from mlpstudio_app.plots.plot import Plot, padded

@@ -2,8 +2,9 @@
 
 from PySide6.QtWidgets import QProgressBar
 
+from mlpstudio.analysis.parts import part_of
 from mlpstudio.plurals import counted
-from mlpstudio_app.plots.diagram.naming import Names, part_of
+from mlpstudio_app.plots.diagram.naming import Names
 from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card, row

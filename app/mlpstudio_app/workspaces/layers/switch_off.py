@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
+from mlpstudio.analysis.parts import Part
 from mlpstudio.analysis.sample import Sample, affordable_rows
 from mlpstudio.analysis.surface import Slice
 from mlpstudio.analysis.switch_off import switched_off
@@ -11,7 +12,7 @@ from mlpstudio.nn.network import Network
 from mlpstudio.plurals import counted
 from mlpstudio.scores import metric_title, score_text
 from mlpstudio_app.plots.answer_views import AnswerViews, View, view_title, views_for
-from mlpstudio_app.plots.diagram.layout import LayerColumn, Part
+from mlpstudio_app.plots.diagram.layout import LayerColumn
 from mlpstudio_app.plots.diagram.view import Diagram
 from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.state.document import Document

@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
+from mlpstudio.analysis.parts import part_of
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Input
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
-from mlpstudio_app.plots.diagram.naming import Names, part_of
+from mlpstudio_app.plots.diagram.naming import Names
 from mlpstudio_app.plots.items import Picture
 from mlpstudio_app.plots.legend import Entry, Legend
 from mlpstudio_app.plots.plot import Plot

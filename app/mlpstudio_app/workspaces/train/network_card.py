@@ -3,11 +3,11 @@
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QCursor
 
+from mlpstudio.analysis.parts import Part
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.analysis.surface import Slice
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram.by_column import ColumnDiagram
-from mlpstudio_app.plots.diagram.layout import Part
 from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme

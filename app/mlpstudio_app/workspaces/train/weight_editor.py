@@ -2,8 +2,7 @@
 
 from PySide6.QtGui import QCloseEvent
 
-from mlpstudio_app.plots.diagram.layout import Part
-from mlpstudio_app.plots.diagram.naming import kinds_in, parameter_index
+from mlpstudio.analysis.parts import Part, kinds_in, parameter_index
 from mlpstudio_app.plots.diagram.view import Diagram
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.widgets.boxes import Popup, column, row
