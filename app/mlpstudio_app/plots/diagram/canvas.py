@@ -13,6 +13,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
+from mlpstudio.analysis.parts import Part
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram import headings, marks
@@ -23,7 +24,6 @@ from mlpstudio_app.plots.diagram.layout import (
     SMALLEST_TILE,
     LayerColumn,
     Layout,
-    Part,
     Style,
 )
 from mlpstudio_app.plots.diagram.naming import Names

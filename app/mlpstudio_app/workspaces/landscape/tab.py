@@ -8,16 +8,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QStackedWidget
 
+from mlpstudio.analysis.parts import name_of, parameter_index, part_named, part_of
 from mlpstudio.analysis.race import RaceRules
 from mlpstudio.errors import StudioError
 from mlpstudio.model import Model
-from mlpstudio_app.plots.diagram.naming import (
-    layout_of,
-    name_of,
-    parameter_index,
-    part_named,
-    part_of,
-)
+from mlpstudio_app.plots.diagram.naming import layout_of
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.widgets.boxes import column, splitter
