@@ -63,7 +63,7 @@ class _Estimator(_Parameters, BaseEstimator):  # type: ignore[misc]
     def _fit(self, x: Any, y: Array, classify: bool) -> Self:
         check_consistent_length(x, y)
         if self._worded:
-            dataset, _ = dataset_of(x, y, classify=classify)
+            dataset, _ = dataset_of(x, y, classify=classify, keep="*")
         else:
             names = getattr(self, "feature_names_in_", [])
             dataset = Dataset.from_arrays(x, y, classify=classify, inputs=names)

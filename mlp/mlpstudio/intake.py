@@ -20,6 +20,7 @@ from mlpstudio.project import Project
 from mlpstudio.tables.frames import NamedValues, named_values, table_of
 from mlpstudio.tables.reader import read_table
 from mlpstudio.tables.table import ReadOptions, Table
+from mlpstudio.tables.trouble import examined_keeping
 
 TABLE_KEYWORDS = {
     "target",
@@ -27,6 +28,7 @@ TABLE_KEYWORDS = {
     "classify",
     "inputs",
     "ignore",
+    "keep",
     "validation",
     "test",
     *ReadOptions.model_fields,
@@ -94,6 +96,7 @@ def dataset_of(
     classify: bool | None = None,
     inputs: ColumnSpec | None = None,
     ignore: ColumnSpec | None = None,
+    keep: ColumnSpec | None = None,
     validation: Any = None,
     test: Any = None,
     split_by: str | int | None = None,
@@ -118,10 +121,11 @@ def dataset_of(
         table, target, classify=classify, inputs=inputs, ignore=ignore, split_by=split_by
     )
     seconds = _second(validation, "validation", named), _second(test, "test", named)
-    dataset, notes = dataset_from(table, plan, *seconds)
+    examined = examined_keeping(table, plan, keep, inputs_chosen=inputs is not None)
+    dataset, notes = dataset_from(examined.table, examined.plan, *seconds, examined.as_typed)
     if named and dataset.classifies:
         dataset = _with_labels_of(named[plan.roles.index("target")][1], dataset)
-    return dataset, [*table.notes, *plan_notes(table, plan), *notes]
+    return dataset, [*table.notes, *plan_notes(table, plan), *examined.notes(), *notes]
 
 
 def _second(rows: Any, name: str, first: NamedValues) -> Second:

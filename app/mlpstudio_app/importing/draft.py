@@ -12,6 +12,7 @@ from mlpstudio.errors import StudioError
 from mlpstudio.model import Model
 from mlpstudio.tables.plan import Plan, propose
 from mlpstudio.tables.table import Progress, ReadOptions, Role, Table
+from mlpstudio.tables.trouble import Examined, Trouble, examine
 
 Reader = Callable[[ReadOptions, Progress], Table]
 SCANNED_ROWS = 20_000
@@ -27,6 +28,7 @@ class Draft:
     roles: dict[str, Role] = field(default_factory=dict)
     classify: bool | None = None
     validation: Table | None = None
+    as_typed: frozenset[str] = frozenset()  # the columns that keep their wild values
 
     def reread(self, read: Reader, changes: dict[str, Any], progress: Progress) -> "Draft":
         if "sheet" in changes:  # another sheet is another table
@@ -37,8 +39,8 @@ class Draft:
 
     def repeatable(self, read: Reader) -> Callable[[Progress], "Draft"]:
         """A way to read the file again with the same choices, which does not hold the table."""
-        options, choices = self.options, (self.targets, self.roles, self.classify, self.validation)
-        return lambda progress: Draft(read(options, progress), options, *choices)
+        choices = {name: value for name, value in vars(self).items() if name != "table"}
+        return lambda progress: Draft(read(choices["options"], progress), **choices)
 
     def plan(self) -> Plan:
         names = [column.name for column in self.table.columns]
@@ -50,6 +52,18 @@ class Draft:
                 roles[at], reasons[at] = self.roles[name], "Your choice."
         classify = plan.classify if self.classify is None else self.classify
         return Plan(tuple(roles), classify, tuple(reasons))
+
+    def examined(self) -> Examined:
+        chosen = [name for name, role in self.roles.items() if role == "input"]
+        return examine(self.table, self.plan(), chosen, self.as_typed)
+
+    def overruling(self, troubles: list[Trouble]) -> "Draft":
+        """Keeps what these troubles left out, or leaves out what they kept."""
+        names = {name for trouble in troubles for name in trouble.columns}
+        if troubles[0].kind == "wild":
+            return replace(self, as_typed=self.as_typed ^ names)
+        role: Role = "input" if troubles[0].left_out else "ignored"
+        return replace(self, roles=self.roles | dict.fromkeys(names, role))
 
     def predicting(self, *names: str) -> "Draft":
         return replace(self, targets=names, classify=None)
@@ -73,10 +87,11 @@ class Draft:
         rows = islice(zip(self.table.cells(), gaps), SCANNED_ROWS)
         return tuple(sorted({row[index].strip() for row, gap in rows if gap} - {""}))
 
-    def build(self) -> tuple[Model | None, list[str]]:
+    def build(self, examined: Examined) -> tuple[Model | None, list[str]]:
         """The starting model with notes on it, or None with the reason why there is none."""
         try:
-            dataset, notes = dataset_from(self.table, self.plan(), self.validation)
+            table, plan, _, as_typed = examined
+            dataset, notes = dataset_from(table, plan, self.validation, as_typed=as_typed)
             model = Model(dataset)
         except StudioError as error:
             return None, [str(error)]

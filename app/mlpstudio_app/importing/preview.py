@@ -16,6 +16,7 @@ from mlpstudio_app.importing.columns import ColumnList
 from mlpstudio_app.importing.draft import Draft
 from mlpstudio_app.importing.draft import Reader as Reader
 from mlpstudio_app.importing.options import ReadingOptions
+from mlpstudio_app.importing.troubles import TroubleLines
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.state.opened_table import OpenedTable
@@ -45,6 +46,7 @@ def _preview(
         return False
     chosen = dialog.draft
     notes = [*chosen.table.notes, *plan_notes(chosen.table, dialog.plan), *model.table_notes]
+    notes += [trouble.text for trouble in dialog.troubles]
     reopen = partial(_preview, window, document, read, chosen.repeatable(read))
     OpenedTable(document, model.dataset.schema.origin, notes, reopen)
     if not document.start_new_work("Open table", lambda: model):
@@ -71,11 +73,13 @@ class Preview(QDialog):
         self.notes.setObjectName("notes")
         self.keep_codes = Button("", "Read these numbers as real values in every column.")
         self.problem = label(look="warning", wrap=True)
+        self.trouble_lines = TroubleLines()
         self.setLayout(
             column(
                 row((self.heading, 1), self.sheet, self.more),
                 self.options,
                 (self._table_card(), 1),
+                self.trouble_lines,
                 row((self.notes, 1), self.keep_codes),
                 self._task_row(),
                 self.problem,
@@ -89,6 +93,7 @@ class Preview(QDialog):
         self.sheet.activated.connect(lambda: self._reread({"sheet": self.sheet.value}))
         self.options.overruled.connect(lambda setting, value: self._reread({setting: value}))
         self.keep_codes.clicked.connect(lambda: self._reread({"missing_codes": {"*": ()}}))
+        self.trouble_lines.overruled.connect(lambda each: self._adopt(self.draft.overruling(each)))
         self._adopt(draft)
         self.more.setChecked(any("reading options" in note for note in draft.table.notes))
         self.train.setFocus()
@@ -185,8 +190,8 @@ class Preview(QDialog):
 
     def _adopt(self, draft: Draft) -> None:
         self.draft, table = draft, draft.table
-        plan, (self.model, notes) = run_job(
-            "Preparing the data…", lambda _: (draft.plan(), draft.build())
+        (_, plan, self.troubles, _), (self.model, notes) = run_job(
+            "Preparing the data…", lambda _: (examined := draft.examined(), draft.build(examined))
         )
         self.plan, names = plan, [each.name for each in table.columns]
         size = f"{counted(table.rows, 'row')}, {counted(len(names), 'column')}"
@@ -210,7 +215,8 @@ class Preview(QDialog):
         self.task.show_value(plan.classify)
         second = draft.validation and f"Stop validating on {shortened(draft.validation.name, 30)}"
         self.validation.setText(second or "Validate on a second file…")
-        self._show_outcome([*table.notes, *notes] if self.model else list(table.notes), notes)
+        remarks = [*self.trouble_lines.show_troubles(self.troubles), *table.notes]
+        self._show_outcome(remarks + notes if self.model else remarks, notes)
 
     def _show_outcome(self, remarks: list[str], problems: list[str]) -> None:
         model = self.model

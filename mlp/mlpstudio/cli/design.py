@@ -22,7 +22,7 @@ from mlpstudio.project import Project
 from mlpstudio.setting import Setting
 from mlpstudio.tables.table import name_key
 
-COLUMN_CHOICES = "target", "task", "inputs", "ignore", "validation", "test"
+COLUMN_CHOICES = "target", "task", "inputs", "ignore", "keep", "validation", "test"
 
 
 def add_design_options(parser: Parser) -> None:

@@ -13,8 +13,8 @@ from mlpstudio.cli.reading import (
     printable,
     table_from,
 )
-from mlpstudio.tables.plan import Plan
 from mlpstudio.tables.table import Table
+from mlpstudio.tables.trouble import Examined, examined_keeping
 
 
 def add_options(parser: Parser) -> None:
@@ -26,13 +26,15 @@ def add_options(parser: Parser) -> None:
 
 def run(options: Namespace) -> int:
     table = table_from(options.table, options)
-    report = _report(table, plan_from(table, options))
+    plan = plan_from(table, options)
+    examined = examined_keeping(table, plan, options.keep, options.inputs is not None)
+    report = _report(table, examined)
     print(json.dumps(report, indent=2) if options.json else _in_words(report))
     return 0
 
 
-def _report(table: Table, plan: Plan) -> dict[str, Any]:
-    columns = []
+def _report(table: Table, examined: Examined) -> dict[str, Any]:
+    columns, plan = [], examined.plan
     for column, role, reason in zip(table.columns, plan.roles, plan.reasons):
         facts = {"name": column.name, "kind": column.kind, "role": role, "missing": column.missing}
         if column.kind == "number":
@@ -47,7 +49,7 @@ def _report(table: Table, plan: Plan) -> dict[str, Any]:
         "task": task if "target" in plan.roles else None,
         "sheets": table.sheets,
         "options": table.options.model_dump(exclude={"kinds", "literal"}),
-        "notes": table.notes,
+        "notes": [*table.notes, *examined.notes()],
         "columns": columns,
     }
 

@@ -17,7 +17,7 @@ _READING = (
     *("sheet", "encoding", "separator", "decimal"),
     *("skip_rows", "skip_footer", "header", "day_first", "year_first", "earliest_year"),
 )
-TABLE_ONLY = (*_READING, "kind", "missing_codes", "task", "inputs", "ignore")
+TABLE_ONLY = (*_READING, "kind", "missing_codes", "task", "inputs", "ignore", "keep")
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -48,6 +48,7 @@ def add_plan_options(parser: Parser) -> None:
     add("--task", choices=("classification", "regression"), help="predict classes or numbers")
     add("--inputs", metavar="COLUMNS", help="learn from exactly these")
     add("--ignore", metavar="COLUMNS", help="leave these out")
+    add("--keep", metavar="COLUMNS", help="even if they give the target away or hold wild values")
 
 
 def table_from(

@@ -1,6 +1,6 @@
 """From a table and a plan for its columns to a data set."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -18,6 +18,7 @@ from mlpstudio.provenance import Provenance
 from mlpstudio.tables.measures import unit_in_name
 from mlpstudio.tables.plan import Plan, find_columns, propose
 from mlpstudio.tables.table import Column, Table
+from mlpstudio.tables.trouble import tame_second
 
 ColumnSpec = str | int | Iterable[str | int]  # names, or numbers from 1
 Second = Table | str | PathLike[str] | None  # a table of validation or test rows
@@ -73,7 +74,11 @@ def plan_notes(table: Table, plan: Plan) -> list[str]:
 
 
 def dataset_from(
-    table: Table, plan: Plan, validation: Second = None, test: Second = None
+    table: Table,
+    plan: Plan,
+    validation: Second = None,
+    test: Second = None,
+    as_typed: Collection[str] = (),
 ) -> tuple[Dataset, list[str]]:
     """The data set, and notes on whatever it leaves out. The second tables' rows come last."""
     targets = [column for column, role in zip(table.columns, plan.roles) if role == "target"]
@@ -108,6 +113,9 @@ def dataset_from(
         ends = [(np.nanmin(each.values), np.nanmax(each.values)) for each in (*inputs, *targets)]
         coded, columns, remarks = code_table(schema, second, columns, np.array(ends), trusted=True)
         notes += [f"{second.name}: {remark}" for remark in remarks]
+        if part == "validation_rows" and not plan.classify:  # these choose the best epoch
+            for target, values in zip(targets, coded.T[len(inputs) :]):
+                notes += [] if target.name in as_typed else tame_second(target, second, values)
         rows = _with_target(second.name, list(coded.T[len(inputs) :]), notes)
         if plan.classify:
             known = targets[0].values[kept]

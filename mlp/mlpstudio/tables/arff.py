@@ -23,7 +23,7 @@ def is_arff(block: str) -> bool:
 
 def read_arff(blocks: list[str], progress: Progress) -> Grid:
     lines = _lines(blocks, progress)
-    grid = Grid([], "\t", typed=True, header=True)
+    grid = Grid([], "\t", typed=True, header=True, first_row=0)
     names: Row = []
     zeros: Row = []
     for line in lines:

@@ -149,4 +149,4 @@ def _read(
 ) -> Table:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(chain([titles], zip(*columns)))
-    return read_text(text.getvalue(), name, options)
+    return replace(read_text(text.getvalue(), name, options), _row_number=None)

@@ -45,6 +45,24 @@ class Grid:
     roles: dict[int, Role] = field(default_factory=dict)
     literal: dict[int, tuple[str, ...]] = field(default_factory=dict)
     date_order: dict[str, bool] = field(default_factory=dict)  # day_first and year_first
+    first_row: int = 1  # the number that the user knows the first line by
+
+    def row_number(self, cells: Row, clue: str) -> int | None:
+        """Where a row stands in the file, with titles and empty rows counted. `clue` is one of
+        its cells that few other rows have, which saves splitting most blocks."""
+        words, first = " ".join(cells).split(), self.first_row
+        for block in self.blocks:
+            if clue not in block:
+                # A quoted cell can span lines, but a stray quote, as in 5", opens none.
+                parts = block.split('"')
+                first += ("".join(parts[::2]) if len(parts) % 2 else block).count("\n")
+                continue
+            rows = split_rows(block, self.separator)
+            for number, row in enumerate(rows, first):
+                if " ".join(row).split()[: len(words)] == words:
+                    return number
+            first += len(rows)
+        return None
 
 
 def cut_blocks(stream: io.TextIOBase) -> Iterator[str]:

@@ -198,4 +198,5 @@ def _finish(name: str, grid: Grid, reader: ColumnReader, options: ReadOptions) -
         grid.sheets,
         ReadOptions.checked(resolved | reader.conventions.resolved(reader.scans)),
         partial(body.cells, width=len(columns)),
+        _row_number=grid.row_number,
     )

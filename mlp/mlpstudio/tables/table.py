@@ -99,8 +99,19 @@ class Table:
     options: ReadOptions
     _cells: Callable[[int, int], Iterator[list[str]]] = field(repr=False)
     path: Path | None = None
+    _row_number: Callable[[list[str], str], int | None] | None = field(default=None, repr=False)
 
     def cells(self, start: int = 0, stop: int | None = None) -> Iterator[list[str]]:
         """The original text of the data rows from `start` to `stop`, one cell for each column."""
         first, last, _ = slice(start, stop).indices(self.rows)
         return self._cells(first, max(first, last))
+
+    def locate(self, row: int, column: int) -> tuple[int, str]:
+        """A cell's text, after the number of its row as a spreadsheet program shows the file.
+        The rows of a data frame count from 1."""
+        cells = next(self.cells(row, row + 1))
+        text = cells[column].strip()
+        if self._row_number is None:
+            return row + 1, text
+        above = (self.options.skip_rows or 0) + bool(self.options.header)
+        return self._row_number(cells, text) or above + row + 1, text

@@ -116,3 +116,7 @@ def _is_coordinate(i: int, keys: dict[int, str], candidates: list[int]) -> bool:
 def holds_remarks(column: Column) -> bool:
     """Among numbers, a "note" is a mark and "comments" a count."""
     return column.kind == "category" and bool(_REMARKS.search(" ".join(_words(column.name))))
+
+
+def is_calendar(column: Column) -> bool:
+    return column.kind == "date" or bool(_CALENDAR_NAME.fullmatch(name_key(column.name)))

@@ -82,6 +82,7 @@ def _fill(grid: Grid, data: bytes, wanted: str | None) -> Iterator[float]:
         del grid.blocks[0]
     if grid.blocks:
         grid.blocks[0] = re.sub(r"\A(?:\t*\n)++", "", grid.blocks[0])
+    grid.first_row += lines - sum(block.count("\n") for block in grid.blocks)
 
 
 def _first_table(book: CalamineWorkbook, names: list[str]) -> CalamineSheet:
