@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 from mlpstudio.errors import StudioError
 
 Array = NDArray[Any]
-Purpose = Literal["data", "split", "weights", "shuffle", "dropout"]
+Purpose = Literal["data", "split", "weights", "shuffle", "dropout", "shifts"]
 
 
-def random_stream(seed: int, purpose: Purpose) -> np.random.Generator:
+def random_stream(seed: int, purpose: Purpose, *more: int) -> np.random.Generator:
     """One seed gives each purpose its own stream, so adding dropout does not alter the shuffle."""
     key = get_args(Purpose).index(purpose)
-    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(key,)))
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(key, *more)))
 
 
 def magnitude(values: Array) -> Array:

@@ -1,19 +1,21 @@
 """Real measurements that ship with the program."""
 
 from dataclasses import replace
+from functools import cache
 from importlib.resources import files
 from typing import ClassVar
 
 import numpy as np
 
+from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset
+from mlpstudio.data.pictures.pixels import picture_dataset
 from mlpstudio.data.source import SOURCES, Source
 
 
 class Bundled(Source):
     credit: ClassVar[str]
     label_type: ClassVar[type] = int
-    image_shape: ClassVar[tuple[int, int] | None] = None
 
     def make(self) -> Dataset:
         table = files("mlpstudio_resources") / "datasets" / f"{self.key}.csv"
@@ -55,4 +57,25 @@ class Digits(Bundled):
 
     key, title, image_shape = "digits", "Digits", (8, 8)
     credit = "E. Alpaydin and C. Kaynak (1998); UCI Machine Learning Repository."
-    start: ClassVar = {"hidden": (64,), "activation": "relu", "epochs": 40, "learning_rate": 0.003}
+
+
+@SOURCES.register
+class Mnist(Source):
+    """5,000 handwritten digits of 28 by 28 pixels, from MNIST."""
+
+    key, title, image_shape = "mnist", "MNIST", (28, 28)
+    credit = "Yann LeCun, Corinna Cortes and Christopher Burges, from NIST's databases."
+
+    def make(self) -> Dataset:
+        dataset = picture_dataset(*_mnist(), self.title)
+        facts = {"credit": self.credit, "targets": ("digit",)}
+        return replace(dataset, schema=dataset.schema.model_copy(update=facts))
+
+
+@cache
+def _mnist() -> tuple[Array, Array]:
+    path = files("mlpstudio_resources") / "datasets" / "mnist.npz"
+    with path.open("rb") as file, np.load(file) as arrays:
+        images, labels = arrays["images"], arrays["labels"]
+    images.flags.writeable = False  # every data set made from them shares these
+    return images, labels

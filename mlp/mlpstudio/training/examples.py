@@ -12,15 +12,16 @@ from mlpstudio.nn.losses import Loss
 from mlpstudio.nn.network import Network
 
 Metric = Literal["accuracy", "balanced_accuracy", "r2"]
+CHUNK_VALUES = 2**21
 
 
 class Examples:
     """`x` is (rows, inputs), and may be the caller's own array. `columns` is its transpose, and
-    `y` is (outputs, rows)."""
+    `y` is (outputs, rows). Given the same array twice, the network is to reproduce its input."""
 
     def __init__(self, network: Network, loss: Loss, x: ArrayLike, y: ArrayLike) -> None:
         rows, targets = network.checked_rows(x), as_numbers(y, "y")
-        self.count = len(rows)
+        self.count, self.reproduces = len(rows), y is x
         if self.count == 0:
             raise StudioError("x has no rows.")
         if targets.shape[:1] != (self.count,):
@@ -35,10 +36,11 @@ class Examples:
         with np.errstate(all="ignore"):
             self.x = np.ascontiguousarray(rows, network.dtype)
             self.columns = self.x.T
-            self.y = np.array(targets.reshape(self.count, -1).T, network.dtype, order="C")
+            targets = targets.reshape(self.count, -1).T
+            self.y = self.columns if y is x else np.array(targets, network.dtype, order="C")
             _require_finite(self.x, "x")
             _require_finite(self.y.T, "y")
-            self.variance = _variance(self.y)
+            self.variance = self._variance()
         self.one_class_per_row = network.outputs > 1 and bool(
             np.abs(self.y.sum(axis=0) - 1).max() < 1e-3
         )
@@ -51,7 +53,8 @@ class Examples:
         """The inputs and targets of these rows, with one column per sample."""
         if len(rows) == self.count:  # all of them, so their order does not matter
             return self.columns, self.y
-        return self.x.take(rows, axis=0).T, self.y.take(rows, axis=1)
+        x = self.x.take(rows, axis=0).T
+        return x, x if self.reproduces else self.y.take(rows, axis=1)
 
     def sample(self, count: int) -> "Examples":
         """The same random `count` rows every time, or all if there are no more."""
@@ -59,15 +62,16 @@ class Examples:
             return self
         rows = np.sort(random_stream(0, "split").choice(self.count, count, replace=False))
         fewer = copy.copy(self)
-        fewer.count, fewer.x, fewer.y = count, self.x[rows], self.y.take(rows, axis=1)
-        fewer.columns, fewer.variance = fewer.x.T, _variance(fewer.y)
+        fewer.count, (fewer.columns, fewer.y) = count, self.batch(rows)
+        fewer.x, fewer.variance = fewer.columns.T, fewer._variance()
         return fewer
 
-
-def _variance(y: Array) -> Array:
-    # Measured from the first value, so that a constant target has exactly none.
-    variance: Array = (y - y[:, :1]).var(axis=1, dtype=float)
-    return variance
+    def _variance(self) -> Array:
+        """Of each target. Pixels share theirs, since one that never varies would leave no R²."""
+        parts = np.array_split(self.y, min(self.y.size // CHUNK_VALUES + 1, len(self.y)))
+        # Measured from the first value, so that a constant target has exactly none.
+        variance = np.concatenate([(y - y[:, :1]).var(axis=1, dtype=float) for y in parts])
+        return np.full_like(variance, variance.mean()) if self.reproduces else variance
 
 
 def _one_hot(indices: Array, classes: int) -> Array:

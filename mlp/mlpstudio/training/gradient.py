@@ -1,6 +1,7 @@
 """The gradient of the mean loss over a batch of any size."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,7 +9,6 @@ from mlpstudio.arrays import Array
 from mlpstudio.nn.losses import Loss
 from mlpstudio.nn.network import MAX_SIGNALS, Network
 from mlpstudio.nn.signals import Signals
-from mlpstudio.training.examples import Examples
 
 
 def largest_pass(network: Network) -> int:
@@ -34,13 +34,13 @@ def backpropagate(
 def accumulated_gradient(
     network: Network,
     loss: Loss,
-    examples: Examples,
+    batch: Callable[[Array], tuple[Array, Array]],
     rows: Array,
     random: np.random.Generator | None = None,
 ) -> Array:
     """The mean gradient over more rows than one pass can hold, added up chunk by chunk."""
     gradient = np.zeros_like(network.gradient)
     for chunk in chunks_of(network, rows):
-        backpropagate(network, loss, *examples.batch(chunk), random)
+        backpropagate(network, loss, *batch(chunk), random)
         gradient += network.gradient * (len(chunk) / len(rows))
     return gradient

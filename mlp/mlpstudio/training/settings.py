@@ -48,6 +48,17 @@ class TrainingSettings(Spec):
         compare=(8, 32, 128),
     )
     shuffle: bool = setting(True, "Shuffling", "Take the rows in a new order in every epoch.")
+    shift: float = setting(
+        0.0,
+        "Random shift",
+        "Move each training picture anew in every epoch, by up to this many pixels each way.",
+        ge=0,
+        le=16,
+        none="none",
+        span=(0, 4),
+        step=0.5,
+        compare=(0.0, 1.0, 2.0, 3.0),
+    )
     l1: float = setting(
         0.0, "L1 penalty", "Charges for each weight's size, pushing many to zero.", **_PENALTY
     )

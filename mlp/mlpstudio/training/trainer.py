@@ -21,6 +21,7 @@ from mlpstudio.training.memory import reuse_freed_memory
 from mlpstudio.training.monitor import Monitor
 from mlpstudio.training.penalty import Penalty
 from mlpstudio.training.settings import TrainingSettings
+from mlpstudio.training.shifts import Shifts
 from mlpstudio.training.stopping import Stopping, epoch_limit
 from mlpstudio.training.summary import Summary
 from mlpstudio.training.threads import threads_for
@@ -36,7 +37,8 @@ class Trainer:
 
     `y` is shaped like the network's outputs, or holds class indices. Further keywords are the
     fields of TrainingSettings, such as `batch_size`, `l2` and `schedule`. The `decision` turns
-    outputs into classes for the history's scores, and changes nothing that is learned.
+    outputs into classes for the history's scores, and changes nothing that is learned. With a
+    `picture_shape`, the setting `shift` moves the pictures of each batch.
     """
 
     def __init__(
@@ -52,6 +54,7 @@ class Trainer:
         metric: Metric | None = None,
         decision: Decision | None = None,
         class_weights: Array | None = None,
+        picture_shape: tuple[int, ...] | None = None,
         seed: int = 0,
         **settings: object,
     ) -> None:
@@ -68,6 +71,7 @@ class Trainer:
         self.held_out = (
             None if validation is None else Examples(network, self.loss_function, *validation)
         )
+        self.shifts = picture_shape and Shifts(picture_shape, self.examples.count, arguments.seed)
         classifies = self.examples.from_indices or self.loss_function.needs or output == "softmax"
         history = History(metric or ("accuracy" if classifies else "r2"), validation is not None)
         self.progress = Progress(
@@ -83,15 +87,22 @@ class Trainer:
         """One step of gradient descent on a batch of rows."""
         network, loss, random = self.network, self.loss_function, self.progress.dropout_random
         if len(rows) <= self._largest_pass:
-            x, y = self.examples.batch(rows)
+            x, y = self.batch(rows)
             signals = self._forward(x, training=True, random=random)  # 1. forward
             z, a = signals[-1].sums, signals[-1].outputs
             delta = loss.delta(z, a, y) / len(rows)  # 2. the slope of the mean loss, ∂L/∂z
             gradient = network.backward(signals, delta)  # 3. backward
         else:  # the same three, a chunk of rows at a time
-            gradient = accumulated_gradient(network, loss, self.examples, rows, random)
+            gradient = accumulated_gradient(network, loss, self.batch, rows, random)
         self._penalty.add_gradient(gradient)
         self.progress.optimizer.step(network.parameters, gradient, rate)  # 4. update
+
+    def batch(self, rows: Array) -> tuple[Array, Array]:
+        """These rows' inputs and targets as this epoch learns from them, one column per sample."""
+        x, y = self.examples.batch(rows)
+        if self.shifts and self.settings.shift:
+            x = self.shifts.apply(x.T, rows, self.history.epochs, self.settings.shift).T
+        return x, x if self.examples.reproduces else y
 
     def _train(self, rules: Stopping, until: Callable[[], object] | None) -> Stop:
         """An epoch is one step for each batch of the training rows."""

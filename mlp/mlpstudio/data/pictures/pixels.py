@@ -1,0 +1,48 @@
+"""Pictures as the rows of a data set, with one scale for all their pixels."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlpstudio.arrays import Array
+from mlpstudio.data.dataset import Dataset, Input, PictureShape, Schema, classes_of
+
+CHANNELS = "red", "green", "blue"
+SCALE_ROWS = 2000  # a mean over all their pixels is as good as one over every picture
+
+
+def picture_dataset(
+    pictures: Array, labels: ArrayLike, name: str, names: Sequence[str] = ()
+) -> Dataset:
+    """`pictures` is (count, height, width), or has a fourth axis of red, green and blue."""
+    shape, (classes, y) = pictures.shape[1:], classes_of(labels)
+    schema = {
+        "name": name,
+        "inputs": [Input(name=each) for each in names] or _pixel_inputs(shape),
+        "targets": ["class"],
+        "classes": classes,
+        "image_shape": shape,
+    }
+    return Dataset(Schema.checked(schema), pictures.reshape(len(pictures), math.prod(shape)), y)
+
+
+@cache
+def _pixel_inputs(shape: PictureShape) -> list[Input]:
+    suffixes = [f"_{channel}" for channel in CHANNELS] if len(shape) == 3 else [""]
+    places = np.ndindex(shape[0], shape[1])
+    return [
+        Input(name=f"pixel_{row}_{column}{suffix}") for row, column in places for suffix in suffixes
+    ]
+
+
+def shared_scale(dataset: Dataset, rows: Array) -> tuple[float, float]:
+    """The centre and spread of all the pixels together. Scaled one by one, a corner that is
+    nearly always blank would shout whenever a stroke strays into it."""
+    if dataset.reproduces:  # from 0 to 1, which a sigmoid can answer
+        low, high = dataset.pixel_range
+        return low, high - low
+    pixels = dataset.x[rows[:: len(rows) // SCALE_ROWS + 1]]
+    return float(pixels.mean(dtype=float)), float(pixels.std(dtype=float)) or 1.0
