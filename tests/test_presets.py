@@ -26,7 +26,8 @@ def score_of(model):
     return (results.validation or results.train).score
 
 
-@pytest.mark.parametrize("source", SOURCES)
+# Ten runs on MNIST take half a minute, so tests/benchmarks/pictures.py makes them.
+@pytest.mark.parametrize("source", [key for key in SOURCES if key != "mnist"])
 def test_each_starting_network_learns_from_nine_seeds_of_ten(source):
     scores = [score_of(model_of(source, {"data.seed": s, "network.seed": s})) for s in range(10)]
     assert sorted(scores)[1] >= LEARNED[source]

@@ -12,6 +12,7 @@ from pydantic import BeforeValidator
 
 from mlpstudio.errors import SettingError
 from mlpstudio.nn.network import MAX_LAYERS
+from mlpstudio.picture_start import hourglass
 from mlpstudio.presets import USUAL_START, revise
 from mlpstudio.project import SETTINGS, Project
 from mlpstudio.setting import declared, setting
@@ -91,6 +92,7 @@ def with_keywords(project: Project, keywords: Mapping[str, Any]) -> Project:
         if each.keyword == "hidden":
             sizes = [] if value == "0" else value.split("x")
             layers = [like | {"units": n} for like, n in zip(_stretched(layers, len(sizes)), sizes)]
+            layers = hourglass(layers) if project.data.autoencoder else layers
         elif each.keyword == "depth":
             layers = _stretched(layers, value)
         elif each.repeated:

@@ -13,7 +13,7 @@ from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.from_table import ColumnSpec, Second, dataset_from, plan_for, plan_notes
 from mlpstudio.data.source import SOURCES
 from mlpstudio.data.split_choice import with_split
-from mlpstudio.design import designed
+from mlpstudio.design import KEYWORDS, designed
 from mlpstudio.errors import SettingError, StudioError
 from mlpstudio.presets import starting_project
 from mlpstudio.project import Project
@@ -56,7 +56,8 @@ def project_and_data(
         y = None
     elif choices or not isinstance(y, Dataset | None):
         raise StudioError("A target, inputs and a second table can be chosen only for a table.")
-    project = data if isinstance(data, Project) else starting_project(data)
+    autoencoder = KEYWORDS["autoencoder"].read(design.get("autoencoder", False))
+    project = data if isinstance(data, Project) else starting_project(data, autoencoder)
     dataset = data if isinstance(data, Dataset) else y
     split: dict[str, Any] = {
         name: design.pop(name) for name in ("split", "split_by") if name in design

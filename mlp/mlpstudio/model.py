@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlpstudio.arrays import Array
+from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.novelty import training_notes
+from mlpstudio.data.pictures.pixels import pixel_preparation
 from mlpstudio.data.preparation import Preparation
 from mlpstudio.data.source import SplitKind
 from mlpstudio.data.split import Split, split_rows
@@ -31,6 +33,13 @@ class Results(NamedTuple):
     validation: Result | None
 
 
+def _check_shift(project: Project, dataset: Dataset) -> None:
+    if project.training.shift and not dataset.schema.image_shape:
+        raise SettingError("shift", "it is for pictures, and this data is a table")
+    if project.training.shift and project.data.scale and not project.data.shared_scale:
+        raise SettingError("shift", "a pixel can move only if all the pixels share one scale")
+
+
 class Model(Predictor):
     """`Model("iris")`, `Model("houses.csv", target="price")`, `Model(frame, target="species")` or
     `Model(x, y)`. It also takes a Table, a Dataset, a Project, or a Project and a Dataset.
@@ -49,15 +58,19 @@ class Model(Predictor):
         if split is not None and not isinstance(split, Split):
             keywords["split"], split = split, None
         project, dataset, self.table_notes = project_and_data(data, y, keywords)
-        if LOSSES[project.training.loss].needs and not dataset.classifies:
+        dataset = dataset.for_task(project.data.autoencoder)
+        _check_shift(project, dataset)
+        if LOSSES[project.training.loss].needs and not (dataset.classifies or dataset.reproduces):
             raise SettingError(
                 "loss", f"{project.training.loss} is for classes, and this target is a number"
             )
         check_decision(project.decision, len(dataset.schema.classes))
         self._project = project
         self.dataset = dataset
-        self.split = split or split_rows(dataset, project.data)
-        self.preparation = preparation or Preparation.fit(dataset, self.split.train, project.data)
+        self.split = split or split_rows(dataset.labelled or dataset, project.data)
+        alike = dataset.reproduces or (dataset.schema.image_shape and project.data.shared_scale)
+        fit = pixel_preparation if alike else Preparation.fit
+        self.preparation = preparation or fit(dataset, self.split.train, project.data)
         self.network = project.network.build(self.preparation.width, self._output_count())
         self._seeded_checksum = zlib.crc32(self.network.parameters.data)
         weighs_classes = project.decision.class_weights
@@ -70,6 +83,7 @@ class Model(Predictor):
             if dataset.classifies
             else None,
             class_weights=balancing_weights(self.class_counts) if weighs_classes else None,
+            picture_shape=dataset.schema.image_shape,
             seed=project.network.seed,
             **project.training.model_dump(),
         )
@@ -109,11 +123,13 @@ class Model(Predictor):
 
     def prepared(self, rows: Array) -> tuple[Array, Array]:
         """The network's inputs and targets for these row indices."""
-        y, scaling = self.dataset.y[rows], self.preparation.targets
         x = np.empty((len(rows), self.preparation.width), self.network.dtype)
         with np.errstate(over="ignore"):
             for chunk in self.preparation.chunks(len(rows)):
                 x[chunk] = self.preparation.features(self.dataset.x[rows[chunk]])
+        if self.dataset.reproduces:
+            return x, x
+        y, scaling = self.dataset.y[rows], self.preparation.targets
         return x, scaling.apply(y) if scaling else y
 
     @property
@@ -150,6 +166,7 @@ class Model(Predictor):
         """This model with the new settings if its run can continue, and else a fresh one."""
         if project.continues(self.project):
             check_decision(project.decision, len(self.dataset.schema.classes))
+            _check_shift(project, self.dataset)
             self._project, self.trainer.settings = project, project.training
             return self
         return self.restarted(project)

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlpstudio.data.dataset import Dataset
-from mlpstudio.data.source import SOURCES
+from mlpstudio.data.source import SOURCES, DataSettings
 from mlpstudio.data.split_choice import proposed_split
 from mlpstudio.nn.losses import LOSSES
+from mlpstudio.picture_start import picture_project
 from mlpstudio.project import Project
 from mlpstudio.training.decision import rare_classes
 
@@ -28,8 +29,12 @@ FEWEST_TO_SPLIT = 20  # rows; a score on under five held-out rows says nothing
 ROWS_TO_SEE = 300_000  # over all the epochs of a table's first run: about a second's work
 
 
-def starting_project(data: str | Dataset) -> Project:
+def starting_project(data: str | Dataset, autoencoder: bool = False) -> Project:
     """A project that learns a built-in data set, given by name, or your own Dataset."""
+    if isinstance(data, str) and SOURCES[data].image_shape:
+        return picture_project(SOURCES[data](DataSettings()).make(), data, autoencoder)
+    if isinstance(data, Dataset) and data.schema.image_shape:
+        return picture_project(data, None, autoencoder)
     if isinstance(data, str):
         source = SOURCES[data]
         settings = {"source": data, **source.adjustable}

@@ -143,12 +143,12 @@ class NextStep:
         self.traced = len(first)
 
         with np.errstate(all="ignore"), threads_for(self.old.size * size):
-            x, self._y = trainer.examples.batch(first)
+            x, self._y = trainer.batch(first)
             traced = self.network.copy()
             self._signals = backpropagate(traced, self._loss, x, self._y, copy.deepcopy(random))
             self.mean_gradient = traced.gradient
             if self.traced < size:
-                arguments = self._loss, trainer.examples, self.rows, random
+                arguments = self._loss, trainer.batch, self.rows, random
                 self.mean_gradient = accumulated_gradient(self.network.copy(), *arguments)
             self.gradient = self.mean_gradient.copy()  # with the penalty
             Penalty(self.network, self.settings.l1, self.settings.l2).add_gradient(self.gradient)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import prod
 from typing import Any, Literal
 
 import numpy as np
@@ -16,6 +17,7 @@ from mlpstudio.spec import Spec
 from mlpstudio.tables.table import ReadOptions, Spelling
 
 Label = bool | int | float | str
+PictureShape = tuple[int, ...]  # height and width, then 3 if the pictures are in colour
 
 
 class Input(Spec):
@@ -56,7 +58,7 @@ class Schema(Spec):
     targets: tuple[str, ...] = Field(min_length=1)
     classes: tuple[Label, ...] = ()  # empty for regression
     credit: str = ""
-    image_shape: tuple[int, int] | None = None  # if each row is a picture
+    image_shape: PictureShape | None = None  # if each row is a picture
     origin: Origin = Origin()
     split_keys: tuple[SplitKey, ...] = ()
 
@@ -68,6 +70,10 @@ class Schema(Spec):
     @property
     def input_names(self) -> list[str]:
         return [column.name for column in self.inputs]
+
+    def for_task(self, autoencoder: bool) -> "Schema":
+        targets = {"targets": tuple(self.input_names), "classes": ()}
+        return self.model_copy(update=targets) if autoencoder else self
 
     @property
     def has_categories(self) -> bool:
@@ -90,7 +96,7 @@ class CodedRows(np.ndarray[Any, Any]):
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """`x` is (rows, inputs), with NaN for a missing value. `y` holds indices into
-    `schema.classes`, or for regression is (rows, targets)."""
+    `schema.classes`, or for regression is (rows, targets). Pictures are usually bytes."""
 
     schema: Schema
     x: Array
@@ -98,6 +104,7 @@ class Dataset:
     validation_rows: int = 0  # this many last rows came as a validation set of their own
     test_rows: int = 0  # and this many before them as a test set
     key_codes: Array | None = None  # (rows, split keys)
+    labelled: "Dataset | None" = None  # for an autoencoder: the same pictures with their classes
 
     def __post_init__(self) -> None:
         schema, rows = self.schema, len(self.x)
@@ -109,12 +116,15 @@ class Dataset:
                 f"The inputs have shape {self.x.shape} and the targets {self.y.shape}, which do "
                 f"not match each other and the {len(schema.inputs)} input names."
             )
+        if schema.image_shape and not _is_picture(schema.image_shape, len(schema.inputs)):
+            raise StudioError(f"{len(schema.inputs)} inputs are no picture of that shape.")
         keys = len(schema.split_keys)
         if np.shape(self.key_codes) != ((rows, keys) if keys else ()):  # type: ignore[arg-type]
             raise StudioError("The codes to split by do not match the rows.")
         if min(self.validation_rows, self.test_rows) < 0 or self.own_rows < 1:
             raise StudioError("A data set needs at least one row.")
-        if np.isinf(self.x).any() or not np.isfinite(self.y).all():
+        infinite = self.x.dtype.kind == "f" and np.isinf(self.x).any()
+        if infinite or (self.y.dtype.kind == "f" and not np.isfinite(self.y).all()):
             raise StudioError("The data holds an infinite value or a missing target.")
         if len(schema.classes) == 1:
             raise StudioError(
@@ -140,11 +150,7 @@ class Dataset:
         rows = _as_table(as_numbers(x, "x"))
         classes: list[Label] = []
         if classify:
-            labels = np.asarray(y)
-            if any(label is None or label != label for label in labels.ravel().tolist()):
-                raise StudioError("y holds a missing label.")
-            found, values = np.unique(labels.ravel(), return_inverse=True)
-            classes, usual_targets = found.tolist(), ["class"]
+            (classes, values), usual_targets = classes_of(y), ["class"]
         else:
             values = _as_table(as_numbers(y, "y"))
             usual_targets = _numbered("y", values.shape[1])
@@ -170,6 +176,28 @@ class Dataset:
         ends: Array = np.nan_to_num(np.array([np.fmin.reduce(self.x), np.fmax.reduce(self.x)]).T)
         return ends
 
+    @cached_property
+    def pixel_range(self) -> tuple[float, float]:
+        """The values of the darkest and the brightest pixel that its pictures could hold."""
+        low, high = float(self.ranges.min()), float(self.ranges.max())
+        return min(low, 0.0), next((top for top in (1.0, 16.0, 255.0) if high <= top), high)
+
+    @property
+    def reproduces(self) -> bool:
+        """Whether each picture is its own target."""
+        return self.labelled is not None
+
+    def for_task(self, autoencoder: bool) -> "Dataset":
+        """These rows with their own targets or, for an autoencoder, with themselves."""
+        labelled = self.labelled or self
+        return labelled._reproducing if autoencoder else labelled
+
+    @cached_property
+    def _reproducing(self) -> "Dataset":
+        if not self.schema.image_shape:
+            raise SettingError("autoencoder", "it is for pictures, and this data is a table")
+        return replace(self, schema=self.schema.for_task(True), y=self.x, labelled=self)
+
     @property
     def own_rows(self) -> int:
         """How many rows came from the first table."""
@@ -177,6 +205,8 @@ class Dataset:
 
     def take(self, rows: Array) -> "Dataset":
         """These rows, as if one table held them."""
+        if self.labelled:
+            return self.labelled.take(rows).for_task(autoencoder=True)
         codes = None if self.key_codes is None else self.key_codes[rows]
         parts = {"x": self.x[rows], "y": self.y[rows], "key_codes": codes}
         return replace(self, **parts, validation_rows=0, test_rows=0)  # type: ignore[arg-type]
@@ -193,7 +223,7 @@ class Dataset:
     def has_validated(self) -> Array:
         """Which rows have helped to choose a design or an epoch, and so can never be test rows.
         It only grows, and is the one thing about a data set that changes."""
-        return np.zeros(len(self), bool)
+        return self.labelled.has_validated if self.labelled else np.zeros(len(self), bool)
 
     def inherit_validated(self, earlier: "Dataset") -> None:
         """From another reading of the same table, or a copy that was set aside."""
@@ -205,6 +235,19 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.x)
+
+
+def classes_of(labels: ArrayLike) -> tuple[list[Label], Array]:
+    """The distinct labels in order, and each row's index into them."""
+    given = np.asarray(labels).ravel()
+    if any(label is None or label != label for label in given.tolist()):
+        raise StudioError("y holds a missing label.")
+    found, indices = np.unique(given, return_inverse=True)
+    return found.tolist(), indices
+
+
+def _is_picture(shape: PictureShape, inputs: int) -> bool:
+    return len(shape) > 1 and shape[2:] in ((), (3,)) and min(shape) > 0 and prod(shape) == inputs
 
 
 def _as_table(values: Array) -> Array:

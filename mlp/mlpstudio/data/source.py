@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import AfterValidator
 
 from mlpstudio.arrays import Array
-from mlpstudio.data.dataset import Dataset
+from mlpstudio.data.dataset import Dataset, PictureShape
 from mlpstudio.registry import Registered, Registry
 from mlpstudio.setting import setting
 from mlpstudio.spec import MAX_SEED, Spec
@@ -21,6 +21,7 @@ class Source(Registered):
     adjustable: ClassVar[dict[str, float]] = {}
     # A network that learns it: hidden units, then whatever differs from `presets.USUAL_START`.
     start: ClassVar[dict[str, Any]]
+    image_shape: ClassVar[PictureShape | None] = None  # pictures need no `start`
 
     def __init__(self, settings: "DataSettings") -> None:
         self.settings = settings
@@ -139,6 +140,17 @@ class DataSettings(Spec):
         True,
         "Scaling",
         "Bring inputs and numeric targets to mean 0 and spread 1, judged from training rows.",
+    )
+    shared_scale: bool = setting(
+        False,  # and True in the starting project of pictures
+        "One scale",
+        "Scale all the pixels of a picture alike, instead of each by its own mean and spread.",
+    )
+    autoencoder: bool = setting(
+        False,
+        "Autoencoder",
+        "Learn to reproduce each picture, instead of naming its class.",
+        compare=False,
     )
     pool_rare: bool = setting(
         False,  # and True for a table's starting project

@@ -86,9 +86,10 @@ class Contents:
             shuffle_random=dict(progress.shuffle_random.bit_generator.state),
             dropout_random=dict(progress.dropout_random.bit_generator.state),
         )
+        dataset = model.dataset.labelled or model.dataset
         manifest = Manifest(
             project=model.project,
-            columns=model.dataset.schema,
+            columns=dataset.schema,
             validation_rows=model.dataset.validation_rows,
             test_rows=model.dataset.test_rows,
             preparation=model.preparation,
@@ -97,7 +98,7 @@ class Contents:
         )
         arrays = {name: each.copy() if copy else each for name, each in _run_arrays(model).items()}
         # Training only adds to the history and the timeline, so these need no copy.
-        data = {"x": model.dataset.x, "y": model.dataset.y, "split": model.split.parts()}
+        data = {"x": dataset.x, "y": dataset.y, "split": model.split.parts()}
         model.note_validated()
         data["validated"] = model.dataset.has_validated
         if model.dataset.key_codes is not None:
@@ -135,7 +136,8 @@ class Contents:
         checkpoints, order, parts = self.timeline.checkpoints, arrays["order"], arrays["split"]
         split = Split.from_parts(parts)
         require(sum(map(len, split)) == parts.size == len(arrays["x"]), "split")
-        require(manifest.preparation.suits(manifest.columns), "preparation")
+        schema = manifest.columns.for_task(manifest.project.data.autoencoder)
+        require(manifest.preparation.suits(schema), "preparation")
         require(len(arrays["history"]) == self.timeline.latest.epoch + 1, "history")
         require(checkpoints[0].epoch == 0 and checkpoints[-1] is self.timeline.latest, "timeline")
         require({one.settings.loss for one in checkpoints} == {run.settings.loss}, "timeline")

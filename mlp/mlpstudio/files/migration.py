@@ -10,6 +10,14 @@ import numpy as np
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset
 
+_DIGITS: dict[str, Any] = {
+    "data.shared_scale": False,
+    "training.shift": 0.0,
+    "training.schedule": "constant",
+    "training.schedule_epochs": 100,
+    "training.schedule_factor": 0.1,
+}
+
 
 def upgrade_run(manifest: dict[str, Any], arrays: dict[str, Array]) -> None:
     """One run of a network file, before it is checked. Side runs may share its arrays, so
@@ -38,7 +46,8 @@ def implied_settings(data: str | Dataset) -> dict[str, Any]:
     """A lesson's set-up lists only changes to the starting project of its data. These edits
     make today's starting project the one that format 1 meant."""
     if isinstance(data, str):
-        return {"data.reserve_test": False} | ({"data.scale": True} if data == "xor" else {})
+        own = {"xor": {"data.scale": True}, "digits": _DIGITS}
+        return {"data.reserve_test": False} | own.get(data, {})
     rows = len(data) - data.validation_rows
     large = rows >= 20_000
     epochs = min(max(300_000 // rows, 10 if rows > 200_000 else 20), 400)

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset, Input, PictureShape, Schema, classes_of
+from mlpstudio.data.preparation import Preparation
+from mlpstudio.data.source import DataSettings
 
 CHANNELS = "red", "green", "blue"
 SCALE_ROWS = 2000  # a mean over all their pixels is as good as one over every picture
@@ -38,7 +40,22 @@ def _pixel_inputs(shape: PictureShape) -> list[Input]:
     ]
 
 
-def shared_scale(dataset: Dataset, rows: Array) -> tuple[float, float]:
+def pixel_preparation(dataset: Dataset, rows: Array, settings: DataSettings) -> Preparation:
+    width = len(dataset.schema.inputs)
+    center, spread = _shared_scale(dataset, rows) if settings.scale else (0.0, 1.0)
+    scaling = {"center": (center,) * width, "spread": (spread,) * width}
+    return Preparation.checked(
+        {
+            "fill": (dataset.pixel_range[0],) * width,
+            "levels": (None,) * width,
+            "extras": (),
+            "inputs": scaling,
+            "targets": scaling if dataset.reproduces else None,
+        }
+    )
+
+
+def _shared_scale(dataset: Dataset, rows: Array) -> tuple[float, float]:
     """The centre and spread of all the pixels together. Scaled one by one, a corner that is
     nearly always blank would shout whenever a stroke strays into it."""
     if dataset.reproduces:  # from 0 to 1, which a sigmoid can answer
