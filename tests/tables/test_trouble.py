@@ -131,6 +131,13 @@ def test_a_sum_is_found_among_more_columns_than_rows():
     assert list(trouble.columns) == leaks
 
 
+def test_a_recoding_stays_where_an_honest_input_parts_the_classes_as_well():
+    kind = np.arange(90) % 3
+    weight = 100 * kind + np.random.default_rng(0).uniform(10, 30, 90)
+    [trouble] = examined({"weight": weight, "colour": np.array([*"brg"])[kind], "y": kind}).troubles
+    assert (trouble.columns, trouble.left_out) == (("colour",), False)
+
+
 def honest_tables():
     random = np.random.default_rng(0)
     a, b, c = random.integers(1, 50, (3, 120))

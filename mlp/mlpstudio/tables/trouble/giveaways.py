@@ -69,6 +69,12 @@ def is_plain_curve(x: Array, y: Array) -> bool:
     return any(abs(correlation(a, b)) > 0.99999 for a, b in product(*scales))
 
 
+def parts_classes(x: Array, y: Array) -> bool:
+    """Whether each class has a stretch of `x` to itself."""
+    changes = np.count_nonzero(np.diff(y[np.argsort(x, kind="stable")]))
+    return bool(changes < len(np.unique(y)))
+
+
 def _mode(codes: Array) -> int:
     return int(np.bincount(codes).argmax())
 

@@ -9,7 +9,7 @@ from mlpstudio.arrays import Array
 from mlpstudio.tables.table import Column, name_key
 from mlpstudio.tables.target import is_calendar
 from mlpstudio.tables.trouble.formulas import formula_for
-from mlpstudio.tables.trouble.giveaways import clue_in, is_plain_curve
+from mlpstudio.tables.trouble.giveaways import clue_in, is_plain_curve, parts_classes
 from mlpstudio.tables.trouble.ranks import tell_something
 from mlpstudio.tables.wording import quoted
 
@@ -39,6 +39,8 @@ def leaks_of(target: Column, classify: bool, inputs: list[Column]) -> list[Leak]
     others = _underived(_beside(leaks, inputs), [each for each in inputs if each.name in named])
     if not (leaks and others):
         return []
+    if classify and any(parts_classes(each.values, target.values) for each in others):
+        return [leak._replace(leave_out=False) for leak in leaks]  # the score needs no help
     clues = [(each.values, each.kind == "category") for each in others]
     if tell_something(clues, target.values, classify):
         return leaks
