@@ -6,8 +6,8 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from mlpstudio.cli.progress import on_stop_signal
@@ -18,17 +18,30 @@ from mlpstudio_app.widgets.messages import report_unexpected
 from mlpstudio_app.window.main_window import MainWindow
 
 
+class Application(QApplication):
+    """macOS hands over a double-clicked file as an event, not as an argument."""
+
+    file_opened = Signal(Path)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.file_opened.emit(Path(event.file()))
+        return super().event(event)
+
+
 def start() -> tuple[QApplication, MainWindow]:
     # The collector runs on whichever thread wakes it, and Qt objects must die on the window's.
     gc.disable()
     sys.setswitchinterval(0.001)  # at the usual 5 ms, a busy job holds up every call from Qt
     single_thread()  # drawing needs the other core more than a matrix product does
-    app = QApplication(sys.argv[:1])
+    app = Application(sys.argv[:1])
     app.setOrganizationName("MLP Studio")
     app.setApplicationName("MLP Studio")
+    app.setDesktopFileName("mlp-studio")
     app.setWindowIcon(QIcon(str(RESOURCES / "icons" / "app.svg")))
     sys.excepthook = report_unexpected
     window = MainWindow()
+    app.file_opened.connect(window.open_soon)
     window.show()
     gc.freeze()
     QTimer.singleShot(300, window.tabs.build_when_idle)

@@ -96,8 +96,10 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        path = Path(event.mimeData().urls()[0].toLocalFile())
-        # Later, so that the program it was dragged from does not wait on our dialogs.
+        self.open_soon(Path(event.mimeData().urls()[0].toLocalFile()))
+
+    def open_soon(self, path: Path) -> None:
+        # Later, so that the program which sent the file does not wait on our dialogs.
         QTimer.singleShot(0, self, lambda: self.files.open(path))
 
     def closeEvent(self, event: QCloseEvent) -> None:

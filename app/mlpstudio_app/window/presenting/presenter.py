@@ -73,11 +73,17 @@ class Presenter(QObject):
         window, earlier = self._window, menu.actions()
         add_commands(
             menu,
+            Command("&Manual", self._show_manual, "Ctrl+F1"),
             Command("Keyboard &shortcuts", lambda: show_help(window, "Shortcuts"), "F1"),
             Command("&Glossary", lambda: show_help(window, "Glossary"), "Shift+F1"),
             None,
         )
         menu.addActions(earlier)  # which moves them to the end
+
+    def _show_manual(self) -> None:
+        from mlpstudio_app.window.presenting.manual import Manual  # its parser loads slowly
+
+        Manual(self._window).show()
 
     def card(self) -> Card:
         """The card that a command is meant for."""
