@@ -128,6 +128,8 @@ def _columns(schema: Schema) -> list[str]:
     words = ["--target", listed(list(schema.targets))]
     words += ["--task", "classification" if schema.classes else "regression"]
     words += ["--inputs", listed(schema.input_names)]
+    if schema.origin.as_typed:
+        words += ["--keep", listed(list(schema.origin.as_typed))]
     words += ["--no-header"] * (not schema.origin.header)
     for column in schema.inputs:
         digits = column.categories and all(each.isdigit() for each in column.categories)

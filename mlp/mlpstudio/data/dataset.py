@@ -38,6 +38,7 @@ class Origin(Spec):
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None
     files: Provenance = Provenance()
+    as_typed: tuple[str, ...] = ()  # the columns that were told to keep their wild values
 
     def options(self) -> ReadOptions:
         return ReadOptions(header=self.header, decimal=self.decimal, day_first=self.day_first)

@@ -101,6 +101,7 @@ def dataset_from(
         decimal=table.options.decimal,
         day_first=table.options.day_first,
         files=Provenance.of(*map(_path_of, (table, validation, test))),
+        as_typed=tuple(each.name for each in table.columns if each.name in as_typed),
     )
     names = tuple(column.name for column in targets)
     schema = Schema(name=table.name, inputs=columns[: len(inputs)], targets=names, origin=origin)
