@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from mlpstudio.analysis.diagnosis import diagnose as diagnose
     from mlpstudio.analysis.gradient_check import check_gradients as check_gradients
+    from mlpstudio.analysis.judgement import score as score
     from mlpstudio.comparison.api import compare as compare
     from mlpstudio.comparison.api import cross_validate as cross_validate
     from mlpstudio.data.dataset import Dataset as Dataset
@@ -48,6 +49,7 @@ _MODULE_OF = {
     "rewind": "rewinding",
     "save": "files.network_file",
     "save_predictions": "files.predictions",
+    "score": "analysis.judgement",
     "starting_project": "presets",
 }
 __all__ = list(_MODULE_OF)

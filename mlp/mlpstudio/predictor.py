@@ -61,7 +61,7 @@ class Predictor(ABC):
     @cached_property
     def positive(self) -> int:
         """The class to find, which a threshold is for."""
-        return positive_class(self.dataset.y)
+        return positive_class(self.dataset.y) if self.dataset.classifies else 0
 
     @property
     def decision(self) -> Decision:
@@ -105,7 +105,9 @@ class Predictor(ABC):
 
     def predictions(self, rows: Any, network: Network | None = None) -> Predictions:
         """What `predict` and `probabilities` give, with notes on whatever is unusual."""
-        coded = self._coded(rows)
+        return self.coded_predictions(self._coded(rows), network)
+
+    def coded_predictions(self, coded: Coded, network: Network | None = None) -> Predictions:
         answers = self._exact_answers(coded.x, network)
         notes = coded.notes + novelty_notes(coded, self.preparation, self.training_ranges)
         notes += [WEIGHTED] * self.project.decision.class_weights

@@ -37,6 +37,9 @@ class TrainingSection(Section):
         self.setting("stopping.patience")
         self.setting("stopping.min_change")
         self.setting("training.shuffle")
+        for path in "decision.balanced", "decision.class_weights":
+            self.setting(path, lambda model: model.dataset.classifies)
+        self.setting("decision.threshold", lambda model: len(model.dataset.schema.classes) == 2)
         self.on_refresh(self._sum_up)
 
     def _sum_up(self, model: Model) -> None:

@@ -38,6 +38,13 @@ class Baselines:
         weights = model.trainer.loss_function.class_weights
         self._linear = _logistic(x, y, classes, weights) if classes else _least_squares(x, y)
 
+    def suit(self, model: Model) -> bool:
+        """Whether they hold for this model too, up to its threshold."""
+        mine, theirs = (
+            each.project.decision.edit({"threshold": None}) for each in (self._model, model)
+        )
+        return model.split is self._model.split and mine == theirs
+
     def trivial(self, rows: Array, actual: Array | None = None) -> Scores:
         answers = np.broadcast_to(self._usual, (len(rows), len(self._usual)))
         scores = judged(self._model, rows, answers, actual)

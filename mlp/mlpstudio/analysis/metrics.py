@@ -1,6 +1,6 @@
 """How good a set of answers is, in the data's own classes and units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,7 +26,6 @@ class Roc(NamedTuple):
 class PrecisionRecall(NamedTuple):
     recall: Array
     precision: Array
-    thresholds: Array  # each point counts the rows with at least this probability
     area: float  # the average precision: its mean over the class's rows, as each is found
 
 
@@ -40,6 +39,8 @@ class ClassScores:
     decision: Decision = LIKELIEST
     metric: Metric = "accuracy"  # what `score` is
     positive: int = 1  # the class to find
+    # They hold for every decision, so copies with another threshold share them.
+    _curves: dict[int, tuple[Roc, PrecisionRecall]] = field(default_factory=dict, repr=False)
 
     @cached_property
     def predicted(self) -> Array:
@@ -102,28 +103,35 @@ class ClassScores:
 
     def roc(self, positive: int) -> Roc:
         """One class against the rest."""
-        _, hits, false_alarms = self._passing(positive)
-        across, up = (_ratio(np.append(0, each), each[-1:].sum()) for each in (false_alarms, hits))
-        area = float(np.trapezoid(up, across)) if len(hits) else np.nan
-        kept = _even_steps(across, up)
-        return Roc(across[kept], up[kept], area)
+        return self._curves_of(positive)[0]
 
     def precision_recall(self, positive: int) -> PrecisionRecall:
         """One class against the rest."""
-        thresholds, hits, false_alarms = self._passing(positive)
-        recall, precision = _ratio(hits, hits[-1:].sum()), hits / (hits + false_alarms)
-        area = float(np.diff(recall, prepend=0) @ precision) if len(hits) else np.nan
-        kept = _even_steps(recall, precision)
-        return PrecisionRecall(recall[kept], precision[kept], thresholds[kept], area)
+        return self._curves_of(positive)[1]
 
-    def _passing(self, positive: int) -> tuple[Array, Array, Array]:
-        """Each different probability, falling, with how many rows of the class and of the others
-        reach it. Rows with equal probabilities pass a threshold together."""
-        doubt = -self.probabilities[:, positive]
-        order = np.argsort(doubt)
-        ends = np.flatnonzero(np.diff(doubt[order], append=np.inf))
-        hits = np.cumsum(self.actual[order] == positive)[ends]
-        return -doubt[order[ends]], hits, ends + 1 - hits
+    def _curves_of(self, positive: int) -> tuple[Roc, PrecisionRecall]:
+        """A point for each threshold. Rows with equal probabilities pass it together."""
+        if positive not in self._curves:
+            doubt = -self.probabilities[:, positive]
+            order = np.argsort(doubt)
+            ends = np.flatnonzero(np.diff(doubt[order], append=np.inf))
+            hits = np.cumsum(self.actual[order] == positive)[ends]
+            self._curves[positive] = _roc(hits, ends + 1 - hits), _precision_recall(hits, ends + 1)
+        return self._curves[positive]
+
+
+def _roc(hits: Array, false_alarms: Array) -> Roc:
+    across, up = (_ratio(np.append(0, each), each[-1:].sum()) for each in (false_alarms, hits))
+    area = float(np.trapezoid(up, across)) if len(hits) else np.nan
+    kept = _even_steps(across, up)
+    return Roc(across[kept], up[kept], area)
+
+
+def _precision_recall(hits: Array, alarms: Array) -> PrecisionRecall:
+    recall, precision = _ratio(hits, hits[-1:].sum()), hits / alarms
+    area = float(np.diff(recall, prepend=0) @ precision) if len(hits) else np.nan
+    kept = _even_steps(recall, precision)
+    return PrecisionRecall(recall[kept], precision[kept], area)
 
 
 def _even_steps(across: Array, up: Array) -> Array | slice:

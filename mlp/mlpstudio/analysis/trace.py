@@ -98,7 +98,8 @@ def slopes_of(layer: Layer, signals: Signals) -> Array:
 
 def trace_row(network: Network, x: ArrayLike, y: ArrayLike, *, loss: str) -> RowTrace:
     """One row as the network takes it, with its target or class index. Dropout is off."""
-    return _trace_first(network, np.reshape(x, (1, -1)), np.reshape(y, (1, -1)), loss)
+    loss_function = LOSSES[loss](network.layers[-1].activation.key)
+    return _trace_first(network, np.reshape(x, (1, -1)), np.reshape(y, (1, -1)), loss_function)
 
 
 def trace_data_row(
@@ -113,11 +114,11 @@ def trace_data_row(
         raise StudioError(f"There is no row {row}: they run from 0 to {len(model.dataset) - 1}.")
     others = [] if batch is None else batch[batch != row][: len(batch) - 1]
     x, y = model.prepared(np.array([row, *others]))
-    return _trace_first(network or model.network, x, y, model.trainer.settings.loss)
+    return _trace_first(network or model.network, x, y, model.trainer.loss_function)
 
 
-def _trace_first(network: Network, x: Array, y: Array, loss: str) -> RowTrace:
-    twin, loss_function = network.copy(), LOSSES[loss](network.layers[-1].activation.key)
+def _trace_first(network: Network, x: Array, y: Array, loss_function: Loss) -> RowTrace:
+    twin = network.copy()
     examples = Examples(twin, loss_function, x, y)
     with np.errstate(all="ignore"):
         signals = backpropagate(twin, loss_function, examples.x.T, examples.y)
@@ -205,7 +206,8 @@ def _column(network: Network, loss: Loss, signals: list[Signals], y: Array, plac
         for layer, own in zip(network.layers, signals):
             z, a = own.preactivations[:, place], own.outputs[:, place]
             if layer.is_last:
-                passed, incoming = None, None if loss.fused else loss.gradient(a, target)
+                passed = None
+                incoming = None if loss.fused else loss.weighted(loss.gradient(a, target), target)
             else:
                 passed = own.passed_gradient[:, place] * rows
                 incoming = own.output_gradient[:, place] * rows

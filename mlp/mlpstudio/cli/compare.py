@@ -8,6 +8,7 @@ from typing import Any
 
 from mlpstudio.arrays import finite_or_none
 from mlpstudio.cli import comparing
+from mlpstudio.cli.layout import aligned
 from mlpstudio.cli.parser import Parser
 from mlpstudio.comparison import Comparison, plan_comparison
 from mlpstudio.comparison.variables import VARIABLES, variable
@@ -112,7 +113,7 @@ def _in_words(comparison: Comparison) -> str:
         plan.folds
     )
     lines = [f"{comparison.rows.dataset.schema.name}: {' on '.join(repeats)}"]
-    lines += [*comparing.aligned(table), "", comparison.verdict()]
+    lines += [*aligned(table), "", comparison.verdict()]
     if winner := comparison.winner():
         lines.append(winner.sentence)
     return "\n".join(lines + comparison.notes())

@@ -1,7 +1,6 @@
 """What the cv and compare commands share."""
 
 from argparse import Namespace
-from collections.abc import Sequence
 from typing import Any
 
 from mlpstudio.arrays import finite_or_none
@@ -79,13 +78,3 @@ def summary(comparison: Comparison, standing: Standing) -> dict[str, Any]:
         "failed": standing.failures,
         "runs": [run_record(comparison, result) for result in standing.runs],
     }
-
-
-def aligned(rows: Sequence[Sequence[object]]) -> list[str]:
-    """The first column to the left, and the others to the right."""
-    cells = [[str(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells)]
-    return [
-        "  ".join(["", first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip()
-        for first, *rest in cells
-    ]

@@ -4,14 +4,14 @@ import json
 from argparse import Namespace
 from typing import Any
 
+from mlpstudio.analysis.measures import confusion_table, measures
 from mlpstudio.analysis.metrics import ClassScores
 from mlpstudio.arrays import finite_or_none
 from mlpstudio.cli import comparing
+from mlpstudio.cli.layout import MAX_PRINTED_CLASSES, aligned
 from mlpstudio.cli.parser import Parser
 from mlpstudio.comparison import Comparison, plan_comparison
 from mlpstudio.scores import metric_title, score_text
-
-MAX_PRINTED_CLASSES = 12
 
 
 def add_options(parser: Parser) -> None:
@@ -32,7 +32,7 @@ def run(options: Namespace) -> int:
 def _report(comparison: Comparison) -> dict[str, Any]:
     summary, pooled = comparing.summary(comparison, comparison.standing()), comparison.pooled()
     report = comparing.overview(comparison) | {"folds": summary.pop("runs"), **summary}
-    report["pooled"] = None if pooled is None else {comparison.metric: finite_or_none(pooled.score)}
+    report["pooled"] = pooled and {key: finite_or_none(v) for key, v in measures(pooled).items()}
     if isinstance(pooled, ClassScores):
         classes = comparison.rows.dataset.schema.classes
         report["pooled"] |= {"classes": classes, "confusion": pooled.confusion.tolist()}
@@ -48,8 +48,7 @@ def _in_words(comparison: Comparison) -> str:
         scores = [score_text(score, metric) for score in (one.score, one.train_score)]
         figures = [one.outcome, "", ""] if one.failed else [*scores, f"{one.loss:.4g}"]
         table.append([one.run + 1, *figures, one.epochs])
-    lines = [f"{dataset.schema.name}: {comparison.plan.folds} folds", *comparing.aligned(table)]
+    lines = [f"{dataset.schema.name}: {comparison.plan.folds} folds", *aligned(table)]
     if isinstance(pooled, ClassScores) and len(dataset.class_names) <= MAX_PRINTED_CLASSES:
-        counts = [[name, *row] for name, row in zip(dataset.class_names, pooled.confusion)]
-        lines += ["", *comparing.aligned([["actual \\ predicted", *dataset.class_names], *counts])]
+        lines += ["", *aligned(confusion_table(pooled, dataset.schema))]
     return "\n".join([*lines, "", comparison.verdict(), *comparison.notes()])

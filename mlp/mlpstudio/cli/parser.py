@@ -12,6 +12,7 @@ COMMANDS = {
     "train": "train a network and report how well it does",
     "inspect": "show how a table is understood",
     "predict": "answer for every row of a table, as CSV",
+    "score": "measure a network on rows whose right answers are known",
     "export": "write a network as ONNX, plain Python, a workbook or CSV",
     "cv": "cross-validate a design",
     "compare": "compare settings over many seeds or folds",

@@ -19,6 +19,11 @@ def add_options(parser: Parser) -> None:
     parser.add_argument("network", type=Path, metavar="FILE.mlp", help="a trained network")
     parser.add_argument("table", type=Path, metavar="TABLE", help="the rows to answer for")
     add_output_options(parser, "OUT", "save as .csv or .xlsx")
+    parser.add_argument(
+        "--id",
+        metavar="COLUMN",
+        help="write only this column and the answer",
+    )
     add_reading_options(parser)
 
 
@@ -32,11 +37,13 @@ def run(options: Namespace) -> int:
     if output:
         shares, done = [0.0], outcome(output)
         with progress_bar("Writing", 1, lambda: shares[-1]):
-            notes = save_predictions(model, table, output, shares.append, force=options.force)
+            notes = save_predictions(
+                model, table, output, shares.append, force=options.force, identifier=options.id
+            )
         tell(notes)
         print(done, output)
     else:
-        answered = AnsweredTable(model, table)
+        answered = AnsweredTable(model, table, identifier=options.id)
         tell(answered.notes)
         answered.write_csv(sys.stdout)
     return 0

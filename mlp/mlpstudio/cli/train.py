@@ -11,7 +11,9 @@ from typing import Any
 
 from mlpstudio.analysis.diagnosis import diagnose
 from mlpstudio.analysis.diagnosis.advice import design_notes
-from mlpstudio.arrays import finite_or_none
+from mlpstudio.analysis.measures import measure
+from mlpstudio.analysis.metrics import evaluate
+from mlpstudio.arrays import Array, finite_or_none
 from mlpstudio.cli.design import add_design_options, model_from
 from mlpstudio.cli.output import add_output_options, check_output, say_written, tables_named
 from mlpstudio.cli.parser import Parser
@@ -21,6 +23,7 @@ from mlpstudio.files.guard import ChangedOnDisk, Guard, outcome
 from mlpstudio.files.network_file import SUFFIX, check_savable, save
 from mlpstudio.model import Model
 from mlpstudio.scores import score_text
+from mlpstudio.training.evaluator import Result
 
 
 def add_options(parser: Parser) -> None:
@@ -84,8 +87,7 @@ def _save(model: Model, path: Path, force: bool) -> str:
 def _report(model: Model) -> dict[str, Any]:
     history, summary = model.history, model.trainer.summary()
     scores = {
-        name: result
-        and {"loss": finite_or_none(result.loss), history.metric: finite_or_none(result.score)}
+        name: result and _figures(model, result, getattr(model.split, name))
         for name, result in (model.results()._asdict() | {"test": model.test_result()}).items()
     }
     return {
@@ -107,6 +109,13 @@ def _report(model: Model) -> dict[str, Any]:
     }
 
 
+def _figures(model: Model, result: Result, rows: Array) -> dict[str, float | None]:
+    figures = {"loss": result.loss, model.metric: result.score}
+    if model.metric == "balanced_accuracy":
+        figures["accuracy"] = measure(evaluate(model, rows), "accuracy")
+    return {name: finite_or_none(value) for name, value in figures.items()}
+
+
 def _in_words(report: dict[str, Any], model: Model) -> str:
     shape = "-".join(map(str, report["shape"]))
     lines = [f"{report['data']}: a {shape} network with {report['parameters']:,} parameters"]
@@ -122,6 +131,5 @@ def _in_words(report: dict[str, Any], model: Model) -> str:
 
 
 def _figure(name: str, value: float | None) -> str:
-    if value is None:
-        return f"{name} undefined"
-    return f"{name} {value:.4g}" if name == "loss" else f"{name} {score_text(value, name)}"
+    text = "undefined" if value is None else score_text(value, name)
+    return f"{name.replace('_', ' ')} {text}"

@@ -16,6 +16,7 @@ from mlpstudio.files.exports.spreadsheet_text import as_text_cell
 from mlpstudio.files.guard import Guard
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
+from mlpstudio.tables.plan import find_columns
 from mlpstudio.tables.table import Column, Progress, Table, name_key
 from mlpstudio.tables.values import SERIAL_OF_1970
 
@@ -35,21 +36,27 @@ def save_predictions(
     network: Network | None = None,
     *,
     force: bool = False,
+    identifier: str | int | None = None,
 ) -> list[str]:
-    """Write a .csv or .xlsx file, and return the notes on the rows. `progress` may raise."""
+    """Write a .csv or .xlsx file, and return the notes on the rows. `progress` may raise.
+
+    Given an `identifier` column, by name or by number from 1, it holds only that and the answer.
+    """
     path = Path(path)
     check_ending(path)
     guard = Guard(model.dataset.schema, inputs=[table.path], force=force)
     guard.check(path)
-    answered = AnsweredTable(model, table, progress, network)
+    answered = AnsweredTable(model, table, progress, network, identifier)
     with guard.writing(path) as file:
         if path.suffix.lower() == ".xlsx":
             answered.write_workbook(file)
         else:
-            # The byte-order mark tells Excel that this is UTF-8.
-            text = io.TextIOWrapper(file, "utf-8-sig", newline="", write_through=True)
+            # The byte-order mark tells Excel that this is UTF-8. Bare answers are for a program.
+            for_people = identifier is None
+            encoding = "utf-8-sig" if for_people else "utf-8"
+            text = io.TextIOWrapper(file, encoding, newline="", write_through=True)
             try:
-                answered.write_csv(text, decimal_comma=table.options.decimal == ",")
+                answered.write_csv(text, decimal_comma=for_people and table.options.decimal == ",")
             finally:
                 text.detach()
     return answered.notes
@@ -67,21 +74,28 @@ class AnsweredTable:
         table: Table,
         progress: Progress | None = None,
         network: Network | None = None,
+        identifier: str | int | None = None,
     ) -> None:
+        self._place = None if identifier is None else _one_column(table, identifier)
+        self._columns = table.columns if self._place is None else (table.columns[self._place],)
         values, probabilities, self.notes = model.predictions(table, network)
         self._table, self._progress = table, progress
         self._answers = list(np.atleast_2d(values.T))
         targets = model.dataset.schema.targets
         added = ["prediction"] if len(targets) == 1 else [f"prediction {name}" for name in targets]
         self._classifies = probabilities is not None
-        if probabilities is not None:
+        if identifier is not None:
+            added = list(targets)
+        elif probabilities is not None:
             self._answers += list(probabilities.T)
             added += [f"probability {name}" for name in model.dataset.class_names]
-        self.header = [*_set_apart([column.name for column in table.columns], added), *added]
+        self.header = [*_set_apart([column.name for column in self._columns], added), *added]
 
     def _chunks(self) -> Iterator[tuple[int, Iterator[list[str]], list[list[object]]]]:
         """The first row's index, each row's original cells, and each added column."""
         cells, count = self._table.cells(), self._table.rows
+        if (place := self._place) is not None:
+            cells = ([row[place]] for row in cells)
         for start in range(0, count, CHUNK_ROWS):
             if self._progress:
                 self._progress(start / count)
@@ -92,7 +106,7 @@ class AnsweredTable:
         """With `decimal_comma`, semicolons part the fields, as spreadsheets then expect."""
         writer = csv.writer(stream, delimiter=";" if decimal_comma else ",", lineterminator="\n")
         writer.writerow(map(as_text_cell, self.header))
-        columns = enumerate(self._table.columns)
+        columns = enumerate(self._columns)
         texts = [place for place, column in columns if column.kind != "number" or column.missing]
         point = "," if decimal_comma else "."
         for _, rows, added in self._chunks():
@@ -135,13 +149,20 @@ class AnsweredTable:
 
             for place, name in enumerate(self.header):
                 write(0, place, name)
-            columns = self._table.columns
+            columns = self._columns
             for start, rows, added in self._chunks():
                 for row, (answers, cells) in enumerate(zip(zip(*added), rows), start):
                     for place, (column, text) in enumerate(zip(columns, cells)):
                         write(row + 1, place, _typed(column, row, text), column.kind == "date")
                     for place, answer in enumerate(answers, len(columns)):
                         write(row + 1, place, answer)
+
+
+def _one_column(table: Table, identifier: str | int) -> int:
+    place, *others = find_columns(table, [identifier])
+    if others:
+        raise StudioError("The identifier must be a single column.")
+    return place
 
 
 def _every_digit(value: object, point: str) -> str:

@@ -3,16 +3,17 @@
 import numpy as np
 
 from mlpstudio.analysis.columns import histogram_of
+from mlpstudio.analysis.measures import Rivals
 from mlpstudio.analysis.metrics import NumberScores
-from mlpstudio.data.dataset import Dataset, Input
-from mlpstudio.scores import score_text
+from mlpstudio.data.dataset import Input
+from mlpstudio.model import Model
 from mlpstudio_app.plots.histogram import HistogramPlot
 from mlpstudio_app.plots.plot import padded
 from mlpstudio_app.plots.residuals import ResidualPlot
 from mlpstudio_app.plots.scatter import ScatterPlot
 from mlpstudio_app.widgets.controls import Choice, Option
 from mlpstudio_app.widgets.text import describe, number
-from mlpstudio_app.workspaces.evaluate.page import Measure, Page, Rivals, card
+from mlpstudio_app.workspaces.evaluate.page import Page, card
 
 LISTED_ROWS = 100
 
@@ -37,20 +38,17 @@ class NumbersPage(Page):
         )
         self.target.activated.connect(lambda: self.changed.emit())
 
-    def prepare(self, dataset: Dataset) -> None:
-        super().prepare(dataset)
+    def prepare(self, model: Model) -> None:
+        super().prepare(model)
+        dataset = model.dataset
         self.target.offer(Option(*each) for each in enumerate(dataset.schema.targets))
         self.target.setVisible(len(dataset.schema.targets) > 1)
 
     def show_scores(self, rivals: Rivals, chosen: int) -> None:
-        scores: NumberScores = rivals[chosen]
+        scores = rivals[chosen]
+        assert isinstance(scores, NumberScores)
         target, name = self.target.value, self.target.currentText()
-        measures = {
-            "R²": Measure(lambda each: each.r2[target], lambda value: score_text(value, "r2")),
-            "RMSE": Measure(lambda each: each.rmse[target], number, min),
-            "MAE": Measure(lambda each: each.mae[target], number, min),
-        }
-        self.show_measures(rivals, measures)
+        self.scores_card.show_rivals(rivals, target)
         actual, predicted = scores.actual[:, target], scores.predicted[:, target]
         residuals = scores.residuals[:, target]
         span = padded(np.concatenate([actual, predicted]))

@@ -1,38 +1,56 @@
 """What the pages for classes and for numbers share."""
 
 import math
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mlpstudio.analysis.importance import Importance
+from mlpstudio.analysis.measures import Rivals, figure_text
+from mlpstudio.analysis.metrics import ClassScores, Scores
 from mlpstudio.data.dataset import Dataset
+from mlpstudio.model import Model
 from mlpstudio.scores import metric_title, score_text
 from mlpstudio_app.plots.bars import Bar, Bars
+from mlpstudio_app.plots.measures import MeasureSheet
 from mlpstudio_app.plots.rows import RowSheet
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card, column, holding, row, scrolling, splitter
-from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import label
+from mlpstudio_app.workspace import Selectors
 
 FEW_ROWS = 10
 
 
-class Rivals(NamedTuple):
-    """Scores on the same rows: all ClassScores or all NumberScores."""
+class ScoresCard(Card):
+    def __init__(self) -> None:
+        super().__init__("Scores")
+        self.sheet, self._bars = MeasureSheet(), Bars("Scores")
+        self.caption, self.verdict = label(look="small", wrap=True), label(look="muted", wrap=True)
+        self.caption.hide()
+        for each in self.sheet, self.caption, self.verdict:
+            self.body.addWidget(each)
+        self.body.addWidget(self._bars, 100)
+        self.body.addStretch(1)
 
-    network: Any
-    linear: Any
-    trivial: Any
+    def show_rivals(self, rivals: Rivals, target: int | None = None) -> None:
+        """The headline also gets a verdict, and bars where there is room."""
+        (key, figures), colours = self.sheet.show_rivals(rivals, target), theme.colours
+        network, linear, trivial = figures
+        self.verdict.setText(verdict(network, linear, trivial, rivals.network))
+        bars = zip(Rivals._fields, figures, (colours.accent, colours.training, colours.faint))
+        self._bars.show_bars(
+            [Bar(name, value, figure_text(value, key), ink) for name, value, ink in bars], full=1
+        )
+        self._fit_bars()
 
+    def _fit_bars(self) -> None:
+        self._bars.setVisible(self.height() > self.sheet.height() + 175 * theme.zoom)
 
-class Measure(NamedTuple):
-    of: Callable[[Any], float]
-    style: Callable[[float], str]
-    best: Callable[[list[float]], float] = max
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_bars()
 
 
 class ImportanceCard(Card):
@@ -47,7 +65,7 @@ class ImportanceCard(Card):
         self.bars.show_bars([])
 
     def show_importance(self, importance: Importance, dataset: Dataset) -> None:
-        metric = "accuracy" if dataset.classifies else "r2"
+        metric = importance.metric
         self._caption.setText(f"Fall in {metric_title(metric, False)} when one input is shuffled")
         names, (drops, spreads) = dataset.schema.input_names, np.nan_to_num(importance[:2])
         self.bars.show_bars(
@@ -66,17 +84,13 @@ class ImportanceCard(Card):
 
 class Page(QWidget):
     changed = Signal()
+    model: Model
     dataset: Dataset
 
     def __init__(self) -> None:
         super().__init__()
-        self.scores, self.rows = Sheet("Scores"), RowSheet("Rows")
-        self.scores_card, self.rows_card = card("Scores", self.scores), card("", self.rows)
-        self.verdict = label(look="muted", wrap=True)
-        self._score_bars = Bars("Scores")
-        self.scores_card.body.setStretch(1, 0)
-        self.scores_card.body.addWidget(self.verdict)
-        self.scores_card.body.addWidget(self._score_bars, 1)
+        self.scores_card, self.rows = ScoresCard(), RowSheet("Rows")
+        self.scores, self.rows_card = self.scores_card.sheet, card("", self.rows)
         self.importance = ImportanceCard()
 
     def lay_out(self, *cards: Card) -> None:
@@ -89,41 +103,27 @@ class Page(QWidget):
         )
         self.setLayout(column(splitter("evaluate", True, (top, 58), (bottom, 42))))
 
-    def prepare(self, dataset: Dataset) -> None:
-        self.dataset = dataset
+    def selectors(self) -> Selectors:
+        return iter(())
+
+    def prepare(self, model: Model) -> None:
+        self.model, self.dataset = model, model.dataset
 
     def show_scores(self, rivals: Rivals, chosen: int) -> None:
         raise NotImplementedError
 
-    def show_measures(self, rivals: Rivals, measures: Mapping[str, Measure]) -> None:
-        """The best of each line is bold. The first measure also gets bars and a verdict."""
-        lines = []
-        for name, measure in measures.items():
-            values = [float(measure.of(each)) for each in rivals]
-            best = measure.best([value for value in values if not math.isnan(value)] or [0.0])
-            cells = (Cell(styled(value, measure.style), bold=value == best) for value in values)
-            lines.append([Cell(name, theme.colours.muted), *cells])
-        self.scores.show_rows(("", "Network", "Linear", "Trivial"), lines)
-        sheet, (main, *_) = self.scores, measures.values()
-        sheet.setFixedHeight(
-            sheet.horizontalHeader().height() + sheet.verticalHeader().length() + 10
-        )
-        figures, colours = [float(main.of(each)) for each in rivals], theme.colours
-        (network, linear, trivial), rows = figures, len(rivals.network.rows)
-        self.verdict.setText(verdict(network, linear, trivial, rows, self.dataset.classifies))
-        bars = zip(Rivals._fields, figures, (colours.accent, colours.training, colours.faint))
-        self._score_bars.show_bars(
-            [Bar(name, value, styled(value, main.style), ink) for name, value, ink in bars], full=1
-        )
 
-
-def verdict(network: float, linear: float, trivial: float, rows: int, counts: bool) -> str:
-    """If the score `counts` right answers, a lead of one row is no lead."""
+def verdict(network: float, linear: float, trivial: float, scores: Scores) -> str:
+    """Where the score counts right answers, a lead of one row is no lead."""
+    rows, margin = len(scores.rows), 0.01
     if math.isnan(network):
         return ""
     if rows < FEW_ROWS:
         return f"Too few rows to judge by: only {rows}."
-    margin = max(0.01, 1.5 / rows * counts)
+    if isinstance(scores, ClassScores):
+        counts = scores.support[scores.support > 0]
+        balanced = scores.metric == "balanced_accuracy"
+        margin = max(margin, 1.5 / (counts.min() * len(counts) if balanced else rows))
     if network <= trivial:
         return "No better than ignoring the inputs."
     if network < linear - margin:
@@ -131,10 +131,6 @@ def verdict(network: float, linear: float, trivial: float, rows: int, counts: bo
     if network <= linear + margin:
         return "A linear model does about as well."
     return "The network beats both baselines."
-
-
-def styled(value: float, style: Callable[[float], str]) -> str:
-    return "–" if math.isnan(value) else style(value)
 
 
 def card(title: str, *contents: QWidget) -> Card:

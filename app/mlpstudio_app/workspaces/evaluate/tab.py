@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QStackedWidget
 
 from mlpstudio.analysis.baselines import Baselines
 from mlpstudio.analysis.importance import Importance, permutation_importance
+from mlpstudio.analysis.measures import Rivals
 from mlpstudio.analysis.metrics import Scores, evaluate
 from mlpstudio.arrays import Array
 from mlpstudio.model import Model
 from mlpstudio.plurals import counted
+from mlpstudio.training.decision import Decision
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.widgets.boxes import column, row
@@ -21,7 +23,7 @@ from mlpstudio_app.widgets.text import ElidedLabel, label
 from mlpstudio_app.workspace import Selectors, Workspace
 from mlpstudio_app.workspaces.evaluate.classes import ClassesPage
 from mlpstudio_app.workspaces.evaluate.numbers import NumbersPage
-from mlpstudio_app.workspaces.evaluate.page import Page, Rivals
+from mlpstudio_app.workspaces.evaluate.page import Page
 
 PARTS = [
     Option("validation", "Validation", "Rows that the network did not learn from."),
@@ -60,9 +62,10 @@ class EvaluateTab(Workspace):
         bar.setContentsMargins(10, 0, 0, 0)
         self.setLayout(column(bar, (self._stack, 1), margin=8))
         self._scoring, self._shuffling = document.background(), document.background()
-        self._baselines: tuple[object, Baselines, dict[str, tuple[Scores, Scores]]] | None = None
+        self._baselines: tuple[Baselines, dict[str, tuple[Scores, Scores]]] | None = None
         self._rivals: Rivals | None = None
         self._scored_at = 0.0
+        self._tried: float | None = None  # the threshold under the pointer
         self.part.chosen.connect(self._forget)
         self.rival.chosen.connect(self._show)
         edit = partial(document.edit, "Set test rows aside", {"data.test_share": USUAL_TEST_SHARE})
@@ -75,20 +78,38 @@ class EvaluateTab(Workspace):
     def selectors(self) -> Selectors:
         yield "rows", self.part
         yield "answers", self.rival
+        for page in self._pages.values():
+            yield from page.selectors()
 
     def prepare(self, model: Model) -> None:
         classifies = model.dataset.classifies
         if classifies not in self._pages:
-            self._pages[classifies] = ClassesPage() if classifies else NumbersPage()
+            self._pages[classifies] = self._classes_page() if classifies else NumbersPage()
             self._pages[classifies].changed.connect(self._show)
             self._stack.addWidget(self._pages[classifies])
         self.page = self._pages[classifies]
-        self.page.prepare(model.dataset)
+        self.page.prepare(model)
         self._stack.setCurrentWidget(self.page)
         self.part.offer(each for each in PARTS if len(getattr(model.split, each.value)))
         self.set_aside.setVisible(not len(model.split.test) and len(model.dataset) >= 20)
         self._scoring.cancel()
         self._rivals, self._scored_at = None, 0
+
+    def _classes_page(self) -> Page:
+        page = ClassesPage()
+        page.threshold.dragged.connect(self._try_threshold)
+        page.threshold.chosen.connect(self._set_threshold)
+        return page
+
+    def _try_threshold(self, threshold: float | None) -> None:
+        """The probabilities are at hand, so the figures follow the pointer at once."""
+        self._tried = threshold
+        self._show()
+
+    def _set_threshold(self, threshold: float | None) -> None:
+        changes = {"decision.threshold": threshold}
+        attempt(self, partial(self.document.edit, "Change threshold", changes))
+        self._try_threshold(None)
 
     def _forget(self) -> None:
         self._scoring.cancel()
@@ -114,12 +135,12 @@ class EvaluateTab(Workspace):
         model, rows, part = frame.model, self._rows(frame), self.part.value
 
         def score(_: object) -> Rivals:
-            if self._baselines is None or self._baselines[0] is not model.split:
-                self._baselines = model.split, Baselines(model), {}
-            _, baselines, known = self._baselines
+            if self._baselines is None or not self._baselines[0].suit(model):
+                self._baselines = Baselines(model), {}
+            baselines, known = self._baselines
             if part not in known:
                 known[part] = baselines.linear(rows), baselines.trivial(rows)
-            return Rivals(evaluate(model, rows, frame.network), *known[part])
+            return Rivals(evaluate(model, rows, frame.network), *known[part]).measured()
 
         untrained = ", before any training" * (frame.epoch == 0)
         self.count.setText(counted(len(rows), "row") + untrained)
@@ -130,8 +151,13 @@ class EvaluateTab(Workspace):
         self._show()
 
     def _show(self) -> None:
-        if self._rivals is not None:
-            self.page.show_scores(self._rivals, self.rival.value)
+        if (rivals := self._rivals) is not None:
+            model, tried = self.page.model, self._tried
+            if model.dataset.classifies:
+                rivals = rivals.under(
+                    Decision.at(tried, model.positive) if tried else model.decision
+                )
+            self.page.show_scores(rivals, self.rival.value)
 
     def _show_importance(self, importance: Importance) -> None:
         self.page.importance.show_importance(importance, self.page.dataset)

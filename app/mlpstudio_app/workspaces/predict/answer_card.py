@@ -106,6 +106,8 @@ class AnswerCard(Card):
                 self._others.setText(",  ".join(map(" ".join, zip(schema.targets[1:20], others))))
             else:
                 self.answer.setText(str(answers[0]))
+                likeliest = np.array(schema.classes)[probabilities[0].argmax()]
+                notes += model.decision_notes[-1:] if answers[0] != likeliest else []
                 self._show_probabilities(class_titles(schema), probabilities[0].tolist())
             if not self.what_if.isHidden():
                 self.what_if.show_along(

@@ -5,18 +5,21 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 
+from mlpstudio.analysis.judgement import Judgement, score
+from mlpstudio.data.labelled import has_targets
 from mlpstudio.data.raw_rows import read_like
+from mlpstudio.errors import StudioError
 from mlpstudio.files.predictions import save_predictions
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
 from mlpstudio.plurals import counted
 from mlpstudio.predictor import Predictions
-from mlpstudio.tables.table import ReadOptions, Table
+from mlpstudio.tables.table import ReadOptions, Table, name_key
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.state.jobs import Report, run_job
-from mlpstudio_app.widgets.boxes import Card
-from mlpstudio_app.widgets.controls import Button, Choice, Option
+from mlpstudio_app.widgets.boxes import Card, holding, row
+from mlpstudio_app.widgets.controls import Button, Chips, Choice, Option
 from mlpstudio_app.widgets.file_dialogs import (
     TABLE_FILES,
     path_to_open,
@@ -27,9 +30,30 @@ from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import describe, label, tip
 from mlpstudio_app.workspaces.predict.answer_card import predicted_texts
+from mlpstudio_app.workspaces.predict.judged import JudgementView
 
-SHOWN_ROWS = 200
-HINT = "Open a table with the same input columns, in any order, to get an answer for every row."
+SHOWN_ROWS, OFFERED_COLUMNS = 200, 30
+HINT = (
+    "Open a table with the same input columns, in any order, to get an answer for every row. "
+    "If it has the target too, the answers are scored."
+)
+VIEWS = [
+    Option("scores", "Scores", "How the answers compare with the table's own."),
+    Option("answers", "Answers", "The answer for each row."),
+]
+Answered = tuple[Predictions, Judgement | None]
+
+
+def _answered(frame: Frame, table: Table) -> Answered:
+    """A table whose targets cannot be read still gets its answers."""
+    predictions = frame.model.predictions(table, frame.network)
+    if not has_targets(frame.model.dataset.schema, table):
+        return predictions, None
+    try:
+        judgement = score(frame.model, table, network=frame.network)
+    except StudioError as error:
+        return predictions._replace(notes=[*predictions.notes, f"No scores: {error}"]), None
+    return predictions._replace(notes=judgement.notes), judgement
 
 
 class FileCard(Card):
@@ -49,11 +73,17 @@ class FileCard(Card):
         self.sheets.setMinimumWidth(150)
         describe(self.sheets, "Sheet", "Which sheet of the workbook to answer for.")
         self.sheets.activated.connect(self._turn_sheet)
+        self.view, self.judged, self.kept = Chips(VIEWS), JudgementView(), Choice()
+        self.view.chosen.connect(self._show_view)
+        self.kept.setMinimumWidth(190)
+        describe(self.kept, "Columns to save", "Keep every column, or only one that names the row.")
         self.header.addWidget(self.sheets)
         self.header.addWidget(self.open)
-        self.header.addWidget(self.save)
+        self._bar = holding(row(self.view, 1, self.kept, self.save))
+        self.body.addWidget(self._bar)
         self.body.addWidget(self.notes)
         self.body.addWidget(self.sheet, 1)
+        self.body.addWidget(self.judged, 1)
         self.body.addWidget(self._hint, 1)
         self.open.clicked.connect(lambda: attempt(self, self._choose))
         self.save.clicked.connect(lambda: attempt(self, self._save))
@@ -64,7 +94,7 @@ class FileCard(Card):
         self._table: Table | None = None
         self._answered_by: Network | None = None
         self.title.setText("Ask about a whole file")
-        for each in self.sheet, self.notes, self.save, self.sheets:
+        for each in self.sheet, self.judged, self.notes, self._bar, self.sheets:
             each.hide()
         self._hint.show()
         self.filled.emit(False)
@@ -80,37 +110,55 @@ class FileCard(Card):
     def _read(self, path: Path, sheet: str | None) -> None:
         frame = self._document.player.frame
 
-        def read(report: Report) -> tuple[Table, list[list[str]], Predictions]:
+        def read(report: Report) -> tuple[Table, list[list[str]], Answered]:
             table = read_like(frame.model.dataset.schema, path, ReadOptions(sheet=sheet), report)
             return (
                 table,
                 list(table.cells(0, SHOWN_ROWS)),
-                frame.model.predictions(table, frame.network),
+                _answered(frame, table),
             )
 
-        self._table, self._rows, predictions = run_job(f"Reading {path.name}…", read, True)
+        self._table, self._rows, answered = run_job(f"Reading {path.name}…", read, True)
         self._path = path
         self.filled.emit(True)
         self.sheets.offer(Option(name, name) for name in self._table.sheets)
         self.sheets.show_value(self._table.options.sheet)
         self.sheets.setVisible(len(self._table.sheets) > 1)
-        self._show(frame.model, frame.network, predictions)
+        self._offer_identifiers(frame.model, self._table)
+        self._show(frame.model, frame.network, answered)
+
+    def _offer_identifiers(self, model: Model, table: Table) -> None:
+        """Columns that the network does not read come first."""
+        schema = model.dataset.schema
+        inputs, targets = (
+            set(map(name_key, each)) for each in (schema.input_names, schema.targets)
+        )
+        names = [each.name for each in table.columns if name_key(each.name) not in targets]
+        names.sort(key=lambda name: name_key(name) in inputs)
+        only = (Option(name, f"Only {name} and the answer") for name in names[:OFFERED_COLUMNS])
+        self.kept.offer([Option(None, "All columns"), *only])
+
+    def _show_view(self) -> None:
+        scored = not self.view.isHidden() and self.view.value == "scores"
+        self.judged.setVisible(scored)
+        self.sheet.setVisible(not scored)
 
     def outdate(self, frame: Frame) -> None:
         """Answers of other weights are greyed until they are renewed."""
         self._answering.cancel()
-        self.sheet.setEnabled(frame.network is self._answered_by)
+        for each in self.sheet, self.judged:
+            each.setEnabled(frame.network is self._answered_by)
 
     def answer(self, frame: Frame) -> None:
         if (table := self._table) is not None and frame.network is not self._answered_by:
             self._answering.start(
-                lambda _: frame.model.predictions(table, frame.network),
+                lambda _: _answered(frame, table),
                 partial(self._show, frame.model, frame.network),
             )
 
-    def _show(self, model: Model, network: Network, predictions: Predictions) -> None:
+    def _show(self, model: Model, network: Network, answered: Answered) -> None:
         assert self._table is not None
-        table, (values, probabilities, notes) = self._table, predictions
+        table, ((values, probabilities, notes), judgement) = self._table, answered
         self._answered_by, targets = network, model.dataset.schema.targets
         answers: list[list[Cell]]
         if probabilities is None:
@@ -119,8 +167,10 @@ class FileCard(Card):
             answers = [[Cell(text, bold=True) for text in row] for row in rows]
         else:
             headers = [f"predicted {targets[0]}", "probability"]
-            pairs = zip(values[:SHOWN_ROWS].tolist(), probabilities)
-            answers = [[Cell(str(each), bold=True), Cell(f"{p.max():.1%}")] for each, p in pairs]
+            shown_rows = probabilities[:SHOWN_ROWS]
+            chances = shown_rows[range(len(shown_rows)), model.decision.choose(shown_rows)]
+            pairs = zip(values[:SHOWN_ROWS].tolist(), chances)
+            answers = [[Cell(str(each), bold=True), Cell(f"{p:.1%}")] for each, p in pairs]
         lines = [[*added, *map(Cell, cells)] for added, cells in zip(answers, self._rows)]
         self.sheet.show_rows([*headers, *(column.name for column in table.columns)], lines)
         shown = f", the first {SHOWN_ROWS} shown" * (table.rows > SHOWN_ROWS)
@@ -131,8 +181,12 @@ class FileCard(Card):
         self.notes.setVisible(bool(notes))
         self._hint.hide()
         self.sheet.setEnabled(True)
-        self.sheet.show()
-        self.save.show()
+        self.judged.setEnabled(True)
+        self.view.setVisible(judgement is not None)
+        if judgement:
+            self.judged.show_judgement(model, judgement)
+        self._show_view()
+        self._bar.show()
 
     def _save(self) -> None:
         table, kinds = self._table, ("CSV (*.csv)", "Workbook (*.xlsx)")
@@ -140,5 +194,12 @@ class FileCard(Card):
         if table is None or path is None:
             return
         frame = self._document.player.frame
-        job = partial(save_predictions, frame.model, table, path, network=frame.network)
+        job = partial(
+            save_predictions,
+            frame.model,
+            table,
+            path,
+            network=frame.network,
+            identifier=self.kept.value,
+        )
         write_chosen(self, path, job, cancellable=True)

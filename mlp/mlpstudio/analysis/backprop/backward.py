@@ -11,14 +11,14 @@ from mlpstudio.nn.activations import Softmax
 
 def backward(neuron: Neuron) -> list[Formula]:
     loss, incoming = neuron.trace.loss_function, neuron.values.output_gradient
-    known = {"a": neuron.a, "y": neuron.target(), "z": neuron.z} if neuron.layer.is_last else {}
     if incoming is None:
-        name = f"{loss.title}′"
-        return [stated("delta", loss.fused_title, neuron.delta, loss.fused_formula, known, name)]
+        name, rule = f"{loss.title}′", neuron.of_loss(loss.fused_formula)
+        return [stated("delta", loss.fused_title, neuron.delta, *rule, name)]
     result = neuron.gradient("a", incoming)
     if neuron.layer.is_last:
         title, name = "Slope of the loss", f"{loss.title}′"
-        formulas = [stated("output_gradient", title, result, loss.slope_formula, known, name, "ay")]
+        rule = neuron.of_loss(loss.slope_formula)
+        formulas = [stated("output_gradient", title, result, *rule, name, "ay")]
     else:
         formulas = _from_next_layer(neuron, result)
     return [*formulas, *_through_activation(neuron, result), *normalisation.backward(neuron)]

@@ -42,5 +42,4 @@ def _activation(neuron: Neuron) -> Formula:
 def _loss(neuron: Neuron) -> Formula:
     loss, parts = neuron.trace.loss_function, neuron.trace.losses
     result = Quantity("L", float(parts[neuron.unit]), None, (neuron.unit + 1,) * (len(parts) > 1))
-    known = {"a": neuron.a, "y": neuron.target(), "z": neuron.z}
-    return stated("loss", loss.title, result, loss.formula, known, loss.title, "ay")
+    return stated("loss", loss.title, result, *neuron.of_loss(loss.formula), loss.title, "ay")

@@ -1,5 +1,7 @@
 """The letters that the working gives to one neuron's values. Arguments count from 0."""
 
+import numpy as np
+
 from mlpstudio.analysis.backprop.formula import Quantity
 from mlpstudio.analysis.trace import RowTrace, locate
 from mlpstudio.arrays import Array
@@ -54,3 +56,11 @@ class Neuron:
 
     def target(self) -> Quantity:
         return Quantity("y", float(self.trace.target[self.unit]), None, (self.unit + 1,))
+
+    def of_loss(self, expression: str) -> tuple[str, dict[str, Quantity]]:
+        """One of the loss's expressions with its quantities. c is the row's class weight."""
+        loss, known = self.trace.loss_function, {"a": self.a, "y": self.target(), "z": self.z}
+        if loss.class_weights is None or not expression:
+            return expression, known
+        weight = float(loss.weighted(np.ones(1), self.trace.target)[0])
+        return f"c * ({expression})", known | {"c": Quantity("c", weight, None, ())}

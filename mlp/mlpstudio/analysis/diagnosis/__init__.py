@@ -15,6 +15,7 @@ from mlpstudio.analysis.diagnosis.learning import (
     strong_penalty,
     vanishing_gradients,
 )
+from mlpstudio.analysis.diagnosis.rare import missed_class
 from mlpstudio.analysis.diagnosis.rates import divergence, high_rate, low_rate, overconfidence
 from mlpstudio.analysis.diagnosis.symptoms import Symptoms
 from mlpstudio.model import Model
@@ -28,6 +29,7 @@ CAUSES = (
     low_rate,
     high_rate,
     vanishing_gradients,
+    missed_class,
     linear_model,
     one_class,
 )

@@ -6,6 +6,7 @@ from mlpstudio.analysis.diagnosis import remedies
 from mlpstudio.analysis.diagnosis.finding import Finding, finding
 from mlpstudio.analysis.diagnosis.remedies import Remedy
 from mlpstudio.analysis.diagnosis.symptoms import Symptoms
+from mlpstudio.training.decision import LIKELIEST
 
 PATIENCE = 20
 FEW_ROWS = 20  # too few to judge a row by its neighbours
@@ -44,7 +45,9 @@ def _beyond_a_line(run: Symptoms, lead: str, error: float) -> Finding | None:
 def one_class(run: Symptoms, cause: str = "", fix: list[Remedy] | None = None) -> Finding | None:
     if not (run.model.dataset.classifies and run.mature and (run.level or run.finished)):
         return None
-    chosen, actual = run.classes_of(run.outputs), run.classes_of(run.passes.examples.y)
+    decision = run.model.trainer.decision or LIKELIEST  # a threshold is the user's own choice
+    chosen = decision.choose(run.model.interpret(run.outputs.T))
+    actual = run.classes_of(run.passes.examples.y)
     favourite = np.bincount(chosen).argmax()
     given, due = np.count_nonzero(chosen == favourite), np.count_nonzero(actual == favourite)
     # Where the other classes are rare, hardly ever naming them can be right.

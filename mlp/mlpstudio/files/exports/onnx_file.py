@@ -51,6 +51,7 @@ def _metadata(recipe: Recipe) -> dict[str, object]:
         "levels": [list(column.codes)[: column.inputs] for column in categories],
         "targets": recipe.schema.targets,
         "classes": recipe.labels.tolist(),
+        "cutoffs": None if recipe.cutoffs is None else recipe.cutoffs.tolist(),
         "text": carried_text(recipe, "onnx"),
     }
 
@@ -70,8 +71,13 @@ def _answer(graph: Graph, recipe: Recipe, outputs: str) -> None:
     labels = recipe.labels
     names = graph.constant(labels, object if labels.dtype.kind == "U" else None, "classes")
     kind = graph.constants[-1].data_type
-    likeliest = graph.node("ArgMax", probabilities, axis=1, keepdims=0)
-    graph.output("prediction", graph.node("Gather", names, likeliest), kind)
+    multiples = probabilities
+    if recipe.cutoffs is not None:
+        multiples = graph.node(
+            "Div", probabilities, graph.constant(recipe.cutoffs, title="cutoffs")
+        )
+    chosen = graph.node("ArgMax", multiples, axis=1, keepdims=0)
+    graph.output("prediction", graph.node("Gather", names, chosen), kind)
     graph.output("probabilities", probabilities, TensorProto.DOUBLE, len(labels))
 
 

@@ -61,6 +61,9 @@ class Recipe:
         self.input_scaling, self.target_scaling = preparation.inputs, preparation.targets
         # Through NumPy, so that labels of mixed types come out as from `Model.predict`.
         self.labels = np.array(self.schema.classes)
+        # None where the answer is simply the likeliest class.
+        plain = not self.schema.classes or model.decision.is_likeliest
+        self.cutoffs = None if plain else model.decision.cutoffs
 
     @property
     def reading(self) -> Reading:

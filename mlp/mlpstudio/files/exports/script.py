@@ -53,7 +53,9 @@ def script(recipe: Recipe, code: NetworkCode) -> bytes:
         {f"math.{name}" for name in calls if hasattr(math, name)},
     )
     parts = {recipe.reading, *(column.kind for column in recipe.columns)}
-    parts |= {"classes"} if recipe.schema.classes else set()
+    cutoffs = [] if recipe.cutoffs is None else recipe.cutoffs.tolist()
+    if recipe.schema.classes:
+        parts |= {"classes", "cutoffs" if cutoffs else "likeliest"}
     text = (f"{title!r}: {texts!r}" for title, texts in carried_text(recipe, "python").items())
     unscaling = zip(recipe.schema.targets, targets.center, targets.spread) if targets else ()
     example = (f"{column.name!r}: {_example(column)!r}" for column in recipe.columns)
@@ -68,6 +70,7 @@ def script(recipe: Recipe, code: NetworkCode) -> bytes:
         columns=block(map(_constructor, readers)),
         fill=block(repr(column.fill) for column in recipe.columns),
         classes=block(map(repr, recipe.labels.tolist())),
+        cutoffs=block(map(repr, cutoffs)),
         targets=block(map(repr, unscaling)),
         scaling=block(map(repr, zip(scaling.center, scaling.spread))),
         example=block(example, 1, "{}"),

@@ -82,11 +82,16 @@ def write(model: Model, file: BinaryIO) -> None:
     parts = {
         "classes" if recipe.schema.classes else "numbers": True,
         "fused": fused,
+        "class_weights": model.project.decision.class_weights,
         "batch_norm": network.has_batch_norm,
         "penalty": any(penalties.values()),
         "schedule": settings.schedule != "constant",
     }
     loss, optimizer, definitions = _training_rules(model)
+    class_weights = model.trainer.loss_function.class_weights
+    if class_weights is not None:
+        each = loss.replace('reduction="sum"', 'reduction="none"').removesuffix(".sum()")
+        loss = f"(row_weights[batch] * {each}.reshape(len(batch), -1).sum(dim=1)).sum()"
     code = template(
         "torch_template.txt", {part for part, used in parts.items() if used}
     ).substitute(
@@ -98,6 +103,8 @@ def write(model: Model, file: BinaryIO) -> None:
         order="randperm" if settings.shuffle else "arange",
         batch_size=settings.batch_size or "len(rows)",
         loss=loss,
+        class_weights=None if class_weights is None else class_weights.tolist(),
+        labels="targets[:, 0].long()" if network.outputs == 1 else "targets.argmax(dim=1)",
         penalty=" + ".join(term.format(size) for term, size in penalties.items() if size),
         wanted="chosen[1:]  # one output, for the second class"
         if network.outputs == 1
@@ -124,7 +131,7 @@ def _training_rules(model: Model) -> tuple[str, str, str]:
         made = f"torch.optim.{OPTIMIZERS[optimizer.key]}"
     else:
         made, definitions = f"{optimizer.__name__}({{}})", definitions + optimizer_code(optimizer)
-    return loss_call or f"{loss.key}(network, x, y)", made, definitions
+    return loss_call or f"{loss.key}(network, x, y).sum()", made, definitions
 
 
 def _schedule(settings: TrainingSettings) -> str:

@@ -25,7 +25,7 @@ OPTIMIZER = """class {name}(torch.optim.Optimizer):
 LOSS = """def {name}(network, x, y):
     z = network[:-1](x)
     a = network[-1](z)
-    return {formula}.sum()
+    return {formula}
 
 
 """

@@ -44,6 +44,9 @@ def _lines(recipe: Recipe) -> Lines:
             yield from ((number, "skip", *ends, 1) for ends in zip(sources, names))
     if recipe.target_scaling:
         yield from _scaling(len(recipe.network.layers), names, recipe.target_scaling)
+    if recipe.cutoffs is not None:
+        for label, cutoff in zip(recipe.schema.classes, recipe.cutoffs.tolist()):
+            yield len(recipe.network.layers), "cutoff", "", as_text_cell(str(label)), cutoff
 
 
 def _scaling(layer: int, names: list[str], scaling: Scaling) -> Lines:

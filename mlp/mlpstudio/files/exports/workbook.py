@@ -24,7 +24,7 @@ MAX_PARAMETERS = 1_000_000
 MAX_COLUMNS = 16_383  # a sheet's width, less the column of labels
 
 # Rows, counted from 0.
-ANSWER_NAMES, ANSWER, CLASSES, CHANCES = 8, 9, 11, 12
+ANSWER_NAMES, ANSWER, CLASSES, CHANCES, CUTOFFS, MULTIPLES = 8, 9, 11, 12, 13, 14
 
 
 def write(model: Model, file: BinaryIO) -> None:
@@ -109,11 +109,23 @@ class _Writer:
         for index, formula in enumerate(formulas):
             front.put(CLASSES, 1 + index, labels[index], "header")
             front.formula(CHANCES, 1 + index, formula, chances[index], "percent")
-        names, shares = (span(row, 1, columns=len(labels)) for row in (CLASSES, CHANCES))
-        likeliest = _or_advice(f"INDEX({names},MATCH(MAX({shares}),{shares},0))")
+        deciding = CHANCES if self.recipe.cutoffs is None else self._cutoffs(chances)
+        names, shares = (span(row, 1, columns=len(labels)) for row in (CLASSES, deciding))
+        chosen = _or_advice(f"INDEX({names},MATCH(MAX({shares}),{shares},0))")
         front.put(CHANCES, 0, "Probability", "label")
         front.put(ANSWER_NAMES, 1, self.recipe.schema.targets[0], "header")
-        front.formula(ANSWER, 1, likeliest, labels[chances.argmax()], "answer")
+        front.formula(ANSWER, 1, chosen, labels[self.model.decision.choose(chances)], "answer")
+
+    def _cutoffs(self, chances: Array) -> int:
+        """Return the row whose largest value gives the answer."""
+        front, style = self.front, self.book.rounded("percent", 3)
+        front.put(CUTOFFS, 0, "Cutoff", "label")
+        front.put(MULTIPLES, 0, "Times cutoff", "label")
+        for at, cutoff in enumerate(self.model.decision.cutoffs.tolist(), 1):
+            front.put(CUTOFFS, at, cutoff, "percent")
+            formula = f"{cell(CHANCES, at)}/{cell(CUTOFFS, at)}"
+            front.formula(MULTIPLES, at, formula, chances[at - 1] / cutoff, style)
+        return MULTIPLES
 
 
 def _or_advice(formula: str) -> str:

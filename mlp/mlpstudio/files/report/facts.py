@@ -1,32 +1,31 @@
 """The report's tables, as plain text. They name columns and classes, but quote no row."""
 
-import math
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from itertools import groupby
 
 from mlpstudio.analysis.baselines import Baselines
-from mlpstudio.analysis.metrics import ClassScores, Scores, evaluate
+from mlpstudio.analysis.measures import (
+    Rows,
+    confusion_table,
+    detail_table,
+    measure_table,
+    measures,
+    what_is_averaged,
+)
+from mlpstudio.analysis.metrics import ClassScores, evaluate
 from mlpstudio.arrays import Array
 from mlpstudio.model import Model
-from mlpstudio.nn.initializers import Initializer
 from mlpstudio.nn.layer import Layer
-from mlpstudio.nn.losses import LOSSES
-from mlpstudio.scores import metric_title, score_text
-from mlpstudio.training.optimizers import OPTIMIZERS
+from mlpstudio.project import SETTINGS, Project
+from mlpstudio.setting import Setting
 
-Rows = list[list[str]]
+MAX_CONFUSED_CLASSES = 12
 MAX_LISTED = 30
 
 
 def _listed(names: Sequence[object]) -> str:
     more = len(names) - MAX_LISTED
     return ", ".join(map(str, names[:MAX_LISTED])) + f" and {more:,} more" * (more > 0)
-
-
-def _figure(value: float) -> str:
-    form = ",.0f" if 1e4 <= abs(value) < 1e12 else ".4g"
-    return format(value, form) if math.isfinite(value) else "–"
 
 
 def _parts(model: Model) -> dict[str, Array]:
@@ -36,30 +35,35 @@ def _parts(model: Model) -> dict[str, Array]:
 
 
 def data_facts(model: Model) -> Rows:
-    schema, data = model.dataset.schema, model.project.data
+    schema = model.dataset.schema
     shares = ", ".join(f"{len(rows):,} {name.lower()}" for name, rows in _parts(model).items())
     facts = {
         "Data": schema.name,
         "Rows": f"{len(model.dataset):,}: {shares}",
-        "Noise": f"{data.noise:g}" * ("noise" in data.adjustable),
         "Inputs": _listed(schema.input_names),
-        "Added inputs": _listed(data.extras),
         "Target": _listed(schema.targets),
         "Classes": _listed(schema.classes),
-        "Scaling": "to mean 0 and spread 1, from the training rows" if data.scale else "none",
-        "Data seed": str(data.seed),
+        **_settings(model.project, "data"),
         "Credit": schema.credit,
     }
     return [[name, value] for name, value in facts.items() if value]
 
 
-def _start(initializer: Initializer) -> str:
+def _value(setting: Setting, value: object) -> str:
+    if isinstance(value, str) and value in setting.options():
+        return setting.options()[value][0]
+    return f"{value:.0%}" if setting.percent and value else setting.text(value)
+
+
+def _settings(project: Project, *groups: str) -> dict[str, str]:
+    """Those that have an effect, unless they are switched off by default and still are."""
     return {
-        "auto": "He for the ReLU family, otherwise Xavier",
-        "uniform": f"uniform from {initializer.low:g} to {initializer.high:g}",
-        "normal": f"normal with deviation {initializer.deviation:g}",
-        "constant": f"all {initializer.value:g}",
-    }.get(initializer.kind, initializer.kind.capitalize())
+        each.name[0].upper() + each.name[1:]: _value(each, value)
+        for each in SETTINGS.values()
+        if each.path.startswith(groups) and not each.repeated and each.path != "data.source"
+        for value in each.values_in(project)
+        if value or value != each.default or each.keyword.endswith("seed")
+    }
 
 
 def _layer(layer: Layer) -> str:
@@ -71,74 +75,43 @@ def _layer(layer: Layer) -> str:
 
 def design_facts(model: Model) -> Rows:
     """The training settings are those that the run began with, followed by its changes."""
-    network, design = model.network, model.project.network
-    training = model.trainer.timeline.at(0).settings
+    network = model.network
+    project = model.project.edit({"training": model.trainer.timeline.at(0).settings})
     layers = [
         text if (count := len(list(run))) == 1 else f"{count} layers of {text}"
         for text, run in groupby(map(_layer, network.layers))
     ]
-    penalties = {"L1": training.l1, "L2": training.l2}
-    schedule = f"{training.schedule}, ×{training.schedule_factor:g} in {training.schedule_epochs:,}"
     facts = {
         "Layers": " → ".join([f"{network.shape[0]:,} in", *layers]),
-        "Parameters": f"{network.parameters.size:,} ({design.dtype})",
-        "Starting weights": f"{_start(design.initializer)}; seed {design.seed}",
-        "Starting biases": _start(design.bias_initializer),
-        "Loss": LOSSES[training.loss].title,
-        "Optimizer": f"{OPTIMIZERS[training.optimizer].title}, rate {training.learning_rate:g}",
-        "Schedule": f"{schedule} epochs" * (training.schedule != "constant"),
-        "Batches": (f"{training.batch_size:,} rows" if training.batch_size else "all rows")
-        + ", not shuffled" * (not training.shuffle),
-        "Penalties": ", ".join(f"{name} {size:g}" for name, size in penalties.items() if size),
+        "Parameters": f"{network.parameters.size:,}",
+        **_settings(project, *(group for group in Project.model_fields if group != "data")),
         "Changes": _listed([f"epoch {mark.epoch:,}: {mark.text}" for mark in model.history.marks]),
     }
     return [[name, value] for name, value in facts.items() if value]
 
 
-def score_table(model: Model) -> Rows:
-    """The first row is the header."""
-    baselines, metric = Baselines(model), model.history.metric
-    table = [
-        [
-            metric_title(metric),
-            "Network",
-            baselines.linear_title,
-            baselines.trivial_title,
-        ]
-    ]
-    for name, rows in _parts(model).items():
-        rivals = (
-            evaluate(model, rows, model.network),
-            baselines.linear(rows),
-            baselines.trivial(rows),
-        )
-        table.append([name, *(score_text(each.score, metric) for each in rivals)])
-    return table
-
-
-def detail_table(model: Model) -> tuple[str, Rows]:
-    """By class or by target, with the name of the rows that it is measured on."""
-    parts, schema = _parts(model), model.dataset.schema
+def score_tables(model: Model) -> dict[str, Rows]:
+    """By their headings. Each begins with its header."""
+    baselines, schema, tables = Baselines(model), model.dataset.schema, {}
+    parts = _parts(model)
+    for name, rows in parts.items():
+        scores = evaluate(model, rows, model.network)
+        columns = {
+            "Network": measures(scores),
+            baselines.linear_title: measures(baselines.linear(rows)),
+            baselines.trivial_title: measures(baselines.trivial(rows)),
+        }
+        tables[f"{name} rows"] = measure_table(columns)
     part = "Validation" if "Validation" in parts else "Training"
-    scores: Scores = evaluate(model, parts[part], model.network)
-    columns: tuple[tuple[Array, Callable[[float], str]], ...]
-    if isinstance(scores, ClassScores):
-        header, names = ["Class", "Rows", "Precision", "Recall"], model.dataset.class_names
-        columns = (
-            (scores.support, "{:,d}".format),
-            (scores.precision, score_text),
-            (scores.recall, score_text),
-        )
-    else:
-        header, names = ["Target", "R²", "RMSE", "MAE"], list(schema.targets)
-        columns = (
-            (scores.r2, partial(score_text, metric="r2")),
-            (scores.rmse, _figure),
-            (scores.mae, _figure),
-        )
-    rows = [
-        [name, *(form(values[at].item()) for values, form in columns)]
-        for at, name in enumerate(names[:MAX_LISTED])
-    ]
-    more = [[f"and {len(names) - len(rows):,} more", "", "", ""]] * (len(names) > len(rows))
-    return part, [header, *rows, *more]
+    scores, part = evaluate(model, parts[part], model.network), part.lower()
+    header, *details = detail_table(scores, schema)
+    if (more := len(details) - MAX_LISTED) > 0:
+        details[MAX_LISTED:] = [[f"and {more:,} more", *[""] * (len(header) - 1)]]
+    tables[f"By {header[0].lower()}, on the {part} rows"] = [header, *details]
+    if isinstance(scores, ClassScores) and len(schema.classes) <= MAX_CONFUSED_CLASSES:
+        tables[f"Confusion matrix of the {part} rows"] = confusion_table(scores, schema)
+    return tables
+
+
+def score_notes(model: Model) -> str:
+    return " ".join([*model.decision_notes, what_is_averaged(model.dataset.schema, model.positive)])

@@ -11,8 +11,9 @@ import numpy as np
 
 from mlpstudio import __version__
 from mlpstudio.analysis.diagnosis import diagnose
+from mlpstudio.analysis.measures import Rows
 from mlpstudio.files.guard import Guard
-from mlpstudio.files.report.facts import Rows, data_facts, design_facts, detail_table, score_table
+from mlpstudio.files.report.facts import data_facts, design_facts, score_notes, score_tables
 from mlpstudio.files.report.subject import Figure, Reproduction, Subject
 
 
@@ -21,15 +22,17 @@ def write_report(
 ) -> None:
     model = subject.shown
     with np.errstate(all="ignore"):
-        scores, (part, details) = score_table(model), detail_table(model)
+        tables = score_tables(model)
     page = Template((files(__package__) / "template.html").read_text(encoding="utf-8")).substitute(
         name=escape(subject.name),
         standing=_tag("p", _standing(subject)),
         data=_table(data_facts(model)),
         design=_table(design_facts(model)),
-        scores=_table(scores, header=True),
-        part=part.lower(),
-        details=_table(details, header=True),
+        score_notes=_tag("p", score_notes(model)),
+        scores="".join(
+            f"<section>{_tag('h3', title)}{_table(rows, header=True)}</section>\n"
+            for title, rows in tables.items()
+        ),
         findings=_findings(subject),
         reproduction=_reproduction(reproduction),
         version=__version__,
