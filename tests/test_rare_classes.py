@@ -7,7 +7,17 @@ import runpy
 import numpy as np
 import pytest
 
-from mlpstudio import Dataset, Model, StudioError, cross_validate, diagnose, export, load, save
+from mlpstudio import (
+    Dataset,
+    Model,
+    StudioError,
+    compare,
+    cross_validate,
+    diagnose,
+    export,
+    load,
+    save,
+)
 from mlpstudio.analysis.backprop.backward import backward
 from mlpstudio.analysis.backprop.expressions import evaluate as work_out
 from mlpstudio.analysis.backprop.quantities import Neuron
@@ -17,6 +27,8 @@ from mlpstudio.analysis.measures import measures
 from mlpstudio.analysis.metrics import ClassScores, evaluate
 from mlpstudio.analysis.trace import trace_data_row
 from mlpstudio.cli.main import run
+from mlpstudio.comparison.storage import pack, unpack
+from mlpstudio.comparison.tables import run_record
 from mlpstudio.training.gradient import backpropagate
 
 QUICK = {"hidden": (8,), "learning_rate": 0.01, "batch_size": 128, "epochs": 20}
@@ -61,9 +73,14 @@ def test_the_default_finds_the_rare_class_and_its_score_holds_on_fresh_rows():
         common, rare = recalls(model, fresh, truth)
         gaps.append(model.results().validation.score - (common + rare) / 2)
         found.append(min(common, rare))
-        errors.append(np.abs(model.probabilities(fresh)[:, 1] - chance).mean())
+        errors.append(model.probabilities(fresh)[:, 1].mean() - chance.mean())
     assert np.mean(gaps) < 0.1 and np.mean(found) > 0.6
-    assert np.mean(errors) < 0.025  # the probabilities stay near the true ones
+    assert abs(np.mean(errors)) < 0.015  # it expects as many rare rows as there are
+
+
+def test_finding_the_rare_class_leaves_the_probabilities_alone(model):
+    x, y, _ = strokes(2000, 0)
+    assert np.array_equal(trained(x, y, balanced=False).probabilities(x), model.probabilities(x))
 
 
 def test_a_rare_class_among_many_is_found_too():
@@ -172,7 +189,22 @@ def test_stacked_folds_score_as_lone_runs_do(model):
     result = comparison.results[2]
     assert np.allclose(result.curves[:, 1:], alone.history.table, atol=1e-3)
     assert result.score == pytest.approx(alone.results().validation.score, abs=1e-3)
+    recalled = comparison.pooled().confusion.diagonal().sum() / len(model.dataset)
+    assert recalled == pytest.approx(comparison.standing().estimate("plain").mean)
     assert "balanced accuracy" in comparison.verdict()
+
+
+@pytest.mark.parametrize("key", ["loss", "f1", "roc_area"])
+def test_a_comparison_ranks_by_the_chosen_measure(model, key):
+    comparison = compare(model, {"learning_rate": [1e-6, 0.01]}, seeds=2, rank_by=key)
+    assert [each.variant for each in comparison.ranking()] == [1, 0]
+    alone = comparison.model(2)
+    alone.train()
+    expected = measures(evaluate(alone, alone.split.validation))
+    record = run_record(comparison, unpack(*pack(comparison), model.dataset).results[2])
+    assert record[key] == pytest.approx(expected["log_loss" if key == "loss" else key], abs=1e-3)
+    assert record["accuracy"] == pytest.approx(expected["accuracy"], abs=1e-3)
+    assert comparison.verdict().startswith("“learning rate 0.01” beats")
 
 
 def test_accuracy_on_the_command_line_stays_plain(model, tmp_path, capsys):

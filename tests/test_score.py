@@ -26,7 +26,7 @@ def trained(tmp_path, target, **labels):
     return model
 
 
-@pytest.mark.parametrize("labels", [("no", "yes"), (0, 1), (2.5, 4)])
+@pytest.mark.parametrize("labels", [("no", "yes"), (0, 1), (2, 4)])
 @pytest.mark.parametrize("header", [True, False])
 def test_the_accuracy_is_the_share_of_right_answers(tmp_path, labels, header):
     model = trained(tmp_path, "sold", labels=labels)

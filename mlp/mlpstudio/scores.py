@@ -33,6 +33,10 @@ def is_error(metric: str) -> bool:
     return metric in ("loss", "log_loss", "rmse", "mae")
 
 
+def bounds(metric: str) -> tuple[float, float]:
+    return -math.inf if metric == "r2" else 0, math.inf if is_error(metric) else 1
+
+
 def score_text(score: float, metric: str = "accuracy") -> str:
     """Such as "97.4%" for accuracy and other shares of rows, and "0.893" for R²."""
     if not math.isfinite(score):

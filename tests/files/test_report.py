@@ -44,7 +44,9 @@ def test_scores_stand_beside_baselines(tmp_path):
     rows, texts = model.split.validation, Page(model, tmp_path).texts
     actual = np.array(model.dataset.schema.classes)[model.dataset.y[rows]]
     right = np.mean(model.predict(model.dataset.x[rows]) == actual)
-    network, linear, trivial = texts[texts.index("Validation") + 1 :][:3]
+    network, linear, trivial = texts[texts.index("Accuracy", texts.index("Validation rows")) + 1 :][
+        :3
+    ]
     assert network == f"{right:.1%}"
     assert float(linear[:-1]) > 90
     assert 30 < float(trivial[:-1]) < 36

@@ -46,7 +46,7 @@ def score(model: Model, data: Any, y: Any = None, network: Network | None = None
 
 def _seen_notes(model: Model, x: Array) -> list[str]:
     def fingerprints(rows: Array) -> Array:
-        bits = (np.nan_to_num(np.asarray(rows), nan=np.inf) + 0.0).view(np.uint64)
+        bits = (np.nan_to_num(np.asarray(rows, float), nan=np.inf) + 0.0).view(np.uint64)
         factors = np.random.default_rng(0).integers(2**63, size=x.shape[1], dtype=np.uint64)
         mixed: Array = (bits ^ (bits >> 32)) @ (2 * factors + 1)
         return mixed

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from mlpstudio.arrays import Array, magnitude
-from mlpstudio.data.dataset import Dataset
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
 from mlpstudio.training.decision import LIKELIEST, Decision
@@ -201,10 +200,6 @@ def judged(model: Model, rows: Array, answers: Array, actual: Array | None = Non
     if model.dataset.classifies:
         return ClassScores(rows, actual, answers, model.decision, model.metric, model.positive)
     return NumberScores(rows, actual, answers)
-
-
-def scores_of(dataset: Dataset, rows: Array, answers: Array) -> Scores:
-    return (ClassScores if dataset.classifies else NumberScores)(rows, dataset.y[rows], answers)
 
 
 def _ratio(part: Array | int | np.integer, whole: Array | int) -> Array:

@@ -46,6 +46,7 @@ def run(options: Namespace) -> int:
         seeds=options.seeds,
         folds=options.folds,
         consecutive=options.consecutive,
+        rank_by=options.rank_by,
         random=options.random,
     )
     status = comparing.carry_out(comparison, options)

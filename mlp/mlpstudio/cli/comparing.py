@@ -1,7 +1,7 @@
 """What the cv and compare commands share."""
 
 from argparse import Namespace
-from typing import Any
+from typing import Any, get_args
 
 from mlpstudio.arrays import finite_or_none
 from mlpstudio.cli.design import add_design_options, model_from
@@ -9,8 +9,9 @@ from mlpstudio.cli.output import add_output_options, check_csv_output, say_writt
 from mlpstudio.cli.parser import Parser
 from mlpstudio.cli.progress import catching_interrupt, progress_bar
 from mlpstudio.comparison import Comparison, WorkerPool
+from mlpstudio.comparison.plan import RankBy
 from mlpstudio.comparison.standings import Standing
-from mlpstudio.comparison.tables import run_record, run_rows
+from mlpstudio.comparison.tables import figure_names, run_record, run_rows
 from mlpstudio.files.guard import Guard, outcome
 from mlpstudio.files.results import write_table
 from mlpstudio.model import Model
@@ -18,6 +19,9 @@ from mlpstudio.model import Model
 
 def add_shared_options(parser: Parser) -> None:
     parser.add_argument("--consecutive", action="store_true", help="unshuffled blocks as folds")
+    parser.add_argument(
+        "--rank-by", choices=get_args(RankBy), help="the measure to score by, instead of the usual"
+    )
     parser.add_argument("--workers", type=int, metavar="N", help="how many processes to use")
     add_output_options(parser, "FILE.csv", "save every run")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
@@ -68,8 +72,7 @@ def overview(comparison: Comparison) -> dict[str, Any]:
 
 
 def summary(comparison: Comparison, standing: Standing) -> dict[str, Any]:
-    metric = comparison.metric
-    figures = {metric: "score", "loss": "loss", f"train_{metric}": "train_score"}
+    figures = figure_names(comparison)
     return {
         "mean": {
             name: finite_or_none(standing.estimate(figure).mean) for name, figure in figures.items()

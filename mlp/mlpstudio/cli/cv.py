@@ -22,7 +22,11 @@ def add_options(parser: Parser) -> None:
 def run(options: Namespace) -> int:
     model = comparing.design_from(options)
     comparison = plan_comparison(
-        model, seeds=1, folds=options.folds, consecutive=options.consecutive
+        model,
+        seeds=1,
+        folds=options.folds,
+        consecutive=options.consecutive,
+        rank_by=options.rank_by,
     )
     status = comparing.carry_out(comparison, options)
     print(json.dumps(_report(comparison), indent=2) if options.json else _in_words(comparison))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from os import PathLike
 
-from mlpstudio.comparison.plan import Plan
+from mlpstudio.comparison.plan import Plan, RankBy
 from mlpstudio.comparison.runs import RunResult
 from mlpstudio.comparison.search import Space, grid, random_search
 from mlpstudio.comparison.study import Comparison
@@ -25,6 +25,7 @@ def plan_comparison(
     seeds: int | None = None,
     folds: int | None = None,
     consecutive: bool = False,
+    rank_by: RankBy | None = None,
     random: int | None = None,
     start: Network | None = None,
 ) -> Comparison:
@@ -33,6 +34,7 @@ def plan_comparison(
     `vary` maps settings to values, and every combination is tried; or `random` of them are drawn.
     Each is trained from several `seeds` (10, or 1 with folds), on each of the `folds`.
     `start` is a network whose weights every run begins from, in place of random ones.
+    `rank_by` is the measure that becomes each run's `score`, in place of the headline.
     """
     model = design if isinstance(design, Model) else Model(design)
     project, space = model.project, vary or {}
@@ -45,6 +47,7 @@ def plan_comparison(
         "seeds": (1 if folds else USUAL_SEEDS) if seeds is None else seeds,
         "folds": folds,
         "consecutive": consecutive,
+        "rank_by": rank_by,
     }
     state = None if start is None else start.state.copy()
     return Comparison(Plan.checked(plan), model.dataset, model.split, state)
@@ -57,13 +60,20 @@ def compare(
     seeds: int | None = None,
     folds: int | None = None,
     consecutive: bool = False,
+    rank_by: RankBy | None = None,
     random: int | None = None,
     executor: Executor | None = None,
     on_result: Callable[[RunResult], object] | None = None,
 ) -> Comparison:
     """`compare("spiral", {"activation": ["relu", "tanh"]}, seeds=10).verdict()`"""
     comparison = plan_comparison(
-        design, vary, seeds=seeds, folds=folds, consecutive=consecutive, random=random
+        design,
+        vary,
+        seeds=seeds,
+        folds=folds,
+        consecutive=consecutive,
+        rank_by=rank_by,
+        random=random,
     )
     return comparison.run(executor, on_result)
 
@@ -73,10 +83,13 @@ def cross_validate(
     folds: int = 5,
     *,
     consecutive: bool = False,
+    rank_by: RankBy | None = None,
     start: Network | None = None,
     executor: Executor | None = None,
     on_result: Callable[[RunResult], object] | None = None,
 ) -> Comparison:
     """`cross_validate("iris").standing().score.mean`"""
-    comparison = plan_comparison(design, folds=folds, consecutive=consecutive, start=start)
+    comparison = plan_comparison(
+        design, folds=folds, consecutive=consecutive, rank_by=rank_by, start=start
+    )
     return comparison.run(executor, on_result)

@@ -1,6 +1,6 @@
 """What a comparison will train: every variant, from every seed, on every fold."""
 
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
@@ -10,6 +10,7 @@ from mlpstudio.project import Project
 from mlpstudio.spec import Spec
 
 MAX_RUNS = 5000
+RankBy = Literal["accuracy", "balanced_accuracy", "loss", "f1", "roc_area"]
 
 
 def check_run_count(count: int) -> None:
@@ -31,6 +32,7 @@ class Plan(Spec):
     seeds: int = Field(default=1, ge=1)  # this many, counting up from the project's
     folds: int | None = Field(default=None, ge=2)  # None: the project's own split
     consecutive: bool = False
+    rank_by: RankBy | None = None  # None: the headline score
 
     @model_validator(mode="after")
     def _variants_are_alike(self) -> Self:
@@ -39,7 +41,13 @@ class Plan(Spec):
             raise SettingError("variants", "they must all set the same known settings")
         if self.consecutive and not self.folds:
             raise SettingError("consecutive", "it describes folds, so give a number of folds too")
+        if self.rank_by == "loss" and self.varies_loss:
+            raise SettingError("rank_by", "the variants' losses are not on one scale")
         return self
+
+    @property
+    def varies_loss(self) -> bool:
+        return not self.variants[0].keys().isdisjoint({"loss", "class_weights"})
 
     @property
     def repeats(self) -> int:

@@ -8,20 +8,18 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from mlpstudio.analysis.metrics import ClassScores, Scores, evaluate
+from mlpstudio.analysis.measures import measure
+from mlpstudio.analysis.metrics import ClassScores
 from mlpstudio.arrays import Array
 from mlpstudio.comparison.folds import Rows
+from mlpstudio.comparison.judge import Judge
 from mlpstudio.comparison.stack.trainer import fit_together
-from mlpstudio.data.units import Units
 from mlpstudio.errors import StudioError
 from mlpstudio.model import Model
 from mlpstudio.project import Project
-from mlpstudio.training.evaluator import Evaluator
-from mlpstudio.training.examples import Examples
 from mlpstudio.training.threads import single_thread
 
 Outcome = Literal["epoch_limit", "converged", "patience", "diverged", "failed"]
-PORTIONS = 20
 NEWS_SECONDS = 0.1
 
 
@@ -37,10 +35,12 @@ class RunResult:
     outcome: Outcome
     message: str
     epochs: int = 0
-    score: float = math.nan  # accuracy or R² on the judging rows
+    score: float = math.nan  # the comparison's metric, on the judging rows
     loss: float = math.nan  # on the same rows
     train_score: float = math.nan
     test_score: float = math.nan
+    plain: float = math.nan  # accuracy or R², whatever the metric
+    train_plain: float = math.nan
     # Columns: epoch, training loss and score, validation loss and score. Long runs are thinned.
     curves: Array = field(default_factory=lambda: _nothing(0, 5))
     # The score on each of a few equal portions of the judging rows. Their spread is the rows' luck.
@@ -73,6 +73,7 @@ class Job:
     runs: tuple[Run, ...]
     start: Array | None  # starting parameters to use instead of random ones
     curve_points: int
+    metric: str
     seconds: float = 0.0  # a rough guess at its time
 
     def model(self, run: Run, like: Model | None = None) -> Model:
@@ -137,36 +138,24 @@ def _result(job: Job, run: Run, model: Model) -> RunResult:
         return RunResult(*facts, curves=curves)
 
     model.use_best = history.stop.reason == "patience"
-    network, loss = model.active_network(), model.trainer.loss_function
+    judge = Judge(model, job.metric)
     rows, test = job.rows.judging(run.fold), job.rows.split.test
     try:
-        examples = Examples(network, loss, *model.prepared(rows))
+        loss = judge.loss(rows)
     except StudioError:
         return RunResult(run.number, "failed", "A held-out row holds a value too large to use.")
-    scores = evaluate(model, rows, network)
+    scores = judge.scores(rows)
     answers = scores.probabilities if isinstance(scores, ClassScores) else scores.predicted
+    train_score, train_plain = judge.on_training_rows()
     return RunResult(
         *facts,
-        score=scores.score,
-        loss=Evaluator(network, loss, examples, history.metric)()[0],
-        train_score=model.trainer.train_result(
-            history.best_epoch if model.use_best else history.epochs
-        ).score,
-        test_score=evaluate(model, test, network).score if len(test) else math.nan,
+        score=judge.score(scores),
+        loss=loss,
+        train_score=train_score,
+        test_score=judge.score(judge.scores(test)) if len(test) else math.nan,
+        plain=measure(scores, judge.plain),
+        train_plain=train_plain,
         curves=curves,
-        portions=_portions(scores, model, rows) if run.fold is None else _nothing(0),
+        portions=judge.portions(scores) if run.fold is None else _nothing(0),
         answers=answers if run.keeps_answers else _nothing(0, 0),
     )
-
-
-def _portions(scores: Scores, model: Model, rows: Array) -> Array:
-    if isinstance(scores, ClassScores):
-        merit = scores.predicted == scores.actual
-    else:
-        merit = 1 - (np.square(scores.residuals) / scores.actual.var(axis=0)).mean(axis=1)
-    portion, settings = np.arange(len(merit)) % PORTIONS, model.project.data
-    if settings.split != "random":  # the rows of one subject or period are lucky together
-        order = np.argsort(Units.of(model.dataset, settings, rows).of_row, kind="stable")
-        portion[order] = np.sort(portion)
-    means: Array = np.bincount(portion, merit) / np.bincount(portion)
-    return means

@@ -13,8 +13,7 @@ from mlpstudio.comparison.plan import Plan
 from mlpstudio.comparison.runs import RunResult
 from mlpstudio.comparison.statistics import SIGNIFICANCE, Estimate, estimate
 from mlpstudio.comparison.variables import Variant, label
-from mlpstudio.scores import metric_title
-from mlpstudio.training.examples import Metric
+from mlpstudio.scores import is_share, metric_title
 
 FEW_SEEDS = 5  # with fewer, Student's t is so large that even a wide gap may not count as clear
 
@@ -59,13 +58,17 @@ class Standing:
         return self.estimate("loss")
 
 
+def _sign(plan: Plan) -> int:
+    return -1 if plan.rank_by == "loss" else 1
+
+
 def ranked(standings: Sequence[Standing]) -> list[Standing]:
     """Those with a score, best first. The mean of a variant's survivors flatters it, so fewer
     failures come first. Equal scores are told apart by the loss, if it is the same loss."""
 
     def merit(one: Standing) -> tuple[float, ...]:
-        loss = 0 if "loss" in one.settings else one.loss.mean
-        return one.failures / len(one.runs), -round(one.score.mean, 12), loss
+        loss = 0 if one.plan.varies_loss else one.loss.mean
+        return one.failures / len(one.runs), -_sign(one.plan) * round(one.score.mean, 12), loss
 
     return sorted((one for one in standings if math.isfinite(one.score.mean)), key=merit)
 
@@ -85,7 +88,8 @@ class Lead(NamedTuple):
 def lead(one: Standing, other: Standing, held_out: bool, rivals: int = 1) -> Lead:
     """The best of many stands out by luck alone, so its `rivals` share the significance level."""
     plan, alpha = one.plan, SIGNIFICANCE / rivals
-    size, run_noise = estimate(one.values("score") - other.values("score"), plan.folds, alpha)
+    ahead = _sign(plan) * (one.values("score") - other.values("score"))
+    size, run_noise = estimate(ahead, plan.folds, alpha)
     if plan.folds or not held_out:
         return Lead(size, run_noise, 0.0)
     partners = {run.run % plan.repeats: run for run in other.runs if not run.failed}
@@ -99,7 +103,7 @@ def lead(one: Standing, other: Standing, held_out: bool, rivals: int = 1) -> Lea
     return Lead(size, run_noise, estimate(sum(gaps[1:], gaps[0]) / len(gaps), None, alpha).margin)
 
 
-def verdict(order: Sequence[Standing], metric: Metric, held_out_rows: int) -> str:
+def verdict(order: Sequence[Standing], metric: str, held_out_rows: int) -> str:
     """One plain sentence on the first two of `order`, and one on the rest."""
     best, second, rivals = order[0], order[1], len(order) - 1
     first = lead(best, second, held_out_rows > 0, rivals)
@@ -107,7 +111,7 @@ def verdict(order: Sequence[Standing], metric: Metric, held_out_rows: int) -> st
     a, b = f"“{best.label}”", f"“{second.label}”"
 
     def amount(value: float) -> str:
-        return f"{100 * value:.1f} points" if metric == "accuracy" else f"{value:.2g}"
+        return f"{100 * value:.1f} points" if is_share(metric) else f"{value:.2g}"
 
     ahead = f"{a} beats {b} by {amount(first.size)} of {metric_title(metric, False)}"
     noise = f"±{amount(math.hypot(first.run_noise, first.row_noise))}"
@@ -120,7 +124,7 @@ def verdict(order: Sequence[Standing], metric: Metric, held_out_rows: int) -> st
         return f"{a} leads, but it takes at least two {repeats} to tell a difference from noise."
     elif first.size < 1e-12:
         text = f"{a} does no better than {b} on the same {repeats}"
-        by_loss = "loss" not in best.settings and best.loss.mean < second.loss.mean
+        by_loss = not best.plan.varies_loss and best.loss.mean < second.loss.mean
         text += "; it comes first only for its lower loss." if by_loss else "."
     elif first.is_clear:
         text = f"{ahead}, which is larger than the noise ({noise})."

@@ -9,8 +9,9 @@ import numpy as np
 from pydantic import Field
 
 from mlpstudio.arrays import Array
+from mlpstudio.comparison.judge import PORTIONS
 from mlpstudio.comparison.plan import Plan
-from mlpstudio.comparison.runs import PORTIONS, Outcome, RunResult
+from mlpstudio.comparison.runs import Outcome, RunResult
 from mlpstudio.comparison.study import Comparison
 from mlpstudio.data.dataset import Dataset, Schema
 from mlpstudio.data.split import Split
@@ -64,6 +65,7 @@ def pack(comparison: Comparison) -> tuple[dict[str, Any], dict[str, Array]]:
         "split": comparison.rows.split.parts(),
         "folds": comparison.rows.folds.of_row,
         "figures": np.array([getattr(one, name) for one in results for name in FIGURES], float),
+        "plain": np.array([[one.plain, one.train_plain] for one in results], float).ravel(),
     }
     for name in "curves", "portions", "answers":
         arrays[name] = np.concatenate([[], *(getattr(one, name).ravel() for one in results)])
@@ -113,6 +115,9 @@ def _restored(saved: _Saved, arrays: Mapping[str, Array], dataset: Dataset) -> C
     unread = {
         name: arrays[name].astype(float) for name in ("figures", "curves", "portions", "answers")
     }
+    # Without that array, the scores themselves are the plain ones.
+    scores = unread["figures"].reshape(-1, len(FIGURES))[:, [0, 2]].ravel()
+    unread["plain"] = arrays.get("plain", scores).astype(float)
 
     def take(name: str, *shape: int) -> Array:
         taken, unread[name] = np.split(unread[name], [int(np.prod(shape))])
@@ -129,6 +134,7 @@ def _restored(saved: _Saved, arrays: Mapping[str, Array], dataset: Dataset) -> C
             RunResult(
                 *(one.run, one.outcome, one.message, one.epochs),
                 *(score, loss, train_score, test_score),
+                *take("plain", 2).tolist(),
                 curves=take("curves", one.points, 5),
                 portions=take("portions", min(rows, PORTIONS) if splits else 0),
                 answers=take("answers", *((rows, width) if pools else (0, 0))),

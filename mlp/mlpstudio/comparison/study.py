@@ -9,7 +9,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mlpstudio.analysis.metrics import Scores, scores_of
+from mlpstudio.analysis.measures import BY_CLASS, whose
+from mlpstudio.analysis.metrics import ClassScores, NumberScores, Scores
 from mlpstudio.arrays import Array
 from mlpstudio.comparison import standings
 from mlpstudio.comparison.folds import INNER_SHARE, Rows
@@ -27,8 +28,8 @@ from mlpstudio.errors import SettingError
 from mlpstudio.model import Model
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.project import Project
-from mlpstudio.scores import metric_title, score_text
-from mlpstudio.training.examples import Metric
+from mlpstudio.scores import bounds, metric_title, score_text
+from mlpstudio.training.decision import Decision, check_decision, metric_of, positive_class
 
 MAX_CURVE_POINTS, ALL_CURVE_POINTS = 2001, 1_000_000  # for one run, and for all together
 SIZES = {
@@ -55,7 +56,8 @@ class Comparison:
         check_run_count(plan.runs)
         self.plan, self.start_parameters = plan, start
         self.rows = Rows.dealt(dataset, split, plan)
-        self.metric: Metric = "accuracy" if dataset.classifies else "r2"
+        self.curve_metric = metric_of(plan.project.decision, dataset.classifies)
+        self.metric: str = plan.rank_by or self.curve_metric  # what a run's `score` is
         self.results: dict[int, RunResult] = {}  # by run number
         self._projects = [with_keywords(plan.project, variant) for variant in plan.variants]
         self._standings: dict[int, Standing] = {}
@@ -63,11 +65,16 @@ class Comparison:
         self._verdict = ""
         self._check_variants()
         points = min(MAX_CURVE_POINTS, ALL_CURVE_POINTS // plan.runs)
-        self._blank_job = Job(self.rows, (), start, points)
+        self._blank_job = Job(self.rows, (), start, points, self.metric)
 
     def _check_variants(self) -> None:
+        if self.curve_metric == "r2" and self.metric not in ("r2", "loss"):
+            raise SettingError(
+                "rank_by", f"{self.metric} is for classes, and this target is a number"
+            )
         for project in self._projects:
-            if LOSSES[project.training.loss].needs and self.metric == "r2":
+            check_decision(project.decision, len(self.rows.dataset.schema.classes))
+            if LOSSES[project.training.loss].needs and self.curve_metric == "r2":
                 problem = f"{project.training.loss} is for classes, and this target is a number"
                 raise SettingError("loss", problem)
             if project.data.extras and not self.rows.dataset.schema.is_plane:
@@ -174,8 +181,23 @@ class Comparison:
             return None
         rows = np.concatenate([self.rows.judging(fold) for fold in folds])
         answers = np.concatenate([self.results[fold].answers for fold in folds])
-        order = np.argsort(rows)
-        return scores_of(self.rows.dataset, rows[order], answers[order])
+        order, dataset = np.argsort(rows), self.rows.dataset
+        rows, answers = rows[order], answers[order]
+        if not dataset.classifies:
+            return NumberScores(rows, dataset.y[rows], answers)
+        decision = Decision(self._cutoffs[self.rows.folds.of_row[rows]])
+        positive = positive_class(dataset.y)
+        return ClassScores(rows, dataset.y[rows], answers, decision, self.curve_metric, positive)
+
+    @cached_property
+    def _cutoffs(self) -> Array:
+        """Each fold's, which follow from its own training rows."""
+        dataset, project = self.rows.dataset, self.project(0)
+        folds = range(self.plan.folds or 0)
+        labels = (dataset.y[self.rows.split_for(fold, project).train] for fold in folds)
+        counts = (np.bincount(each, minlength=len(dataset.schema.classes)) for each in labels)
+        positive = positive_class(dataset.y)
+        return np.array([Decision.of(project.decision, each, positive).cutoffs for each in counts])
 
     def verdict(self) -> str:
         """Whether the difference is larger than the noise, in plain words."""
@@ -184,13 +206,17 @@ class Comparison:
             held_out = len(self.rows.split.validation)
             self._verdict = self._verdict or standings.verdict(order, self.metric, held_out)
             return self._verdict
+        if not order and (pooled := self.pooled()) and math.isfinite(pooled.score):
+            metric = self.curve_metric
+            figure = f"{metric_title(metric, False)} is {score_text(pooled.score, metric)}"
+            return f"No fold holds enough classes for a score. Over all their rows, {figure}."
         if not order:
             return "No run has a score." if self.finished else "No run has a score yet."
         mean, margin = order[0].score
         text = f"mean {metric_title(self.metric, False)} is {score_text(mean, self.metric)}"
         if math.isfinite(margin):
-            ends = max(mean - margin, 0 if self.metric == "accuracy" else -math.inf), mean + margin
-            low, high = (score_text(min(end, 1), self.metric) for end in ends)
+            ends = np.clip([mean - margin, mean + margin], *bounds(self.metric))
+            low, high = (score_text(end, self.metric) for end in ends)
             text += f" (95% interval {low} to {high})"
         if len(self.plan.variants) == 1:
             return f"The {text}."
@@ -223,6 +249,11 @@ class Comparison:
             )
         elif plan.folds and plan.project.data.split == "group":
             notes.append("Each group of rows stays whole, in one fold.")
+        if self.metric in BY_CLASS:
+            schema, title = self.rows.dataset.schema, metric_title(self.metric)
+            notes.append(
+                f"{title} is measured {whose(schema, positive_class(self.rows.dataset.y))}."
+            )
         if plan.folds and stops_early:
             notes.append(
                 f"Each fold sets {INNER_SHARE:.0%} of its training rows aside to decide when to "

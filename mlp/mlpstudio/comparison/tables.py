@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlpstudio.arrays import Array, finite_or_none
+from mlpstudio.comparison.judge import plain_metric
 from mlpstudio.comparison.runs import RunResult
 from mlpstudio.comparison.study import Comparison
 from mlpstudio.comparison.variables import Value, value_text
@@ -14,15 +15,21 @@ Record = dict[str, Value | None]
 MAX_CELLS, BINS = 12, 6  # an axis with more different numbers than that is cut into bins
 
 
+def figure_names(comparison: Comparison) -> dict[str, str]:
+    """From the names that users see to the fields of `RunResult`."""
+    metric, plain = comparison.metric, plain_metric(comparison.rows.dataset.classifies)
+    held_out = {plain: "plain", metric: "score", "loss": "loss"}
+    return held_out | {f"train_{plain}": "train_plain", f"train_{metric}": "train_score"}
+
+
 def run_record(comparison: Comparison, result: RunResult) -> Record:
     """The test score is left out, so that it cannot be used to choose."""
-    place, metric = comparison.plan.place(result.run), comparison.metric
+    place = comparison.plan.place(result.run)
+    figures = figure_names(comparison).items()
     return {
         "seed": place.seed,
         "fold": None if place.fold is None else place.fold + 1,
-        metric: finite_or_none(result.score),
-        "loss": finite_or_none(result.loss),
-        f"train_{metric}": finite_or_none(result.train_score),
+        **{name: finite_or_none(getattr(result, figure)) for name, figure in figures},
         "epochs": result.epochs,
         "stop_reason": result.outcome,
         "message": result.message,

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGraphicsPathItem
 
 from mlpstudio.arrays import Array
 from mlpstudio.comparison.statistics import Band
-from mlpstudio.scores import metric_title, score_text
+from mlpstudio.scores import is_share, metric_title, score_text
 from mlpstudio_app.plots.items import Curve
 from mlpstudio_app.plots.legend import Entry, Legend
 from mlpstudio_app.plots.loss import SMALLEST_LOSS
@@ -63,7 +63,7 @@ class CurvesPlot(Plot):
         self.lines = lines = [line for line in lines if np.isfinite(line.values).any()]
         self._metric, self._log = metric, log
         title = metric_title(metric, False) if metric else "loss"
-        self.up.describe(title, percent=metric == "accuracy", log=log)
+        self.up.describe(title, percent=is_share(metric), log=log)
         last = max((float(line.epochs[-1]) for line in lines), default=1)
         step = 10 ** np.floor(np.log10(max(last, 1))) / 2  # round ends keep the axes still
         self.show_range((0, 1.015 * max(np.ceil(last / step) * step, 1)), self._span())

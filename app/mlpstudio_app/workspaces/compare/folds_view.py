@@ -54,7 +54,7 @@ class FoldsView(QWidget):
         self.target.offer(Option(at, name) for at, name in enumerate(schema.targets))
         self.target.setVisible(len(schema.targets) > 1)
         self.table.show_items(self._columns(), [MEAN, *sorted(comparison.results)], self.run)
-        self.curves.scored_by = comparison.metric
+        self.curves.scored_by = comparison.curve_metric
         self.curves.refresh()
         self._show_pooled()
 

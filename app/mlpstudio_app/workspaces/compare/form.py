@@ -1,14 +1,15 @@
 """What to compare: the settings with their values, and how many seeds and folds."""
 
-from typing import Any
+from typing import Any, get_args
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QMenu, QWidget
 
-from mlpstudio.comparison.plan import MAX_RUNS
+from mlpstudio.comparison.plan import MAX_RUNS, RankBy
 from mlpstudio.comparison.variables import VARIABLES, value_text
 from mlpstudio.errors import SettingError
 from mlpstudio.model import Model
+from mlpstudio.scores import metric_title
 from mlpstudio_app.theme import icon, theme
 from mlpstudio_app.widgets.boxes import column, row
 from mlpstudio_app.widgets.controls import Button, Check, Chips, Choice, NumberBox, Option
@@ -94,6 +95,9 @@ class Form(QWidget):
             1 if keys else 2, MAX_RUNS, whole=True, lowest_means="off" * bool(keys)
         )
         self.consecutive = Check("Consecutive")
+        self.rank_by = Choice()
+        self.rank_by.setMinimumContentsLength(11)
+        describe(self.rank_by, "Measure", "The measure by which the runs are scored and ranked.")
         self.start = Button(action, "Train every run afresh from the present design.", "primary")
         describe(self.seeds, "Seeds", "How many random starts each variant is trained from.")
         describe(
@@ -128,7 +132,7 @@ class Form(QWidget):
 
     def _arrange(self) -> None:
         seeds = label("Seeds", "muted"), self.seeds
-        folds = label("Folds", "muted"), self.folds, self.consecutive
+        folds = label("Folds", "muted"), self.folds, self.consecutive, self.rank_by
         search = row(self.kind, self._trials_label, self.trials, self.add, 1)
         self._grid = QGridLayout()
         self._grid.setHorizontalSpacing(14)
@@ -169,11 +173,21 @@ class Form(QWidget):
                 if layerless and VARIABLES[each.setting.value].repeated:
                     each.setting.show_value("depth")
                 each.suggest()
+        self._offer_measures(model)
         if not self._counts_given:
             self.seeds.show_value(usual_seeds(model, self.searching) if self.rows else 1)
             if not self.rows:
                 self.folds.show_value(min(USUAL_FOLDS, len(model.dataset) // 2))
         self._show_controls()
+
+    def _offer_measures(self, model: Model) -> None:
+        keys = get_args(RankBy) if model.dataset.classifies else ["loss"]
+        options = {None: model.metric} | {key: key for key in keys if key != model.metric}
+        chosen = self.rank_by.value if self.rank_by.value in options else None
+        self.rank_by.offer(
+            Option(key, f"By {metric_title(name, False)}") for key, name in options.items()
+        )
+        self.rank_by.show_value(chosen)
 
     def show_choices(self, vary: dict[str, str], random: int | None) -> None:
         if self.searching:
@@ -211,6 +225,7 @@ class Form(QWidget):
             "seeds": int(self.seeds.value()),
             "folds": folds,
             "consecutive": bool(folds) and self.consecutive.isChecked(),
+            "rank_by": self.rank_by.value,
             "random": int(self.trials.value()) if self.kind.value == "random" else None,
         }
 

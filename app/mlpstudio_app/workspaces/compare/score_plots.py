@@ -10,7 +10,7 @@ from mlpstudio.comparison.standings import Standing
 from mlpstudio.comparison.tables import heat_map
 from mlpstudio.comparison.variables import VARIABLES, value_text
 from mlpstudio.plurals import counted
-from mlpstudio.scores import metric_title, score_text
+from mlpstudio.scores import bounds, is_error, is_share, metric_title, score_text
 from mlpstudio_app.plots.captions import Caption, Captions
 from mlpstudio_app.plots.items import SYMBOLS, Curve, Dots, Marker, Picture
 from mlpstudio_app.plots.legend import Entry
@@ -31,7 +31,7 @@ def short_name(standing: Standing) -> str:
 def margin_text(margin: float, metric: str) -> str:
     if not np.isfinite(margin):
         return "–"
-    return f"± {100 * margin:.1f}" if metric == "accuracy" else f"± {number(margin, 2)}"
+    return f"± {100 * margin:.1f}" if is_share(metric) else f"± {number(margin, 2)}"
 
 
 def run_name(comparison: Comparison, run: int) -> str:
@@ -74,7 +74,7 @@ class DotPlot(Plot):
         """The first is at the top. `variant` and `run` are the selection."""
         self.comparison, self.shown, metric = comparison, shown, comparison.metric
         colours, repeats = theme.colours, comparison.plan.repeats
-        self.across.describe(metric_title(metric, False), percent=metric == "accuracy")
+        self.across.describe(metric_title(metric, False), percent=is_share(metric))
         self.up.describe(", ".join(VARIABLES[key].title for key in shown[0].settings).lower())
         self.up.setTicks([[(-at, shortened(short_name(one), 26)) for at, one in enumerate(shown)]])
         scored = [(at, each) for at, one in enumerate(shown) for each in one.runs]
@@ -86,8 +86,7 @@ class DotPlot(Plot):
         # Paired runs lie at the same height in every row, and equal scores stay apart.
         y = 0.32 - line - 0.4 * (np.array(self.runs) % repeats + 0.5) / repeats
         means, margins = np.array([one.score for one in shown]).T
-        floor = 0 if metric == "accuracy" else -np.inf
-        ends = np.clip([means - margins, means + margins], floor, 1)
+        ends = np.clip([means - margins, means + margins], *bounds(metric))
         low, high = padded(np.r_[x, ends.ravel()] if len(x) and np.ptp(x) else np.r_[x, x - 0.02])
         low -= 0.2 * (high - low) * any(one.failures for one in shown)  # room to say so
         self.show_range((low, high), (0.5 - len(shown), 0.5))
@@ -179,6 +178,8 @@ class HeatPlot(Plot):
         # An R² far below 0 would wash out every other difference.
         low, high = (known.min(), known.max()) if known.size else (0, 1)
         self._ends = low, high = max(low, 0) if high > 0 else low, high
+        if is_error(comparison.metric):  # the best is the darkest
+            self._ends = low, high = high, low
         shares = 0.1 + 0.9 * ((cells.scores - low) / (high - low or 1)).clip(0, 1)
         self._picture.show_pixels(fading(shares, colours.card, colours.accent), *ranges)
         (left, right), (bottom, top) = ranges

@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from mlpstudio.comparison import WorkerPool
-from mlpstudio.comparison.plan import MAX_RUNS
+from mlpstudio.comparison.plan import MAX_RUNS, RankBy
 from mlpstudio.comparison.variables import variable
 from mlpstudio.model import Model
 from mlpstudio.spec import Spec
@@ -48,6 +48,7 @@ class Choices(Spec):
     seeds: int | None = Field(default=None, ge=1, le=MAX_RUNS)
     folds: int | None = Field(default=None, ge=2, le=MAX_RUNS)
     consecutive: bool = False
+    rank_by: RankBy | None = None
     random: int | None = Field(default=None, ge=2, le=MAX_TRIALS)
     start: bool = False
 
@@ -105,6 +106,7 @@ class CompareTab(Workspace):
             form = page.form
             form.show_counts(given.seeds, given.folds, given.consecutive)
             form.follow(self.document.model)
+            form.rank_by.show_value(given.rank_by)
             form.show_choices(vary, given.random)
             if given.start:
                 page.start()

@@ -8,7 +8,7 @@ from mlpstudio.comparison import Comparison
 from mlpstudio.comparison.standings import Standing
 from mlpstudio.comparison.variables import VARIABLES, value_text
 from mlpstudio.model import Model
-from mlpstudio.scores import metric_title, score_text
+from mlpstudio.scores import is_error, metric_title, score_text
 from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme
@@ -91,7 +91,7 @@ class VariantsView(QWidget):
             )
             self.view.offer([*maps, Option(None, "Every run")])
             self.view.setVisible(bool(pairs))
-            if "loss" in keys:  # different losses are not on one scale
+            if plan.varies_loss:  # different losses are not on one scale
                 self.curves.score.setChecked(True)
         self._refresh()
 
@@ -113,7 +113,7 @@ class VariantsView(QWidget):
         chosen = comparison.standing(self.variant).label
         run = "" if self.run is None else f", {run_name(comparison, self.run)}"
         self._table_card.title.setText(f"Selected: {chosen}{run}")
-        self.curves.scored_by = comparison.metric
+        self.curves.scored_by = comparison.curve_metric
         self.curves.validated = bool(comparison.plan.folds or len(comparison.rows.split.validation))
         self.curves.refresh()
 
@@ -154,7 +154,12 @@ class VariantsView(QWidget):
         return [
             *map(setting, variants[0]),
             *[TableColumn("Parameters", sizes.__getitem__, "{:,}".format)] * bool(sizes),
-            TableColumn(metric_title(metric), lambda at: standing(at).score.mean, as_score, True),
+            TableColumn(
+                metric_title(metric),
+                lambda at: standing(at).score.mean,
+                as_score,
+                not is_error(metric),
+            ),
             TableColumn(
                 "Interval",
                 lambda at: standing(at).score.margin,
