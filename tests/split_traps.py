@@ -77,3 +77,9 @@ def shown_and_true(model, fresh):
     errors = model.predict(fresh) - fresh["level"]
     true = 1 - np.mean(errors**2) / fresh["level"].var()
     return np.maximum([model.results().validation.score, true], 0)
+
+
+def written(path, columns):
+    rows = [list(columns), *zip(*columns.values())]
+    path.write_text("\n".join(",".join(map(str, row)) for row in rows))
+    return path

@@ -104,7 +104,7 @@ def test_pasted_cells_with_two_targets_and_a_validation_file(open_window, tmp_pa
     def choose(dialog):
         pick(app, dialog, 1, ROLE, "target")
         with app.answering(tmp_path / "more.csv"):
-            app.click(dialog.validation)
+            app.choose(dialog.split.validation, "a second file…")
         app.click(dialog.use)
 
     with app.answering(choose):

@@ -8,7 +8,16 @@ import pytest
 from mlpstudio import Model, StudioError, load, save
 from mlpstudio.comparison import cross_validate, plan_comparison
 from mlpstudio.lessons.table import LessonTable
-from split_traps import START, TRAPS, copies, series, shown_and_true, shuffled_series, subjects
+from split_traps import (
+    START,
+    TRAPS,
+    copies,
+    series,
+    shown_and_true,
+    shuffled_series,
+    subjects,
+    written,
+)
 from support import command
 
 SMALL = {"target": "level", "hidden": (4,), "epochs": 1}
@@ -24,12 +33,6 @@ def kind_of(model):
 
 def ordered(columns, order):
     return {name: values[order] for name, values in columns.items()}
-
-
-def written(path, columns):
-    rows = [list(columns), *zip(*columns.values())]
-    path.write_text("\n".join(",".join(map(str, row)) for row in rows))
-    return str(path)
 
 
 def are_apart(values, *parts):

@@ -1,20 +1,24 @@
 """Choosing a data set, and how it is generated, split and scaled."""
 
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
 from mlpstudio.data.source import SOURCES
+from mlpstudio.data.split_choice import likeliest_column
 from mlpstudio.model import Model
 from mlpstudio.plurals import counted
+from mlpstudio.project import SETTINGS
 from mlpstudio_app.designer.form import Section
 from mlpstudio_app.designer.pictures import SIDE, source_thumbnail
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import row
-from mlpstudio_app.widgets.controls import Button
-from mlpstudio_app.widgets.text import tip
+from mlpstudio_app.widgets.controls import Button, Option
+from mlpstudio_app.widgets.split_options import split_by_options
+from mlpstudio_app.widgets.text import label, tip
 
 COLUMNS = 6
 
@@ -30,6 +34,10 @@ def _is_own(model: Model) -> bool:
     return model.project.data.source is None and not painted
 
 
+def _split_columns(model: Model) -> list[Option]:
+    return split_by_options(model.project.data.split, model.dataset.schema.split_columns)
+
+
 class DataSection(Section):
     table_wanted = Signal()
 
@@ -41,8 +49,16 @@ class DataSection(Section):
             "data.validation_share",
             lambda model: _splits(model) and not model.dataset.validation_rows,
         )
+        self._split = self.setting("data.split", lambda model: _splits(model) and _is_own(model))
+        self.setting("data.split_by", offer=_split_columns, detail=True)
+        self._flattery = label(look="warning", wrap=True)
+        self.on_refresh(self._show_split)
+        self.add(self._flattery, when=lambda _: self._flattery.text())
         self.fold_the_rest()
-        self.setting("data.test_share", _splits)
+        self.setting(
+            "data.test_share", lambda model: _splits(model) and not model.dataset.test_rows
+        )
+        self.setting("data.reserve_test", lambda model: self.unfolded and len(model.split.test))
         self.setting("data.rows")
         self.setting("data.classes")
         self.setting("data.seed", _splits)
@@ -50,6 +66,20 @@ class DataSection(Section):
         self.setting("data.scale")
         self.setting("data.pool_rare", lambda model: model.dataset.schema.has_categories)
         self.on_refresh(self._show_choice)
+
+    def change(self, path: str, text: str, value: Any, gesture: object = None) -> None:
+        """A kind of split comes with the column that suits it."""
+        changes = {path: value}
+        if path == "data.split" and value != self.document.project.data.split:
+            changes["data.split_by"] = likeliest_column(self.document.model.dataset, value)
+        self.attempt(path, lambda: self.document.edit(text, changes, gesture))
+
+    def _show_split(self, model: Model) -> None:
+        """The reason is a tooltip, unless the split in force will flatter."""
+        setting, reason = SETTINGS["data.split"], model.split_reason
+        self._split.setToolTip(tip(setting.title, reason or setting.help))
+        warns = model.project.data.split == "random" and self.restriction is None
+        self._flattery.setText(reason if warns else "")
 
     def _add_thumbnails(self) -> None:
         grid = QGridLayout()

@@ -4,17 +4,19 @@ from functools import partial
 from typing import get_args
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, Signal
+from PySide6.QtCore import QEvent, QItemSelectionModel, QModelIndex, Signal
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QMenu
 
 from mlpstudio.tables.plan import Plan
 from mlpstudio.tables.table import Column, Role, Table
 from mlpstudio_app.theme import theme
-from mlpstudio_app.widgets.sheet import Cell, Sheet
+from mlpstudio_app.widgets.sheet import Cell, Index, Sheet
 from mlpstudio_app.widgets.text import shortened
 
 HEADERS = "Column", "Use as", "Kind", "Missing", "First values", "Why"
 ROLE, KIND, VALUES, WHY = 1, 2, 4, 5
+Selecting = QItemSelectionModel.SelectionFlag
 KINDS = "number", "category", "date"
 
 
@@ -27,14 +29,15 @@ def _ends(column: Column) -> list[float]:
 
 
 class ColumnList(Sheet):
-    role_chosen = Signal(int, str)
+    role_chosen = Signal(list, str)
     kind_chosen = Signal(int, str)
     marks_are_labels = Signal(int, bool)
     code_toggled = Signal(int, float)
 
     def __init__(self) -> None:
         super().__init__("Columns", row_height=25)
-        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.setSelectionMode(self.SelectionMode.ContiguousSelection)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.menu = QMenu(self)
         self.clicked.connect(self._offer)
         self.activated.connect(self._offer)
@@ -62,13 +65,23 @@ class ColumnList(Sheet):
         ink = colours.accent if place in (ROLE, KIND) and role != "ignored" else plain
         return Cell(texts[place], ink, bold=role == "target" and place <= ROLE)
 
+    def selectionCommand(self, at: Index, event: QEvent | None = None) -> Selecting:
+        """A click on a use within the selected range is meant for all of it."""
+        meant_for_all = at.column() == ROLE and self.selectionModel().isSelected(at)
+        if meant_for_all and isinstance(event, QMouseEvent) and not event.modifiers():
+            return Selecting.NoUpdate
+        return super().selectionCommand(at, event)
+
     def _offer(self, at: QModelIndex) -> None:
-        if at.column() not in (ROLE, KIND) or self.menu.isVisible():
+        lines = sorted(each.row() for each in self.selectionModel().selectedRows()) or [at.row()]
+        if self.menu.isVisible() or (len(lines) == 1 and at.column() not in (ROLE, KIND)):
             return
         index, column = at.row(), self._table.columns[at.row()]
-        if at.column() == ROLE:
+        if at.column() == ROLE or len(lines) > 1:
+            roles = {self._plan.roles[line] for line in lines}
+            how_many = f" ({len(lines):,} columns)" * (len(lines) > 1)
             entries = [
-                (role, role == self._plan.roles[index], partial(self.role_chosen.emit, index, role))
+                (role + how_many, {role} == roles, partial(self.role_chosen.emit, lines, role))
                 for role in get_args(Role)
             ]
         else:

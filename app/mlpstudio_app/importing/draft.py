@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.from_table import dataset_from
+from mlpstudio.data.to_table import with_files_of
 from mlpstudio.errors import StudioError
 from mlpstudio.model import Model
 from mlpstudio.tables.plan import Plan, propose
 from mlpstudio.tables.table import Progress, ReadOptions, Role, Table
 from mlpstudio.tables.trouble import Examined, Trouble, examine
+from mlpstudio_app.importing.split_row import SplitChoices
 
 Reader = Callable[[ReadOptions, Progress], Table]
 SCANNED_ROWS = 20_000
@@ -27,7 +30,7 @@ class Draft:
     targets: tuple[str, ...] | None = None
     roles: dict[str, Role] = field(default_factory=dict)
     classify: bool | None = None
-    validation: Table | None = None
+    split: SplitChoices = field(default_factory=SplitChoices)
     as_typed: frozenset[str] = frozenset()  # the columns that keep their wild values
 
     def reread(self, read: Reader, changes: dict[str, Any], progress: Progress) -> "Draft":
@@ -51,7 +54,7 @@ class Draft:
             if at + 1 not in targets and self.roles.get(name, roles[at]) != roles[at]:
                 roles[at], reasons[at] = self.roles[name], "Your choice."
         classify = plan.classify if self.classify is None else self.classify
-        return Plan(tuple(roles), classify, tuple(reasons))
+        return Plan(tuple(roles), classify, tuple(reasons), self.split.by)
 
     def examined(self) -> Examined:
         chosen = [name for name, role in self.roles.items() if role == "input"]
@@ -68,18 +71,17 @@ class Draft:
     def predicting(self, *names: str) -> "Draft":
         return replace(self, targets=names, classify=None)
 
-    def with_role(self, index: int, role: Role) -> "Draft":
+    def with_role(self, indices: list[int], role: Role) -> "Draft":
         """Numbers can be predicted together. Any other new target takes the old one's place."""
         plan, columns = self.plan(), self.table.columns
-        name = columns[index].name
-        others = [
-            c.name for c, used in zip(columns, plan.roles) if used == "target" and c.name != name
-        ]
+        names = [columns[index].name for index in indices]
+        targets = [each.name for each, used in zip(columns, plan.roles) if used == "target"]
+        others = [name for name in targets if name not in names]
         if role == "target":
-            together = not plan.classify and columns[index].kind == "number"
-            return self.predicting(*others * together, name)
-        draft = self.predicting(*others) if plan.roles[index] == "target" else self
-        return replace(draft, roles=self.roles | {name: role})
+            together = not plan.classify and all(columns[at].kind == "number" for at in indices)
+            return self.predicting(*others * together, *names)
+        draft = self if others == targets else self.predicting(*others)
+        return replace(draft, roles=self.roles | dict.fromkeys(names, role))
 
     def missing_marks(self, index: int) -> tuple[str, ...]:
         """The texts that were read as missing in one column."""
@@ -87,13 +89,18 @@ class Draft:
         rows = islice(zip(self.table.cells(), gaps), SCANNED_ROWS)
         return tuple(sorted({row[index].strip() for row, gap in rows if gap} - {""}))
 
-    def build(self, examined: Examined) -> tuple[Model | None, list[str]]:
-        """The starting model with notes on it, or None with the reason why there is none."""
+    def build(self, examined: Examined, earlier: Dataset) -> tuple[Model | None, list[str]]:
+        """The starting model with notes on it, or None with the reason why there is none.
+        If `earlier` came from the same table, its rows that have validated are no test rows."""
         try:
             table, plan, _, as_typed = examined
-            dataset, notes = dataset_from(table, plan, self.validation, as_typed=as_typed)
-            model = Model(dataset)
+            seconds = self.split.validation, self.split.test
+            dataset, notes = dataset_from(table, plan, *seconds, as_typed=as_typed)
+            if table.path is None and table.name == earlier.schema.name:
+                dataset = with_files_of(earlier, dataset)
+            dataset.inherit_validated(earlier)
+            model = Model(dataset, **self.split.keywords())
         except StudioError as error:
             return None, [str(error)]
         model.table_notes = notes
-        return model, model.notes
+        return model, [note for note in model.notes if note != model.split_reason]

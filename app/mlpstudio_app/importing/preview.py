@@ -7,8 +7,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QDialog, QLayout, QPlainTextEdit, QStackedWidget, QWidget
 
+from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.from_table import plan_notes
-from mlpstudio.data.raw_rows import read_like
 from mlpstudio.model import Model
 from mlpstudio.plurals import counted
 from mlpstudio.tables.table import Kind, Progress, ReadOptions, Role
@@ -16,30 +16,39 @@ from mlpstudio_app.importing.columns import ColumnList
 from mlpstudio_app.importing.draft import Draft
 from mlpstudio_app.importing.draft import Reader as Reader
 from mlpstudio_app.importing.options import ReadingOptions
+from mlpstudio_app.importing.split_row import SplitRow
 from mlpstudio_app.importing.troubles import TroubleLines
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.state.opened_table import OpenedTable
 from mlpstudio_app.widgets.boxes import Card, column, row
 from mlpstudio_app.widgets.controls import Button, Chips, Choice, Option
-from mlpstudio_app.widgets.file_dialogs import TABLE_FILES, path_to_open
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.sheet import Sheet
-from mlpstudio_app.widgets.text import ElidedLabel, describe, label, shortened
+from mlpstudio_app.widgets.text import ElidedLabel, describe, label
 
 SHOWN_ROWS = 100
 
 
 def preview_table(window: QWidget, document: Document, read: Reader) -> bool:
     """Whether the user took the table."""
-    return _preview(window, document, read, lambda progress: Draft(read(ReadOptions(), progress)))
+    return preview_draft(window, document, read, lambda tell: Draft(read(ReadOptions(), tell)))
 
 
-def _preview(
-    window: QWidget, document: Document, read: Reader, draft: Callable[[Progress], Draft]
+def preview_draft(
+    window: QWidget,
+    document: Document,
+    read: Reader,
+    make: Callable[[Progress], Draft],
+    again: bool = False,
 ) -> bool:
+    """`again` means the table of the open network, whose split is then kept."""
     document.player.pause()
-    dialog = Preview(window, read, run_job("Reading the table…", draft, cancellable=True))
+    draft, earlier = run_job("Reading the table…", make, cancellable=True), document.model
+    earlier.note_validated()
+    if again:
+        draft = replace(draft, split=draft.split.following(earlier))
+    dialog = Preview(window, read, draft, earlier.dataset)
     taken, model, train = dialog.exec(), dialog.model, dialog.train_at_once
     dialog.deleteLater()
     if not (taken and model):
@@ -47,7 +56,7 @@ def _preview(
     chosen = dialog.draft
     notes = [*chosen.table.notes, *plan_notes(chosen.table, dialog.plan), *model.table_notes]
     notes += [trouble.text for trouble in dialog.troubles]
-    reopen = partial(_preview, window, document, read, chosen.repeatable(read))
+    reopen = partial(preview_draft, window, document, read, chosen.repeatable(read), True)
     OpenedTable(document, model.dataset.schema.origin, notes, reopen)
     if not document.start_new_work("Open table", lambda: model):
         return False
@@ -57,9 +66,9 @@ def _preview(
 
 
 class Preview(QDialog):
-    def __init__(self, parent: QWidget, read: Reader, draft: Draft) -> None:
+    def __init__(self, parent: QWidget, read: Reader, draft: Draft, earlier: Dataset) -> None:
         super().__init__(parent)
-        self._read, self.draft = read, draft
+        self._read, self.draft, self._earlier = read, draft, earlier
         self.model: Model | None = None
         self.train_at_once = False
         self.setWindowTitle("Your table")
@@ -73,7 +82,7 @@ class Preview(QDialog):
         self.notes.setObjectName("notes")
         self.keep_codes = Button("", "Read these numbers as real values in every column.")
         self.problem = label(look="warning", wrap=True)
-        self.trouble_lines = TroubleLines()
+        self.trouble_lines, self.split = TroubleLines(), SplitRow()
         self.setLayout(
             column(
                 row((self.heading, 1), self.sheet, self.more),
@@ -82,6 +91,7 @@ class Preview(QDialog):
                 self.trouble_lines,
                 row((self.notes, 1), self.keep_codes),
                 self._task_row(),
+                self.split,
                 self.problem,
                 self._button_row(),
                 spacing=9,
@@ -94,12 +104,16 @@ class Preview(QDialog):
         self.options.overruled.connect(lambda setting, value: self._reread({setting: value}))
         self.keep_codes.clicked.connect(lambda: self._reread({"missing_codes": {"*": ()}}))
         self.trouble_lines.overruled.connect(lambda each: self._adopt(self.draft.overruling(each)))
+        self.split.chosen.connect(lambda split: self._adopt(replace(self.draft, split=split)))
         self._adopt(draft)
         self.more.setChecked(any("reading options" in note for note in draft.table.notes))
         self.train.setFocus()
 
     def _table_card(self) -> Card:
-        card, pages = Card("Click a use or a kind to change it"), QStackedWidget()
+        card, pages = (
+            Card("Click a use or a kind to change it. Shift-click selects a range."),
+            QStackedWidget(),
+        )
         card.title.setProperty("look", "muted")
         self.columns, self.rows = ColumnList(), Sheet("First rows")
         self.pages = Chips(
@@ -126,23 +140,13 @@ class Preview(QDialog):
         self.task = Choice([Option(True, "classes"), Option(False, "a number")])
         describe(self.target, "Target", "The column that the network learns to predict.")
         describe(self.task, "Task", "Whether its values are labels or amounts.")
-        about = "Judge the network on the rows of a second file instead of a share of these."
-        self.validation = Button("", about, "link")
         self.target.activated.connect(
             lambda: self._adopt(self.draft.predicting(*self.target.value))
         )
         self.task.activated.connect(
             lambda: self._adopt(replace(self.draft, classify=self.task.value))
         )
-        self.validation.clicked.connect(lambda: attempt(self, self._choose_validation))
-        return row(
-            label("Predict", "title"),
-            (self.target, 2),
-            label("as"),
-            (self.task, 1),
-            1,
-            self.validation,
-        )
+        return row(label("Predict", "title"), (self.target, 2), label("as"), (self.task, 1), 2)
 
     def _button_row(self) -> QLayout:
         self.proposal = ElidedLabel("muted")
@@ -158,8 +162,8 @@ class Preview(QDialog):
         self.train_at_once = True
         self.accept()
 
-    def _set_role(self, index: int, role: Role) -> None:
-        self._adopt(self.draft.with_role(index, role))
+    def _set_role(self, indices: list[int], role: Role) -> None:
+        self._adopt(self.draft.with_role(indices, role))
 
     def _set_kind(self, index: int, kind: Kind) -> None:
         name = self.draft.table.columns[index].name
@@ -179,19 +183,11 @@ class Preview(QDialog):
         if not attempt(self, lambda: self._adopt(run_job("Reading the table…", job, True))):
             self._adopt(self.draft)
 
-    def _choose_validation(self) -> None:
-        table = None
-        if self.draft.validation is None and self.model is not None:
-            if not (path := path_to_open(self, "A table of validation rows", TABLE_FILES)):
-                return
-            job = partial(read_like, self.model.dataset.schema, path, None)
-            table = run_job(f"Reading {path.name}…", job, cancellable=True)
-        self._adopt(replace(self.draft, validation=table))
-
     def _adopt(self, draft: Draft) -> None:
         self.draft, table = draft, draft.table
         (_, plan, self.troubles, _), (self.model, notes) = run_job(
-            "Preparing the data…", lambda _: (examined := draft.examined(), draft.build(examined))
+            "Preparing the data…",
+            lambda _: (examined := draft.examined(), draft.build(examined, self._earlier)),
         )
         self.plan, names = plan, [each.name for each in table.columns]
         size = f"{counted(table.rows, 'row')}, {counted(len(names), 'column')}"
@@ -213,8 +209,8 @@ class Preview(QDialog):
         self.target.offer([*several, *(Option((name,), name) for name in names)])
         self.target.show_value(targets)
         self.task.show_value(plan.classify)
-        second = draft.validation and f"Stop validating on {shortened(draft.validation.name, 30)}"
-        self.validation.setText(second or "Validate on a second file…")
+        others = [name for name in names if name not in targets]
+        self.split.show_split(draft.split, self.model, others)
         remarks = [*self.trouble_lines.show_troubles(self.troubles), *table.notes]
         self._show_outcome(remarks + notes if self.model else remarks, notes)
 
@@ -226,7 +222,6 @@ class Preview(QDialog):
         self.notes.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 14)
         self.problem.setText("" if model else problems[0])
         self.problem.setVisible(model is None)
-        self.validation.setEnabled(bool(model or self.draft.validation))
         for button in self.use, self.train:
             button.setEnabled(model is not None)
         self.proposal.setText(_proposal(model) if model else "")
@@ -236,7 +231,6 @@ def _proposal(model: Model) -> str:
     shape, split = "-".join(map(str, model.network.shape)), model.split
     if not len(split.validation):
         return f"Layers of {shape}. Too small to split, the table is used whole for training."
-    return (
-        f"Layers of {shape}, with {counted(len(split.train), 'row')} to train on and "
-        f"{len(split.validation):,} to validate."
-    )
+    validation, test = f"{len(split.validation):,} to validate", f"{len(split.test):,} to test"
+    held_out = f", {validation} and {test}" if len(split.test) else f" and {validation}"
+    return f"Layers of {shape}, with {counted(len(split.train), 'row')} to train on{held_out}."

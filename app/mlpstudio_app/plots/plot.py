@@ -11,6 +11,7 @@ from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QWheelEvent
 
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Input
+from mlpstudio_app.plots.date_ticks import date_labels, date_ticks
 from mlpstudio_app.theme import font, pen, theme
 from mlpstudio_app.widgets.hover import HoverCard
 from mlpstudio_app.widgets.text import number, raw_value, shortened
@@ -64,6 +65,8 @@ class Axis(pg.AxisItem):
             28 + size / 25 if vertical else 90 if self.column.kind == "date" else 48
         ) * theme.zoom
         rough = (high - low) / max(size / room, 2)
+        if self.column.kind == "date":
+            return [date_ticks(low, high, rough)]
         power = 10.0 ** np.floor(np.log10(rough))
         step = float(next(each * power for each in (1, 2, 5, 10) if each * power >= rough))
         if self.whole or self.column.kind != "number" or (self.log and high - low > 2):
@@ -84,6 +87,8 @@ class Axis(pg.AxisItem):
         if self.column.kind == "number":
             texts = (f"{value:,.10g}".replace("e-0", "e-") for value in values)
             return [text.replace("-", "−") for text in texts]
+        if self.column.kind == "date":
+            return date_labels(values, spacing)
         letters = 12 if self.orientation == "left" else self.width() / (7 * len(values) + 1)
         return [shortened(raw_value(self.column, value), max(int(letters), 3)) for value in values]
 

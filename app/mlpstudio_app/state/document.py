@@ -23,6 +23,7 @@ from mlpstudio_app.state.work import FileState, Work
 
 class Document(Work):
     weights_edited = Signal()
+    columns_wanted = Signal()  # the window then shows the table's preview again
 
     def __init__(self, model: Model, parent: QObject | None = None) -> None:
         super().__init__(model, parent)
@@ -182,6 +183,7 @@ class Document(Work):
         with self.player.parked() as old:
             model = run_job("Preparing the network…", prepare)
             back, before = self._way_back(file_state and self.file_state), self.file_state
+        model.dataset.inherit_validated(old.dataset)  # undoing a run does not make its rows new
         if file_state is None:
             if abandoned is None:
                 akin = model.dataset is old.dataset and model.project.continues(old.project)

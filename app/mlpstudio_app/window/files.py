@@ -15,6 +15,7 @@ from mlpstudio.files.guard import ChangedOnDisk, outcome
 from mlpstudio.files.network_file import SUFFIX, is_network_file
 from mlpstudio.tables.reader import read_table, read_text
 from mlpstudio_app.importing.preview import Reader, preview_table
+from mlpstudio_app.importing.reopening import change_columns
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.jobs import Cancelled
 from mlpstudio_app.widgets.commands import Command, add_commands, literal
@@ -35,6 +36,9 @@ class Files:
     def __init__(self, window: QWidget, document: Document) -> None:
         self._window, self._document = window, document
         document.may_discard = self.may_discard
+        document.columns_wanted.connect(
+            lambda: attempt(window, partial(change_columns, window, document))
+        )
         self.proposed_name: Callable[[], str] = lambda: document.name
         # By ending. Each says whether it opened the file. Any other file is taken for a table.
         self.openers: dict[str, Callable[[Path], bool]] = {SUFFIX: self._open_network}

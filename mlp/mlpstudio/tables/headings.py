@@ -33,3 +33,9 @@ def names_a_calendar(heading: str) -> bool:
 
 def names_a_birth(heading: str) -> bool:
     return bool(re.search(_BIRTH, words_of(heading)))
+
+
+def names_an_hour(heading: str) -> bool:
+    return bool(
+        re.search(r"\b(time|hour|hr|hora|heure|zeit|uhrzeit|stunde|ora)\b", words_of(heading))
+    )

@@ -17,7 +17,6 @@ from mlpstudio_app.state.opened_table import OpenedTable
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card, column, scrolling, splitter
 from mlpstudio_app.widgets.controls import Button, Chips, Option
-from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.text import class_titles, label
 from mlpstudio_app.workspace import Selectors, Workspace
 from mlpstudio_app.workspaces.data.column_card import ColumnCard
@@ -40,7 +39,7 @@ class DataTab(Workspace):
         self._pages.addWidget(self.notes)
         about = "Read the table again, to choose another target or other inputs."
         self.change = Button("Change columns…", about, "link")
-        self.change.clicked.connect(lambda: attempt(self, self._change_columns))
+        self.change.clicked.connect(document.columns_wanted)
         self._rows_card.header.addWidget(self.change)
         self._rows_card.header.addWidget(self.chips)
         self._rows_card.body.addWidget(self._pages, 1)
@@ -76,7 +75,8 @@ class DataTab(Workspace):
             names = [dataset.class_names[each] for each in dataset.y[:MAX_PICTURES]]
             self.gallery.show_captions(names, [False] * len(names))
         opened = OpenedTable.behind(self.document)
-        self.change.setVisible(opened is not None)
+        in_lesson = self.document.carried and not opened
+        self.change.setVisible(bool(schema.origin.columns and not in_lesson))
         if notes := dict.fromkeys([*(opened.notes if opened else ()), *model.notes]):
             self.notes.setPlainText("\n".join(f"• {note}" for note in notes))
             views.append(Option(self.notes, "Notes", "What was guessed or left out.", key="notes"))
@@ -99,10 +99,6 @@ class DataTab(Workspace):
                     for at, (name, count) in enumerate(counts)
                 ]
             )
-
-    def _change_columns(self) -> None:
-        if opened := OpenedTable.behind(self.document):
-            opened.reopen()
 
     def _chart_cell(self, index: QModelIndex) -> None:
         self._chart(index.column())
