@@ -232,6 +232,20 @@ def test_a_run_too_long_to_repeat_is_not_failed_for_it(monkeypatch):
     assert verdict.met and "too long to repeat" in verdict.detail
 
 
+def test_plain_accuracy_does_not_pass_for_balanced_accuracy():
+    def verdict(goal, at_first, chosen):
+        setup = {"data": "circles", "settings": {"decision.balanced": at_first}}
+        steps = [{"title": "S", "setup": setup, "goal": {"min_score": 0.1} | goal}]
+        lesson = Lesson.parsed({"title": "T", "steps": steps})
+        stage = lesson.stage(0)
+        model = stage.start(stage.project.edit({"decision.balanced": chosen}))
+        return judge(stage, lesson.goals[0], attempt_of(model))
+
+    assert "locked" in verdict({}, True, False).detail
+    assert verdict({}, True, True).detail.startswith("balanced accuracy")
+    assert [verdict({"balanced": True}, False, each).met for each in (False, True)] == [False, True]
+
+
 def test_a_step_comes_back_as_it_was_left():
     stage = Lesson.parsed(
         {"title": "T", "steps": [{"title": "S", "setup": {"data": "xor"}}]}

@@ -167,9 +167,12 @@ def test_every_setting_has_a_control_that_can_lock_it():
 
 def test_a_goal_reads_as_a_sentence():
     goal = Goal(min_score=0.95, max_hidden_units=6)
-    assert goal.sentence(True) == "Validation accuracy of 95% or more, with at most 6 hidden units"
+    assert (
+        goal.sentence("accuracy")
+        == "Validation accuracy of 95% or more, with at most 6 hidden units"
+    )
     goal = Goal(rows="training", min_score=0.9, max_loss=0.1, max_epochs=30)
-    assert goal.sentence(False) == "Training R² of 0.9 or more and loss of 0.1 or less, by epoch 30"
+    assert goal.sentence("r2") == "Training R² of 0.9 or more and loss of 0.1 or less, by epoch 30"
 
 
 def test_a_goal_that_the_teachers_trained_weights_give_away_is_refused():

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QFormLayout, QPlainTextEdit, QWidget
 
+from mlpstudio_app.widgets.controls import Check
 from mlpstudio_app.widgets.text import describe, label
 
 
@@ -20,5 +21,5 @@ class Fields(QWidget):
             self.add(*field)
 
     def add(self, name: str, control: QWidget, about: str) -> None:
-        describe(control, name, about)
+        describe(control, control.text() if isinstance(control, Check) else name, about)
         self.form.addRow(label(name, "muted"), control)

@@ -168,7 +168,7 @@ def _standing(session: Session) -> str:
     goal, verdict = session.step.goal, session.verdict
     if goal is None or verdict is None:
         return ""
-    sentence = goal.sentence(session.document.model.dataset.classifies)
+    sentence = goal.sentence(session.document.model.metric)
     heading = "✓ Goal met:" if session.index in session.progress.attempts else "Goal:"
     return f"**{heading}** {sentence}.\nNow: {verdict.detail}"
 

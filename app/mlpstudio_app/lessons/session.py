@@ -205,8 +205,8 @@ class Session(QObject):
             self._untrained = frame.network.parameters
         self.verdict = None
         if goal:
-            project, classifies = frame.model.project, frame.model.dataset.classifies
-            self.verdict = verdict = goal.verdict(project, frame.results, frame.epoch, classifies)
+            project, metric = frame.model.project, frame.model.metric
+            self.verdict = verdict = goal.verdict(project, frame.results, frame.epoch, metric)
             epoch = None if verdict.met else goal.met_in_time(frame.curves)
             if epoch is not None and goal.allows(project):
                 self.verdict = Verdict(True, f"reached at epoch {epoch:,}")

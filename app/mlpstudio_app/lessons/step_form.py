@@ -118,9 +118,12 @@ class StepForm(QTabWidget):
             "min_epochs": _limit(MAX_EPOCHS, 10),
             "max_epochs": _limit(MAX_EPOCHS, 10),
         }
+        self.balanced = Check("As balanced accuracy")
+        self.balanced.toggled.connect(self._write)
         page = Fields(
             ("Judge on", self.rows, "The rows that the goal is measured on."),
             ("Accuracy or R² at least", limits["min_score"], "Both 0.95 and 95 mean 95%."),
+            ("", self.balanced, "Each class counts alike, and the student must choose that."),
             ("Loss at most", limits["max_loss"], "As the bar under the tabs shows it."),
             ("Hidden units at most", limits["max_hidden_units"], "Summed over the hidden layers."),
             ("Epochs at least", limits["min_epochs"], "The run must have lasted this long."),
@@ -165,6 +168,7 @@ class StepForm(QTabWidget):
         self._tick(HIGHLIGHTED, named_by(values.get("highlight", ())))
         self.question.show_question(values.get("question"), values.get("view", {}))
         self.rows.show_value(goal.get("rows"))
+        self.balanced.setChecked(goal.get("balanced", False))
         for name, box in self.limits.items():
             box.show_value(box.minimum() if goal.get(name) is None else goal[name])
         self._shown_goal = self._goal()
@@ -215,4 +219,5 @@ class StepForm(QTabWidget):
         }
         if limits.get("min_score", 0) > 1:
             limits["min_score"] = round(limits["min_score"] / 100, 10)
-        return {"rows": self.rows.value, **limits} if limits else None
+        how = {"rows": self.rows.value, "balanced": self.balanced.isChecked()}
+        return how | limits if limits else None

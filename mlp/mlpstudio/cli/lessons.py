@@ -39,5 +39,5 @@ def run(options: Namespace) -> int:
 
 def _step(lesson: Lesson, index: int) -> dict[str, Any]:
     step = lesson.steps[index]
-    goal = step.goal and step.goal.sentence(lesson.stage(index).start().dataset.classifies)
+    goal = step.goal and step.goal.sentence(lesson.stage(index).start().metric)
     return {"step": index + 1, "title": step.title, "tab": step.tab, "goal": goal}

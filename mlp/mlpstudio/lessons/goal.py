@@ -1,6 +1,7 @@
 """What a step asks the student to reach."""
 
 import math
+from collections.abc import Iterator
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from mlpstudio.errors import SettingError
 from mlpstudio.lessons.controls import WEIGHTS, named_by
 from mlpstudio.model import Results
 from mlpstudio.project import Project
-from mlpstudio.scores import metric_title, score_text
+from mlpstudio.scores import is_share, metric_title, score_text
 from mlpstudio.spec import Spec
 from mlpstudio.training.evaluator import Result
 
@@ -27,6 +28,7 @@ class Verdict(NamedTuple):
 class Goal(Spec):
     rows: Literal["validation", "training"] = "validation"
     min_score: float | None = Field(default=None, ge=0, le=1)  # accuracy, or R² for numbers
+    balanced: bool = False  # the score is balanced accuracy, which the student may have to turn on
     max_loss: float | None = Field(default=None, gt=0)
     max_hidden_units: int | None = Field(default=None, ge=0, le=1_000_000)
     min_epochs: int | None = Field(default=None, ge=1, le=MAX_EPOCHS)
@@ -47,17 +49,19 @@ class Goal(Spec):
     @property
     def locks(self) -> frozenset[str]:
         """The controls that would change what the goal means."""
-        locked = THE_ROWS
+        locked = THE_ROWS if self.balanced else THE_ROWS | {"decision.balanced"}
         if self.max_loss is not None:
             locked |= {"data.scale", "network.output_activation", "training.loss"}
+            locked |= {"decision.balanced", "decision.class_weights"}
         return locked | {WEIGHTS} if self.counts_epochs else locked
 
-    def sentence(self, classifies: bool) -> str:
+    def sentence(self, metric: str) -> str:
         """Such as "Validation accuracy of 95% or more, with at most 6 hidden units"."""
         aims = []
         if self.min_score is not None:
             score = self.min_score
-            aim = f"accuracy of {100 * score:g}%" if classifies else f"R² of {score:g}"
+            title = metric_title("balanced_accuracy" if self.balanced else metric, False)
+            aim = f"{title} of {100 * score:g}%" if is_share(metric) else f"{title} of {score:g}"
             aims.append(aim + " or more" * (score < 1))
         if self.max_loss is not None:
             aims.append(f"loss of {self.max_loss:g} or less")
@@ -83,7 +87,14 @@ class Goal(Spec):
         )
 
     def allows(self, project: Project) -> bool:
-        return self.max_hidden_units is None or _hidden_units(project) <= self.max_hidden_units
+        return not any(self._faults_of(project))
+
+    def _faults_of(self, project: Project) -> Iterator[str]:
+        units = sum(layer.units for layer in project.network.hidden)
+        if self.max_hidden_units is not None and units > self.max_hidden_units:
+            yield f"{units:,} hidden units"
+        if self.balanced and not project.decision.balanced:
+            yield "but not balanced"
 
     def first_reached(
         self, curves: Array, loss_slack: float = 1, score_slack: float = 0
@@ -101,29 +112,20 @@ class Goal(Spec):
         """A goal with a deadline stays met, whatever the run goes on to do."""
         return self.first_reached(curves) if self.max_epochs else None
 
-    def verdict(
-        self, project: Project, results: Results, epoch: float, classifies: bool
-    ) -> Verdict:
+    def verdict(self, project: Project, results: Results, epoch: float, metric: str) -> Verdict:
         result = self.result_in(results)
         figures = []
         if self.min_score is not None:
             score = result.score
             if score < self.min_score:  # rounding must not make a near miss read as a hit
                 score = min(score, self.min_score - 0.001)
-            metric = "accuracy" if classifies else "r2"
             figures.append(f"{metric_title(metric, False)} {score_text(score, metric)}")
         if self.max_loss is not None:
             near_miss = self.max_loss < result.loss < 1.01 * self.max_loss
             figures.append(f"loss {result.loss:.{7 if near_miss else 3}g}")
-        faults = []
-        if not self.allows(project):
-            faults.append(f"{_hidden_units(project):,} hidden units")
+        faults = list(self._faults_of(project))
         if epoch < (self.min_epochs or 0):
             faults.append(f"only epoch {math.floor(epoch):,}")
         if epoch > (self.max_epochs or math.inf):
             faults.append(f"but epoch {math.ceil(epoch):,} is too late")
         return Verdict(self.reached_by(result) and not faults, ", ".join(figures + faults))
-
-
-def _hidden_units(project: Project) -> int:
-    return sum(layer.units for layer in project.network.hidden)

@@ -48,7 +48,7 @@ def judge(stage: Stage, goal: Goal, attempt: Attempt) -> Verdict:
         model = _rebuilt(stage, attempt)
     except Unfair as error:
         return Verdict(False, str(error))
-    verdict = goal.verdict(model.project, model.results(), attempt.epoch, model.dataset.classifies)
+    verdict = goal.verdict(model.project, model.results(), attempt.epoch, model.metric)
     if verdict.met and goal.counts_epochs:  # weights do not show their age, so train again
         if not affordable(model, attempt.epoch):
             return Verdict(True, f"{verdict.detail}; its run is too long to repeat")

@@ -53,7 +53,7 @@ class Marker:
             )
         self.scored = sum(not each.written for each in self.questions.values())
         self.sentences = {
-            index: goal.sentence(lesson.stage(index).start().dataset.classifies)
+            index: goal.sentence(lesson.stage(index).start().metric)
             for index, goal in lesson.goals.items()
         }
 

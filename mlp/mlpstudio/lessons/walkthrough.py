@@ -45,7 +45,7 @@ def played_through(
                     before,
                     after,
                     _number(number, after) if number else "",
-                    goal.sentence(before.dataset.classifies) if goal else "",
+                    goal.sentence(before.metric) if goal else "",
                     _solution(stage, goal, solution, after) if goal and solution else "",
                 )
             )
@@ -88,8 +88,8 @@ def _solution(stage: Stage, goal: Goal, solution: Solution, model: Model) -> str
     if solution.weights and len(solution.weights) <= MOST_WEIGHTS:
         parts.append(f"Weights and biases: {', '.join(map(number_text, solution.weights))}")
     reached = in_time(goal, model) or model
-    epoch, classifies = attempt_of(reached).epoch, model.dataset.classifies
-    verdict = goal.verdict(project, reached.results(), epoch, classifies)
+    epoch, metric = attempt_of(reached).epoch, model.metric
+    verdict = goal.verdict(project, reached.results(), epoch, metric)
     return f"{'; '.join(parts) or 'Train it as it is set up'}. That gives {verdict.detail}"
 
 
