@@ -43,7 +43,7 @@ def score_text(score: float, metric: str = "accuracy") -> str:
         return "undefined"
     if is_share(metric):
         return f"{score:z.1%}"
-    if is_error(metric):
+    if is_error(metric) and metric != "log_loss":
         return format(score, ",.0f" if 1e4 <= abs(score) < 1e12 else ".4g")
     if abs(score) >= 100:
         return f"{score:.3g}"

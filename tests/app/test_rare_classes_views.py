@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from mlpstudio import Model
+from mlpstudio_app.plots.boundary import BoundaryPlot
 from support import written
 
 
@@ -45,6 +46,13 @@ def test_the_matrix_follows_the_dragged_threshold_which_is_one_undo_step(app):
     app.press("Ctrl+Z")
     app.qtbot.waitUntil(lambda: np.array_equal(page.matrix.counts, usual))
     assert model.project.decision.threshold is None
+
+
+def test_the_boundary_lies_at_the_threshold(app):
+    app.document.edit("Change threshold", {"decision.threshold": 0.2})
+    [plot] = [each for each in app.tab.findChildren(BoundaryPlot) if each.isVisible()]
+    on_the_line = np.column_stack(plot.border.getData())
+    assert app.model.probabilities(on_the_line)[:, 1] == pytest.approx(0.2, abs=0.01)
 
 
 def test_predict_scores_a_file_with_the_target_and_saves_bare_answers(app, tmp_path):

@@ -2,6 +2,9 @@
 
 import math
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+
 from mlpstudio.analysis.measures import Rivals, figure_text, measures
 from mlpstudio.scores import is_error, metric_title
 from mlpstudio_app.theme import theme
@@ -11,6 +14,18 @@ from mlpstudio_app.widgets.sheet import Cell, Sheet
 class MeasureSheet(Sheet):
     def __init__(self) -> None:
         super().__init__("Scores", row_height=20)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._names_width = 0
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_names()
+
+    def _fit_names(self) -> None:
+        """Where room is short, the names give way and the figures stay whole."""
+        if self._names_width:
+            figures = self.columnWidth(1) + 2 * self.columnWidth(2)
+            self.setColumnWidth(0, min(self._names_width, self.viewport().width() - figures))
 
     def show_rivals(self, rivals: Rivals, target: int | None = None) -> tuple[str, list[float]]:
         """The best of each line is bold. Return the headline's key and its values."""
@@ -23,5 +38,8 @@ class MeasureSheet(Sheet):
             cells = (Cell(figure_text(value, key), bold=value == best) for value in values)
             lines.append([Cell(metric_title(key), theme.colours.muted), *cells])
         self.show_rows(("", "Network", "Linear", "Trivial"), lines)
+        widest = max(self.fontMetrics().horizontalAdvance(line[0].text) for line in lines)
+        self._names_width = widest + 12
+        self._fit_names()
         self.setFixedHeight(self.horizontalHeader().height() + self.verticalHeader().length() + 6)
         return next(iter(figures.items()))

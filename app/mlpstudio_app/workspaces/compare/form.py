@@ -96,7 +96,6 @@ class Form(QWidget):
         )
         self.consecutive = Check("Consecutive")
         self.rank_by = Choice()
-        self.rank_by.setMinimumContentsLength(11)
         describe(self.rank_by, "Measure", "The measure by which the runs are scored and ranked.")
         self.start = Button(action, "Train every run afresh from the present design.", "primary")
         describe(self.seeds, "Seeds", "How many random starts each variant is trained from.")
@@ -188,6 +187,7 @@ class Form(QWidget):
             Option(key, f"By {metric_title(name, False)}") for key, name in options.items()
         )
         self.rank_by.show_value(chosen)
+        self.rank_by.setMinimumContentsLength(14 if model.metric == "balanced_accuracy" else 9)
 
     def show_choices(self, vary: dict[str, str], random: int | None) -> None:
         if self.searching:

@@ -151,6 +151,9 @@ class VariantsView(QWidget):
 
         as_score = partial(score_text, metric=metric)
         sizes = self.comparison.parameter_counts
+        loss = TableColumn(
+            "Mean loss", lambda at: standing(at).loss.mean, partial(number, digits=3)
+        )
         return [
             *map(setting, variants[0]),
             *[TableColumn("Parameters", sizes.__getitem__, "{:,}".format)] * bool(sizes),
@@ -165,7 +168,7 @@ class VariantsView(QWidget):
                 lambda at: standing(at).score.margin,
                 partial(margin_text, metric=metric),
             ),
-            TableColumn("Mean loss", lambda at: standing(at).loss.mean, partial(number, digits=3)),
+            *[loss] * (metric != "loss"),
             TableColumn(
                 "Failed", lambda at: (standing(at).failures, len(standing(at).runs)), failures, True
             ),

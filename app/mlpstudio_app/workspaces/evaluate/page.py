@@ -22,6 +22,7 @@ from mlpstudio_app.widgets.text import label
 from mlpstudio_app.workspace import Selectors
 
 FEW_ROWS = 10
+WIDTHS = 37, 30, 33  # the scores have the longest lines
 
 
 class ScoresCard(Card):
@@ -98,8 +99,7 @@ class Page(QWidget):
         for each in cards:
             each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         top, bottom = (
-            holding(row(*((each, 1) for each in line), spacing=8))
-            for line in (cards[:3], cards[3:])
+            holding(row(*zip(line, WIDTHS), spacing=8)) for line in (cards[:3], cards[3:])
         )
         self.setLayout(column(splitter("evaluate", True, (top, 58), (bottom, 42))))
 

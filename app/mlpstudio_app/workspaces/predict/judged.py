@@ -20,7 +20,7 @@ class JudgementView(QWidget):
         self.measures, self.details = MeasureSheet(), Sheet("Scores by class or target")
         self.caption = label(look="small", wrap=True)
         self.matrix, self.residuals = ConfusionMatrix(), ResidualPlot()
-        below = row((self.matrix, 1), (self.residuals, 1), (self.details, 1), spacing=12)
+        below = row((self.matrix, 2), (self.residuals, 2), (self.details, 3), spacing=12)
         self.setLayout(column(self.measures, self.caption, (below, 1)))
 
     def show_judgement(self, model: Model, judgement: Judgement) -> None:
