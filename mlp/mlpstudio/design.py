@@ -69,7 +69,7 @@ def designed(start: Project, keywords: Mapping[str, Any]) -> Project:
     if "seed" in keywords:
         implied["data_seed"] = KEYWORDS["seed"].read(keywords["seed"])
     if "epochs" in keywords:
-        implied |= {"patience": None, "min_change": None}
+        implied |= {"patience": None, "min_change": None, "finish": False}
     project = with_keywords(start, {**implied, **keywords})
     if "dropout" not in keywords and _UNITS.values_in(project) != _UNITS.values_in(start):
         return with_keywords(project, {"dropout": 0})

@@ -32,8 +32,10 @@ class Baselines:
         self._usual = np.bincount(y, minlength=classes) / len(y) if classes else y.mean(axis=0)
 
         rows = spread_out(train, max(MAX_VALUES // (model.preparation.width + classes), MIN_ROWS))
-        # Always scaled, so that a network's unscaled inputs do not handicap its rival.
-        self._preparation = Preparation.fit(dataset, rows, model.project.data.edit({"scale": True}))
+        # Always scaled, so that a network's unscaled inputs do not handicap its rival, and always
+        # linear in the columns themselves.
+        plain = {"scale": True, "ramps": 0, "bound_inputs": False, "target_scale": "plain"}
+        self._preparation = Preparation.fit(dataset, rows, model.project.data.edit(plain))
         x, y = self._preparation.features(dataset.x[rows]), dataset.y[rows]
         weights = model.trainer.loss_function.class_weights
         self._linear = _logistic(x, y, classes, weights) if classes else _least_squares(x, y)

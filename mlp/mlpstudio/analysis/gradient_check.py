@@ -79,6 +79,7 @@ def check_gradients(
     loss: str,
     l1: float = 0.0,
     l2: float = 0.0,
+    input_penalty: float = 0.0,
     step: float = 1e-5,
     report: Callable[[float], None] = lambda share: None,
 ) -> list[ArrayCheck]:
@@ -103,7 +104,7 @@ def check_gradients(
     chosen = [one if one.size <= limit else spread_out(one.ravel(), limit) for one in arrays]
     total, done, checks = sum(one.size for one in chosen), 0, []
     with np.errstate(all="ignore"):
-        probe = _Probe(Passes(twin, loss_function, examples, rows), l1, l2)
+        probe = _Probe(Passes(twin, loss_function, examples, rows), l1, l2, input_penalty)
         for (layer, kind), whole, indices in zip(names, arrays, chosen):
             steps = step / probe.input_sizes[indices]
             slopes, crossed = [], []
@@ -131,9 +132,10 @@ def check_gradients(
 
 
 class _Probe:
-    def __init__(self, passes: Passes, l1: float, l2: float) -> None:
+    def __init__(self, passes: Passes, l1: float, l2: float, on_inputs: float) -> None:
         self._passes, self._network = passes, passes.network
-        self._penalty, self._l1, self._penalized = Penalty(self._network, l1, l2), l1, l1 or l2
+        self._penalty = Penalty(self._network, l1, l2, on_inputs)
+        self._l1, self._penalized = l1, l1 or l2 or on_inputs
         self._is_weight = weight_mask(self._network)
         self.analytic = passes.gradient()
         self._penalty.add_gradient(self.analytic)

@@ -136,6 +136,7 @@ class NextStep:
         self.rows, self.settings, self.rate, optimizer, random = trainer.progress.next_batch(
             trainer.settings
         )
+        self.input_penalty = self.settings.input_penalty_at(trainer.history.epochs)
         self.network, self._loss = trainer.network.copy(), trainer.loss_function
         self.old, self.new = self.network.parameters, self.network.parameters.copy()
         self.memory_before, size = optimizer.memory.copy(), len(self.rows)
@@ -152,7 +153,8 @@ class NextStep:
                 arguments = self._loss, trainer.batch, self.rows, random
                 self.mean_gradient = accumulated_gradient(self.network.copy(), *arguments)
             self.gradient = self.mean_gradient.copy()  # with the penalty
-            Penalty(self.network, self.settings.l1, self.settings.l2).add_gradient(self.gradient)
+            penalty = Penalty(self.network, self.settings.l1, self.settings.l2, self.input_penalty)
+            penalty.add_gradient(self.gradient)
             optimizer.step(self.new, self.gradient.copy(), self.rate)
         self.optimizer = optimizer  # as the step leaves it
 

@@ -10,6 +10,7 @@ from mlpstudio.analysis.backprop.formula import Formula, Quantity, Term, long_me
 from mlpstudio.analysis.backprop.quantities import parameter_quantity
 from mlpstudio.analysis.trace import NextStep
 from mlpstudio.arrays import Array
+from mlpstudio.training.penalty import input_lengths
 
 GREEK = {
     "alpha": "α",
@@ -24,13 +25,14 @@ GREEK = {
 
 @dataclass(frozen=True)
 class Update:
-    """new = old − rate · (mean_gradient + from_l1 + from_l2) + from_optimizer"""
+    """new = old − rate · (mean_gradient + from_l1 + from_l2 + from_input) + from_optimizer"""
 
     old: float
     row_gradients: Array  # for `step.rows[: step.traced]`
     mean_gradient: float  # over the whole batch
     from_l1: float
     from_l2: float
+    from_input: float  # the input penalty
     gradient: float
     rate: float
     from_optimizer: float  # how far the step is from plain gradient descent's
@@ -47,10 +49,12 @@ def update_of(step: NextStep, index: int) -> Update:
     l1, l2 = (settings.l1, settings.l2) if old.letter == "w" else (0.0, 0.0)
     from_l1 = term(Quantity("λ₁", l1), Quantity("sign w", float(np.sign(old.value))))
     from_l2 = term(Quantity("λ₂", l2), old)
+    from_input = _input_penalty(step, index, old)
+    charged = [one for one in (from_l1, from_l2, from_input) if one.factors[0].value]
     gradient = mean
-    if l1 or l2:
+    if charged:
         gradient = Quantity("g", float(step.gradient[index]))
-        terms = [term(mean), *(one for one in (from_l1, from_l2) if one.factors[0].value)]
+        terms = [term(mean), *charged]
         formulas.append(Formula("penalty", "With the penalty", gradient, tuple(terms)))
     formulas += _optimizer(step, index, old, gradient)
 
@@ -63,11 +67,24 @@ def update_of(step: NextStep, index: int) -> Update:
         mean_gradient=mean.value,
         from_l1=from_l1.value,
         from_l2=from_l2.value,
+        from_input=from_input.value,
         gradient=gradient.value,
         rate=step.rate,
         from_optimizer=0.0 if settings.optimizer == "sgd" or only_rounding else new - plain,
         new=new,
         formulas=tuple(formulas),
+    )
+
+
+def _input_penalty(step: NextStep, index: int, old: Quantity) -> Term:
+    weights = step.network.layers[0].weights
+    if index >= weights.size:
+        return term(Quantity("λ", 0.0))
+    length = float(input_lengths(weights[index // weights.shape[1]]))
+    meaning = "This weight over the length of all the weights that leave its input"
+    return term(
+        Quantity("λ", step.input_penalty, meaning="The input penalty, as the schedule leaves it"),
+        Quantity("u", old.value / length, meaning=meaning),
     )
 
 

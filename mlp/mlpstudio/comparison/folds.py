@@ -46,7 +46,7 @@ class Rows:
         if fold is None:
             return self.split
         train, validation = self.folds.training(fold), self.judging(fold)
-        if project.stopping.patience is not None:
+        if project.stopping.picks_an_epoch:
             # Early stopping chooses an epoch, so it must not see the rows that give the score.
             train, validation, _ = hold_out(self.dataset, project.data, train, INNER_SHARE)
         parts = np.full(len(self.dataset), TEST)

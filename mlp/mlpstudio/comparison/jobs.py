@@ -20,7 +20,15 @@ LARGEST_STACK = 40
 WORK_PER_SECOND = 1e10
 _OF_EACH_MEMBER = {
     "network": {"seed", "initializer", "bias_initializer"},
-    "training": {"learning_rate", "l1", "l2", "schedule", "schedule_epochs", "schedule_factor"},
+    "training": {
+        "learning_rate",
+        "l1",
+        "l2",
+        "input_penalty",
+        "schedule",
+        "schedule_epochs",
+        "schedule_factor",
+    },
 }
 
 
@@ -33,6 +41,7 @@ class _Cost(NamedTuple):
 def _cost(project: Project, rows: Rows) -> _Cost:
     schema, count = rows.dataset.schema, len(rows.split.train)
     inputs = sum(len(column.categories) or 1 for column in schema.inputs)
+    inputs += project.data.ramps * sum(column.kind == "number" for column in schema.inputs)
     hidden = (layer.units for layer in project.network.hidden)
     shape = inputs, *hidden, len(schema.classes or schema.targets)
     parameters = sum((before + 1) * after for before, after in pairwise(shape))

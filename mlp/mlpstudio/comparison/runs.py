@@ -137,7 +137,7 @@ def _result(job: Job, run: Run, model: Model) -> RunResult:
     if history.stop.reason == "diverged":
         return RunResult(*facts, curves=curves)
 
-    model.use_best = history.stop.reason == "patience"
+    model.use_best = run.project.stopping.answers_with_best(history.stop)
     judge = Judge(model, job.metric)
     rows, test = job.rows.judging(run.fold), job.rows.split.test
     try:

@@ -241,7 +241,7 @@ class Comparison:
     def notes(self) -> list[str]:
         """What a reader must know to judge the figures."""
         plan, notes = self.plan, self.rows.warnings()
-        stops_early, varies = plan.project.stopping.patience, plan.variants[0]
+        stops_early, varies = plan.project.stopping.picks_an_epoch, plan.variants[0]
         if self.rows.folds.run_forward:
             notes.append(
                 f"Time is cut into {(plan.folds or 0) + 1} blocks. Each but the first is a fold, "

@@ -23,6 +23,7 @@ class Feature(NamedTuple):
     columns: tuple[int, ...]
     constants: tuple[float, ...] = ()
     scaled: bool = True
+    centred: bool = False  # moved to mean 0, although not scaled
 
     @property
     def reads_gap(self) -> bool:

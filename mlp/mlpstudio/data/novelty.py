@@ -5,11 +5,11 @@ import numpy as np
 from mlpstudio.arrays import Array
 from mlpstudio.data.cells import shown
 from mlpstudio.data.dataset import Dataset, Input
+from mlpstudio.data.numbers import FAR
 from mlpstudio.data.preparation import CHUNK_VALUES, Preparation
 from mlpstudio.data.raw_rows import Coded
 from mlpstudio.data.readers import listed
 
-FAR = 0.5  # beyond the training range by this share of its width
 FEW_ROWS = 5
 
 
@@ -23,6 +23,11 @@ def training_notes(dataset: Dataset, rows: Array, preparation: Preparation) -> l
                     f'"{column.name}" has {met:,} categories in the training rows, and all but the '
                     f"{len(levels):,} commonest are pooled as one."
                 )
+    if preparation.targets and preparation.targets.log_shift is not None:
+        notes.append(
+            "The target is learned as its logarithm, so the loss measures relative errors. "
+            "Answers and R² are in the target's own units."
+        )
     if dataset.classifies:
         counts = np.bincount(dataset.y[rows], minlength=len(dataset.schema.classes))
         rare = np.flatnonzero(counts < min(FEW_ROWS, counts.max() / 4))
@@ -45,8 +50,12 @@ def novelty_notes(coded: Coded, preparation: Preparation, ranges: Array) -> list
     for index, (column, values) in enumerate(zip(coded.columns, coded.x.T)):
         missing, levels = np.isnan(values), preparation.levels[index]
         if missing.any():
-            fill = shown(preparation.fill[index], column)
-            notes.append(f'"{column.name}" is missing{_where(missing)}, so {fill} stands in.')
+            treatment = f"so {shown(preparation.fill[index], column)} stands in"
+            if index in (preparation.gaps or ()):
+                treatment = "as it was in some training rows"
+            elif preparation.gaps is not None and levels is not None:
+                treatment = "so it counts as any other rare category"
+            notes.append(f'"{column.name}" is missing{_where(missing)}, {treatment}.')
         if levels is None:
             notes += _far_values(column, values, *ranges[index])
         elif (unseen := ~missing & ~np.isin(values, levels)).any():

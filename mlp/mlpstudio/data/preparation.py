@@ -6,15 +6,27 @@ The steps, in order: fill missing values, compute each feature's formula, scale.
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
+from pydantic import Field
 
-from mlpstudio.arrays import Array, magnitude
+from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset, Schema
 from mlpstudio.data.features import EXTRAS, Feature, FeatureBlock, as_slice, in_blocks
-from mlpstudio.data.formulas import evaluate
+from mlpstudio.data.numbers import (
+    Bounds,
+    Edges,
+    bounds_of,
+    edges_of,
+    number_feature,
+    ramp_features,
+    some_of,
+)
+from mlpstudio.data.scaling import Scaling, TargetScaling
 from mlpstudio.data.source import DataSettings, Extra
-from mlpstudio.errors import SettingError, StudioError
+from mlpstudio.data.target_scale import fit_targets
+from mlpstudio.errors import SettingError
 from mlpstudio.spec import Spec
 
 Levels = tuple[int, ...] | None
@@ -26,53 +38,15 @@ CHUNK_VALUES = 2**19
 CACHED_VALUES = 2**17
 
 
-class Scaling(Spec):
-    """scaled = (value − center) / spread. A spread of 0 marks a constant, which scales to 0:
-    the network has learned nothing about it, so a new value must not sway the answer."""
-
-    center: tuple[float, ...]
-    spread: tuple[float, ...]
-
-    @classmethod
-    def fit(cls, values: Array, wanted: bool) -> "Scaling":
-        """Standardize every column if `wanted`, and else leave them as they are."""
-        if not wanted:
-            return cls.unchanged(values.shape[1])
-        low, high = values.min(axis=0), values.max(axis=0)
-        with np.errstate(all="ignore"):
-            if not np.isfinite(high - low).all():
-                raise StudioError("The data holds numbers too large to work with (beyond 1e307).")
-            size = magnitude(np.array([low, high]))
-            moderate = values / size
-            center = np.where(low < high, moderate.mean(axis=0) * size, low)
-            spread = np.where(low < high, moderate.std(axis=0) * size, 0)
-        return cls(center=tuple(center.tolist()), spread=tuple(spread.tolist()))
-
-    @classmethod
-    def unchanged(cls, width: int) -> "Scaling":
-        return cls(center=(0,) * width, spread=(1,) * width)
-
-    def apply(self, values: Array) -> Array:
-        scaled: Array = values - np.array(self.center)
-        scaled /= np.where(self.spread, self.spread, np.inf)
-        return scaled
-
-    @property
-    def undo_formula(self) -> str:
-        """From the network's output, a, to a number in the target's own units."""
-        return "a * spread + center"
-
-    def undo(self, scaled: Array) -> Array:
-        center, spread = np.array(self.center), np.array(self.spread)
-        return evaluate(self.undo_formula, a=scaled, center=center, spread=spread)
-
-
 class Preparation(Spec):
     fill: tuple[float, ...]  # for each column: its median, or its commonest category
     levels: tuple[Levels, ...]  # for each category column: the codes that have an input
     extras: tuple[Extra, ...]
     inputs: Scaling
-    targets: Scaling | None  # None for classes
+    targets: TargetScaling | None  # None for classes
+    bounds: dict[int, Bounds] = Field(default_factory=dict)  # by column
+    edges: dict[int, Edges] = Field(default_factory=dict)  # of its ramps
+    gaps: tuple[int, ...] | None = None  # those with an input for "missing"; None if none may
 
     @classmethod
     def fit(cls, dataset: Dataset, rows: Array, settings: DataSettings) -> "Preparation":
@@ -80,14 +54,25 @@ class Preparation(Spec):
             raise SettingError("extras", "they need data with exactly two number inputs")
         fill: list[float] = []
         counts: dict[int, Array] = {}
+        bounds: dict[int, Bounds] = {}
+        edges: dict[int, Edges] = {}
+        gaps: list[int] = []
         for columns in _column_runs(dataset.schema, len(rows)):
             values = np.asfortranarray(dataset.x[rows, columns])
             missing = np.isnan(values)
+            gaps += (columns.start + np.flatnonzero(missing.any(axis=0))).tolist()
             if dataset.schema.inputs[columns.start].kind == "category":
                 counts[columns.start] = np.bincount(values[~missing].astype(int), minlength=1)
                 fill.append(float(counts[columns.start].argmax()))
             else:
                 fill += _medians(values, len(rows) - missing.sum(axis=0)).tolist()
+            for index, column in enumerate(values.T, columns.start):
+                is_number = dataset.schema.inputs[index].kind == "number"
+                if is_number and settings.bound_inputs:
+                    ends = np.fmin.reduce(column), np.fmax.reduce(column)
+                    bounds[index] = bounds_of(*map(float, ends))
+                if is_number and settings.ramps:
+                    edges[index] = edges_of(some_of(column), settings.ramps)
         kept = _common_levels(
             counts, len(rows), fewest_rows(len(rows)) if settings.pool_rare else 1
         )
@@ -96,34 +81,53 @@ class Preparation(Spec):
             levels=tuple(kept.get(index) for index in range(len(fill))),
             extras=settings.extras,
             inputs=Scaling.unchanged(0),
-            targets=None if dataset.classifies else Scaling.fit(dataset.y[rows], settings.scale),
+            targets=None,
+            bounds=bounds,
+            edges=edges,
+            gaps=tuple(gaps) if settings.mark_gaps else None,
         )
         parts = list(unscaled._fit_scalings(dataset.x, rows, settings.scale))
         scaling = Scaling(
             center=tuple(value for part in parts for value in part.center),
             spread=tuple(value for part in parts for value in part.spread),
         )
-        return unscaled.model_copy(update={"inputs": scaling})
+        scaled = unscaled.model_copy(update={"inputs": scaling})
+        if dataset.classifies:
+            return scaled
+        targets = fit_targets(
+            dataset.y[rows], settings, lambda some: scaled.features(dataset.x[rows[some]])
+        )
+        return scaled.model_copy(update={"targets": targets})
 
     def define_features(self) -> Iterator[Feature]:
         """The network's inputs, in order. Training, the views and every export follow this."""
+        # A missing category counts as the commonest, unless gaps are marked.
+        is_level = "a == k" if self.gaps is None else "(a == k) * (1 - gap)"
         for index, levels in enumerate(self.levels):
             if levels is None:
-                yield Feature("{a}", "a", (index,))
+                yield number_feature(index, self.bounds.get(index))
             elif not levels:  # every category is pooled
                 yield Feature("{a} (pooled)", "0 * a", (index,), scaled=False)
             # A pooled or unseen category is the one for which all of these are 0.
             for level in levels or ():
-                yield Feature("{a} = {category}", "a == k", (index,), (level,), scaled=False)
+                yield Feature("{a} = {category}", is_level, (index,), (level,), scaled=False)
         for extra, features in EXTRAS.items():
             if extra in self.extras:
                 yield from features
+        for index in self.gaps or ():
+            yield Feature("{a} is missing", "gap", (index,), scaled=False)
+        for index, edges in self.edges.items():
+            yield from ramp_features(index, edges)
 
     def _fit_scalings(self, x: Array, rows: Array, wanted: bool) -> Iterator[Scaling]:
         """A few features at a time, from a copy of only the columns that they read."""
         step = max(CACHED_VALUES // len(rows), 1)
-        for scaled, alike in groupby(self.define_features(), lambda feature: feature.scaled):
+        treatment = attrgetter("scaled", "centred")
+        for (scaled, centred), alike in groupby(self.define_features(), treatment):
             features = list(alike)
+            if centred and wanted:
+                yield self._centred(features, x, some_of(rows))
+                continue
             if not (scaled and wanted):
                 yield Scaling.unchanged(len(features))
                 continue
@@ -135,6 +139,14 @@ class Preparation(Spec):
                 yield Scaling.fit(
                     _computed(in_blocks(some), columns, np.take(self.fill, used)), True
                 )
+
+    def _centred(self, features: list[Feature], x: Array, rows: Array) -> Scaling:
+        blocks, parts = in_blocks(features), len(rows) * len(features) // CHUNK_VALUES + 1
+        sums = (
+            _computed(blocks, x[some], self.fill).sum(0) for some in np.array_split(rows, parts)
+        )
+        means = np.sum(list(sums), axis=0) / len(rows)
+        return Scaling(center=tuple(means.tolist()), spread=(1,) * len(features))
 
     @cached_property
     def blocks(self) -> list[FeatureBlock]:
@@ -175,6 +187,7 @@ class Preparation(Spec):
         scaling = self.targets or Scaling.unchanged(0)
         return (
             len(self.fill) == len(self.levels) == len(schema.inputs)
+            and {*self.edges, *(self.gaps or ())} <= set(range(len(self.fill)))
             and self.width == len(self.inputs.spread) == len(self.describe(schema))
             and len(scaling.center) == len(scaling.spread) == targets
         )

@@ -157,6 +157,47 @@ class DataSettings(Spec):
         "Pool rare values",
         "Treat categories with only a few training rows as one, so that no export names them.",
     )
+    mark_gaps: bool = setting(
+        False,  # this and the next four are in force in a table's starting project
+        "Mark gaps",
+        "Give a column with missing values an input that says so, since a gap can be telling.",
+    )
+    bound_inputs: bool = setting(
+        False,
+        "Bound inputs",
+        "Pull in a new number that lies far outside the training range, so that one wild value "
+        "cannot cause a wild answer.",
+    )
+    ramps: int = setting(
+        0,
+        "Ramps",
+        "Also feed each number as this many ramps from 0 to 1, each over its own stretch of "
+        "values, which makes thresholds and bends easy to learn.",
+        ge=0,
+        le=64,
+        none="none",
+        span=(0, 16),
+        step=2,
+        compare=(0, 4, 16),
+    )
+    target_scale: Literal["plain", "log", "auto"] = setting(
+        "plain",
+        "Target scale",
+        "Whether a number is learned as it is or as its logarithm. Answers are in its own units.",
+        choices={
+            "plain": ("Plain", "The number as it is."),
+            "log": ("Logarithm", "For effects that multiply, as on prices."),
+            "auto": (
+                "Log if it helps",
+                "The logarithm, if the target is skewed and a trial on training rows favours it.",
+            ),
+        },
+    )
+    never_negative: bool = setting(
+        False,
+        "Never negative",
+        "If no training row's target is negative, answer 0 instead of a negative number.",
+    )
     extras: tuple[Extra, ...] = setting(
         (),
         "Added inputs",

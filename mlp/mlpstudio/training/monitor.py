@@ -69,7 +69,7 @@ class Monitor:
         stop: Stop | None
         if loss > ADRIFT * self._ignorant_loss and has_run_away(history, self._ignorant_loss):
             stop = divergence(history.epochs, progress.settings, self._examples)
-        elif stop := rules.early_stop(history, progress.waiting_since):
+        elif stop := rules.early_stop(history, progress.waiting_since, progress.settings):
             progress.waiting_since = history.epochs
         progress.record(loss)
         return stop

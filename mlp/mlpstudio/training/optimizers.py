@@ -146,3 +146,39 @@ class AdamW(Adam):
     def update(self, w: Array, g: Array, rate: Array) -> None:
         w *= 1 - rate * self.decay
         super().update(w, g, rate)
+
+
+@OPTIMIZERS.register
+class Averaging(Optimizer):
+    """Sends a scout ahead with Adam-sized steps, and follows the average of the scout's path.
+
+    The average smooths out the luck of single batches. This is the schedule-free rule of Defazio
+    and others (2024), with the scout's place kept as its lead over that average.
+    """
+
+    key, title, usual_rate = "averaging", "Averaging Adam", 0.01
+    beta1, beta2, epsilon = 0.9, 0.99, 1e-8
+    gamma = 4  # the average leans towards recent steps: each counts about t to this power
+    remembers = ("v", "d")
+    working: ClassVar = {
+        "Average of g²": "v = beta2 * v + (1 - beta2) * g**2",
+        "Scout's step": "s = rate * g * sqrt(1 - beta2**t) / (sqrt(v) + epsilon)",
+        "Scout's lead": "d = d * (t - 2) / (t - 1 + gamma) - s",
+        "Update": "w = w - (1 - beta1) * s + beta1 * d * (gamma + 1) / (t + gamma)",
+    }
+
+    def update(self, w: Array, g: Array, rate: Array) -> None:
+        v, lead, t = self.memory[0], self.memory[1], self.steps
+        v *= self.beta2
+        v += (1 - self.beta2) * g**2
+        step = np.sqrt(v)  # the scout's, built up in one array
+        step += self.epsilon
+        np.divide(g, step, out=step)
+        step *= rate * (1 - self.beta2**t) ** 0.5
+
+        lead *= (t - 2) / (t - 1 + self.gamma)  # what the last update left of it
+        lead -= step
+        # The weights are nine parts average and one part scout.
+        step *= 1 - self.beta1
+        w -= step
+        w += np.multiply(lead, self.beta1 * (self.gamma + 1) / (t + self.gamma), out=step)

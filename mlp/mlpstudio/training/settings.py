@@ -65,6 +65,13 @@ class TrainingSettings(Spec):
     l2: float = setting(
         0.0, "L2 penalty", "Charges for each weight's square, keeping all small.", **_PENALTY
     )
+    input_penalty: float = setting(
+        0.0,
+        "Input penalty",
+        "Charges for each input that is used, so that useless ones fall silent. It fades with the "
+        "schedule, which lets weaker inputs in later.",
+        **_PENALTY,
+    )
     schedule: Literal["constant", "step", "cosine"] = setting(
         "constant",
         "Schedule",
@@ -98,12 +105,18 @@ class TrainingSettings(Spec):
 
     def rate_at(self, epoch: int) -> float:
         """The learning rate after `epoch` finished epochs."""
+        return self.learning_rate * self._share_at(epoch)
+
+    def input_penalty_at(self, epoch: int) -> float:
+        return self.input_penalty * self._share_at(epoch)
+
+    def _share_at(self, epoch: int) -> float:
         if self.schedule == "constant":
-            return self.learning_rate
+            return 1.0
         if self.schedule == "step":
-            return self.learning_rate * self.schedule_factor ** (epoch // self.schedule_epochs)
+            return self.schedule_factor ** (epoch // self.schedule_epochs)
         remaining = (1 + math.cos(math.pi * min(epoch / self.schedule_epochs, 1))) / 2
-        return self.learning_rate * (self.schedule_factor + (1 - self.schedule_factor) * remaining)
+        return self.schedule_factor + (1 - self.schedule_factor) * remaining
 
     def changes_from(self, old: "TrainingSettings") -> str:
         """Such as "learning rate 0.1, optimizer adam"."""

@@ -17,6 +17,8 @@ MAX_EPOCHS = 100_000_000
 EXPLODED = 1e6  # at once
 ADRIFT, ADRIFT_EPOCHS = 100, 10  # for this many epochs in a row
 USUAL_PENALTY = 0.001
+# A run has levelled off when this last share of its epochs lowered the best loss by under this.
+RECENT, WORTHWHILE = 0.1, 0.01
 
 
 class Stopping(Spec):
@@ -50,8 +52,26 @@ class Stopping(Spec):
         compare=(None, 5, 20),
     )
 
-    def early_stop(self, history: History, waiting_since: int) -> Stop | None:
-        """Apply the change and patience rules to the epoch just recorded."""
+    finish: bool = setting(
+        False,  # and True in a table's starting project
+        "Stop when done",
+        "Stop once any cosine schedule has run down and the validation loss has levelled off, "
+        "and answer with the best epoch's weights.",
+    )
+
+    @property
+    def picks_an_epoch(self) -> bool:
+        """Whether the validation rows may choose the weights that answer."""
+        return self.finish or self.patience is not None
+
+    def answers_with_best(self, stop: Stop | None) -> bool:
+        reason = stop.reason if stop else "paused"
+        return reason in ("patience", "diverged") or (self.finish and reason != "paused")
+
+    def early_stop(
+        self, history: History, waiting_since: int, settings: TrainingSettings
+    ) -> Stop | None:
+        """Apply the rules to the epoch just recorded."""
         epoch = history.epochs
         if self.min_change is not None:
             before, after = history.train_loss[-2:]
@@ -68,7 +88,22 @@ class Stopping(Spec):
                 f"{'validation' if history.validated else 'training'} loss has not improved "
                 f"since epoch {history.best_epoch}.",
             )
+        gliding = settings.schedule == "cosine" and epoch < settings.schedule_epochs
+        if self.finish and not gliding and _has_levelled_off(history, waiting_since):
+            return Stop(
+                reason="converged",
+                message=f"Finished learning at epoch {epoch}: the "
+                f"{'validation' if history.validated else 'training'} loss has levelled off.",
+            )
         return None
+
+
+def _has_levelled_off(history: History, waiting_since: int) -> bool:
+    recent = min(max(round(RECENT * history.epochs), 10), history.epochs // 2 + 3)
+    if history.epochs - waiting_since < recent:
+        return False
+    losses = history.table[:, -2]
+    return bool(losses[-recent:].min() > (1 - WORTHWHILE) * losses[:-recent].min())
 
 
 def epoch_limit(epochs: int) -> Stop:

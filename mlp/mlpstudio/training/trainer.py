@@ -110,6 +110,7 @@ class Trainer:
         epochs = range(self.history.epochs, self.history.epochs + rules.epochs)
         for epoch in epochs:
             rate = progress.settings.rate_at(epoch)
+            self._penalty.on_inputs = progress.settings.input_penalty_at(epoch)
             for rows in progress.batches():
                 self._step(rows, rate)
                 if until and progress.position < progress.rows and until():
@@ -126,16 +127,19 @@ class Trainer:
         *,
         min_change: float | None = None,
         patience: int | None = None,
+        finish: bool = False,
         until: Callable[[], object] | None = None,
     ) -> History:
         """Train for `epochs` more epochs. An unfinished epoch counts as the first of them.
 
         It stops sooner if the training loss changes by less than `min_change` in an epoch, if
-        the best loss is `patience` epochs old, if it diverges, or if `until`, which is asked
-        after every batch, returns true. `history.stop` says which. An exception, such as Ctrl+C,
-        undoes the epoch that it interrupts.
+        the best loss is `patience` epochs old, with `finish` once the loss has levelled off, if it
+        diverges, or if `until`, which is asked after every batch, returns true. `history.stop`
+        says which. An exception, such as Ctrl+C, undoes the epoch that it interrupts.
         """
-        rules = Stopping.checked({"epochs": epochs, "min_change": min_change, "patience": patience})
+        rules = Stopping.checked(
+            {"epochs": epochs, "min_change": min_change, "patience": patience, "finish": finish}
+        )
         batch_size = min(self.settings.batch_size or self.examples.count, self.examples.count)
         self._penalty = Penalty(self.network, self.settings.l1, self.settings.l2)
         reuse_freed_memory()

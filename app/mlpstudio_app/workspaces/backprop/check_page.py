@@ -119,6 +119,7 @@ class CheckPage(QWidget):
                 loss=settings.loss,
                 l1=settings.l1,
                 l2=settings.l2,
+                input_penalty=settings.input_penalty_at(int(frame.epoch)),
                 report=report,
             ),
             lambda checks: self._show(frame, checks),

@@ -124,6 +124,8 @@ class Stack:
         epoch = self._trainers[0].history.epochs
         rates = [trainer.settings.rate_at(epoch) for trainer in self._trainers]
         rate = rates[0] if len(set(rates)) == 1 else np.array(rates)[:, None]
+        on_inputs = [[trainer.settings.input_penalty_at(epoch)] for trainer in self._trainers]
+        self._penalty.on_inputs = np.array(on_inputs, parameters.dtype) if np.any(on_inputs) else 0
         for trainer in self._trainers:
             trainer.progress.shuffle()
         batches.arrange([trainer.progress.order for trainer in self._trainers])

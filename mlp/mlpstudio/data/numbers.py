@@ -1,0 +1,64 @@
+"""A number column as inputs: kept within bounds, and cut into ramps.
+
+Ramps are the piecewise linear encoding of Gorishniy, Rubachev and Babenko, "On Embeddings for
+Numerical Features in Tabular Deep Learning" (2022).
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from mlpstudio.arrays import Array
+from mlpstudio.data.features import Feature
+
+FAR = 0.5  # a value is far out once it is beyond the training range by this share of its width
+QUANTILE_ROWS = 20_000  # more would place a ramp no better
+TAIL = 0.005  # the share of rows beyond each outer ramp, so that no wild value flattens it
+
+Bounds = tuple[float, float] | None
+Edges = tuple[float, ...]
+
+
+def some_of(rows: Array) -> Array:
+    return rows[:: len(rows) // QUANTILE_ROWS + 1]
+
+
+def bounds_of(low: float, high: float) -> Bounds:
+    """For a column with this training range."""
+    margin = FAR * (high - low)
+    if not 0 < margin < 1e300:
+        return None
+    return _rounded(low - margin, margin), _rounded(high + margin, margin)
+
+
+def edges_of(values: Array, ramps: int) -> Edges:
+    """Where a column's ramps meet, with equally many values on each. Two values need none."""
+    values = values[~np.isnan(values)]
+    if not ramps or len(np.unique(values)) < 3:
+        return ()
+    with np.errstate(all="ignore"):
+        edges = np.unique(np.quantile(values, np.linspace(TAIL, 1 - TAIL, ramps + 1)))
+        widths = np.diff(edges, prepend=-np.inf, append=np.inf)
+    if len(edges) < 2 or not np.isfinite(widths[1:-1]).all():
+        return ()
+    room = np.minimum(widths[:-1], widths[1:])
+    return tuple(sorted(set(map(_rounded, edges.tolist(), room.tolist()))))
+
+
+def _rounded(value: float, room: float) -> float:
+    """Moved by under a tenth of `room`. It reads better, and is no row's exact value."""
+    return round(value, math.ceil(-math.log10(room / 5))) + 0.0
+
+
+def number_feature(column: int, bounds: Bounds) -> Feature:
+    return Feature("{a}", "min(max(a, k), m)" if bounds else "a", (column,), bounds or ())
+
+
+def ramp_features(column: int, edges: Edges) -> Iterator[Feature]:
+    """Each is 0 below its stretch and 1 above it, so one weight can place a threshold there."""
+    for low, high in pairwise(edges):
+        name = f"{{a}} from {low!r} to {high!r}".replace(".0 ", " ").removesuffix(".0")
+        formula = "min(max((a - k) / m, 0), 1)"
+        yield Feature(name, formula, (column,), (low, high - low), scaled=False, centred=True)
