@@ -29,7 +29,7 @@ _PARAMETERS = [name for name in KEYWORDS if name not in ("rows", "noise", "class
 # scikit-learn finds an estimator's parameters in the signature of its constructor.
 _Parameters: Any = make_dataclass(
     "_Parameters",
-    [(name, Any, field(default=None)) for name in (*_PARAMETERS, "random_state")],
+    [(name, Any, field(default=None)) for name in (*_PARAMETERS, "committee", "random_state")],
     repr=False,
     eq=False,
 )
@@ -77,7 +77,7 @@ class _Estimator(_Parameters, BaseEstimator):  # type: ignore[misc]
         project = designed(starting_project(dataset), design)
         if not project.stopping.patience and "validation_share" not in design:
             project = project.edit({"data.validation_share": 0})  # nothing would look at those rows
-        self.model_ = Model(project, dataset)
+        self.model_ = Model(project, dataset, committee=self.committee)
         self.model_.train()
         return self
 

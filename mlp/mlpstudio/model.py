@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlpstudio.arrays import Array
+from mlpstudio.committee.members import SIZE, Committee
+from mlpstudio.committee.training import Sitting
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.novelty import training_notes
 from mlpstudio.data.pictures.pixels import pixel_preparation
@@ -53,8 +55,11 @@ class Model(Predictor):
         y: Any = None,
         split: Split | SplitKind | None = None,
         preparation: Preparation | None = None,
+        *,
+        committee: int | None = None,
         **keywords: Any,
     ) -> None:
+        self.committee = Committee(1 if committee is None else SIZE.read(committee))
         if split is not None and not isinstance(split, Split):
             keywords["split"], split = split, None
         project, dataset, self.table_notes = project_and_data(data, y, keywords)
@@ -143,9 +148,24 @@ class Model(Predictor):
         return (self.history.epochs // allowance + 1) * allowance
 
     def train(
+        self,
+        epochs: int | None = None,
+        until: Callable[[], object] | None = None,
+        progress: Callable[[float], object] | None = None,
+    ) -> History:
+        """Train by the project's stopping rules or, given `epochs`, for exactly that many more.
+
+        It pauses once `until` returns true. A committee tells `progress` the share that is done.
+        """
+        if self.committee.size == 1 or epochs == 0:
+            return self.train_network(epochs, until)
+        Sitting(self, Model, until, progress).hold(epochs)
+        return self.history
+
+    def train_network(
         self, epochs: int | None = None, until: Callable[[], object] | None = None
     ) -> History:
-        """Train by the project's stopping rules or, given `epochs`, for exactly that many more."""
+        """As `train`, but it leaves the other members of a committee as they are."""
         rules = self.project.stopping
         if self.trainer.epoch and (rules.epochs if epochs is None else epochs) == 0:
             return self.history  # which still says why it stopped, and which weights answer
@@ -172,7 +192,7 @@ class Model(Predictor):
         return self.restarted(project)
 
     def restarted(self, project: Project | None = None, *, random: bool = False) -> "Model":
-        """An untrained model, which shares whatever of the data is unchanged. Typed starting
+        """One untrained network, which shares whatever of the data is unchanged. Typed starting
         weights stay if they can, unless `random` ones are asked for."""
         project = project or self.project
         self.note_validated()
@@ -222,16 +242,26 @@ class Model(Predictor):
         return self.network.copy(best if self.use_best else None, dtype)
 
     def results(self, network: Network | None = None) -> Results:
-        """Loss and score of the active network, or of the one given."""
-        decision = self.decision if self.dataset.classifies else None
-        return Results(*self.trainer.evaluate(network or self.active_network(), decision))
+        """Loss and score of the committee, whose member 1 is the active or the given network."""
+        trainer, split = self.trainer, self.split
+        held_out = trainer.held_out
+        validation = self._result(split.validation, held_out, network) if held_out else None
+        return Results(self._result(split.train, trainer.examples, network), validation)
 
     def test_result(self) -> Result | None:
-        """Loss and score of the active network on the rows that training never sees, if any."""
-        if not len(self.split.test):
+        """Loss and score on the rows that training never sees, if any."""
+        if not len(rows := self.split.test):
             return None
-        network, loss = self.active_network(), self.trainer.loss_function
-        examples = Examples(network, loss, *self.prepared(self.split.test))
+        examples = Examples(self.network, self.trainer.loss_function, *self.prepared(rows))
+        return self._result(rows, examples, None)
+
+    def _result(self, rows: Array, examples: Examples, network: Network | None) -> Result:
+        network = network or self.active_network()
         decision = self.decision if self.dataset.classifies else None
         with np.errstate(all="ignore"):
-            return Result(*Evaluator(network, loss, examples, self.metric, decision)())
+            measure = Evaluator(
+                network, self.trainer.loss_function, examples, self.metric, decision
+            )
+            if not self.committee.others:
+                return Result(*measure())
+            return Result(*measure.judge(self.outputs(self.dataset.x[rows], network, rows)))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlpstudio.arrays import Array
+from mlpstudio.committee.members import Committee, mean_of
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.novelty import novelty_notes, training_ranges
 from mlpstudio.data.preparation import Preparation
@@ -29,12 +30,27 @@ class Predictions(NamedTuple):
     notes: list[str]  # on gaps, unseen categories and values far outside the training range
 
 
+class Uncertainty(NamedTuple):
+    """How sure a committee is. Each figure is shaped like `Model.predict`'s answers."""
+
+    members: Array  # each member's own answers, one member after another
+    # The standard deviation of their numbers, or of their probabilities for the class answered.
+    disagreement: Array
+    agreeing: Array | None  # for classes: how many members give the committee's answer
+    low: Array | None  # for numbers: the ends of a range that holds about 90% of new rows
+    high: Array | None
+
+
 class Predictor(ABC):
-    """The half of `Model` that answers. The other half trains, and chooses the network."""
+    """The half of `Model` that answers. The other half trains, and chooses the network.
+
+    Answers come from the whole committee. A `network` that is given stands in for member 1.
+    """
 
     dataset: Dataset
     split: Split
     preparation: Preparation
+    committee: Committee
 
     @property
     @abstractmethod
@@ -116,6 +132,30 @@ class Predictor(ABC):
             self._values(answers), answers if self.dataset.classifies else None, notes
         )
 
+    def uncertainty(self, rows: Any, network: Network | None = None) -> Uncertainty:
+        """How far a committee's members disagree about raw rows, with a range for numbers."""
+        if not self.committee.others:
+            raise StudioError("One network cannot disagree with itself; train a committee first.")
+        x, ranges = self._coded(rows).x, self.committee.ranges
+        networks = self.committee.networks((network or self.active_network()).copy(dtype=float))
+        outputs = np.empty((len(networks), len(x), networks[0].outputs))
+        ends = np.empty((2, *outputs.shape[1:]))
+        with np.errstate(all="ignore"):
+            for chunk in self.preparation.chunks(len(x)):
+                features = self.preparation.features(x[chunk])
+                outputs[:, chunk] = [each.predict(features) for each in networks]
+                if ranges:
+                    ends[:, chunk] = ranges.ends(features, outputs[:, chunk])
+            answers = np.array([self.interpret(each) for each in outputs])
+            members = np.array([self._values(each) for each in answers])
+            if not self.dataset.classifies:
+                low, high = (self._values(self.interpret(end)) if ranges else None for end in ends)
+                return Uncertainty(members, members.std(axis=0), None, low, high)
+            chosen = self.decision.choose(self.interpret(outputs.mean(axis=0)))
+        agreeing = (self.decision.choose(answers) == chosen).sum(axis=0)
+        disagreement = answers[:, np.arange(len(x)), chosen].std(axis=0)
+        return Uncertainty(members, disagreement, agreeing, None, None)
+
     def _warn_if_untrained(self) -> None:
         if self.is_untrained:
             warnings.warn(UNTRAINED, UntrainedWarning, stacklevel=3)
@@ -137,15 +177,27 @@ class Predictor(ABC):
             return labels
         return answers[:, 0] if answers.shape[1] == 1 else answers
 
-    def answers(self, x: Array, network: Network | None = None) -> Array:
+    def answers(self, x: Array, network: Network | None = None, rows: Array | None = None) -> Array:
         """Shape (rows, classes or targets): probabilities, or numbers in their own units, for
-        rows coded as in `dataset.x`. They come from the active network unless one is given."""
-        network = network or self.active_network()
-        outputs = np.empty((len(x), network.outputs))
+        rows coded as in `dataset.x`. They come from the active network unless one is given.
+
+        For a score, `rows` says which of the data's rows these are. Members of a committee that
+        have seen a held-out row then keep out of its answer.
+        """
+        with np.errstate(all="ignore"):
+            return self.interpret(self.outputs(x, network, rows))
+
+    def outputs(self, x: Array, network: Network | None = None, rows: Array | None = None) -> Array:
+        """What `answers` interprets: the mean of the members' last layers."""
+        networks = self.committee.networks(network or self.active_network())
+        shares = self.committee.shares(self.split, rows)
+        outputs = np.empty((len(x), networks[0].outputs))
         with np.errstate(all="ignore"):
             for chunk in self.preparation.chunks(len(x)):
-                outputs[chunk] = network.predict(self.preparation.features(x[chunk]))
-            return self.interpret(outputs)
+                features = self.preparation.features(x[chunk])
+                each = [one.predict(features) for one in networks]
+                outputs[chunk] = mean_of(each, None if shares is None else shares[:, chunk])
+        return outputs
 
     def interpret(self, outputs: Array) -> Array:
         """The network's outputs as class probabilities, or as numbers in the target's units."""

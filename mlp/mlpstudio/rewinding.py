@@ -11,6 +11,7 @@ def rewind(model: Model, epoch: int) -> Model:
     """
     timeline = model.trainer.timeline.until(epoch)
     earlier = model.restarted(model.project.edit({"training": timeline.latest.settings}))
+    earlier.committee = model.committee
     if len(model.history):
         earlier.trainer.progress.return_to(timeline, model.history.table)
         earlier.history.marks = [mark for mark in model.history.marks if mark.epoch < epoch]

@@ -52,8 +52,9 @@ class Frame:
         if playing or (on_curve and (slow or cursor is not None)):
             row = history.table[-1 if cursor is None else cursor].tolist()
             results = Results(Result(*row[:2]), Result(*row[2:]) if history.validated else None)
-        else:
-            results = model.results(network)
+        else:  # this network's own, like the curves, even if it sits on a committee
+            decision = model.decision if model.dataset.classifies else None
+            results = Results(*model.trainer.evaluate(network, decision))
         stop = None if playing and cursor is None else history.stop
         finished = stop is not None and stop.reason == "epoch_limit"
         return cls(

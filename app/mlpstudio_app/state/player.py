@@ -216,9 +216,9 @@ class Player(QObject):
         def train(report: Report) -> None:
             interrupted = report.cancelled.is_set
             if goal == math.inf:
-                model.train(epochs, until=interrupted)
+                model.train_network(epochs, interrupted)
             else:
-                model.train(epochs, until=lambda: interrupted() or trainer.epoch >= goal)
+                model.train_network(epochs, lambda: interrupted() or trainer.epoch >= goal)
             if epochs and model.history.stop_reason == "epoch_limit":
                 model.history.stop = None  # a step ends at no limit of the user's
 

@@ -15,6 +15,7 @@ from mlpstudio_app.state.player import SPEEDS, Player
 from mlpstudio_app.theme import DIGITS, theme
 from mlpstudio_app.widgets.commands import Command, add_commands
 from mlpstudio_app.widgets.messages import tell
+from mlpstudio_app.window import committee_line
 from mlpstudio_app.window.files import Files
 from mlpstudio_app.window.tabs import Tabs
 from mlpstudio_app.window.transport import Transport
@@ -95,6 +96,7 @@ def _train_menu(menu: QMenu, document: Document, transport: Transport) -> None:
     transport.training_actions += add_commands(
         menu,
         Command("&New starting weights", reseed, "Ctrl+Shift+R", "Start again from the next seed."),
+        Command("Train a &committee", transport.committee.train, about=committee_line.ABOUT),
         None,
         Command("&Faster", partial(_shift_speed, player, 1), "Ctrl+Up"),
         Command("&Slower", partial(_shift_speed, player, -1), "Ctrl+Down"),

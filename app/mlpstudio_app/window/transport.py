@@ -19,6 +19,7 @@ from mlpstudio_app.widgets.commands import Command, add_commands, literal
 from mlpstudio_app.widgets.controls import Button, Choice, Option
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.text import ElidedLabel, describe, number, shortened, tip
+from mlpstudio_app.window.committee_line import CommitteeLine
 from mlpstudio_app.window.diagnosis_line import DiagnosisLine
 from mlpstudio_app.window.timeline import TimelineBar
 
@@ -71,6 +72,7 @@ class Transport(QFrame):
         self.speed.setFixedWidth(108)
         self.status = ElidedLabel("muted")
         self.timeline, self.diagnosis = TimelineBar(player), DiagnosisLine(document)
+        self.committee = CommitteeLine(document)
         self.best = Button("Best", "Go to the epoch with the lowest loss (Ctrl+B).", "chip")
         self.end = Button("End", "Go to the end of the run, where Play trains on.", "link")
         about = "Train on from this epoch; the rest of the run stays as a faint curve."
@@ -79,14 +81,15 @@ class Transport(QFrame):
         self.summary = Button("Summary", "See the first and present weights side by side.", "link")
         self.epoch, self.loss, self.score = Figure(76), Figure(92), Figure(118)
         # This line is always there, and grows only for a diagnosis that needs a second.
-        self._links = row((self.diagnosis, 1), self.train_here, self.others, self.summary)
+        links = self.train_here, self.others, self.committee.button, self.summary
+        self._links = row((self.diagnosis, 1), *links)
         self._line = holding(self._links)
         self._words = holding(row((self.status, 1), self.best, self.end, spacing=0))
         middle = column(1, self._words, self.timeline, 1, spacing=0)
         self._buttons = row(self.reset, self.play, self.step, self.step_batch, self.speed)
         figures = row(self.epoch, self.loss, self.score)
         controls = row(self._buttons, (middle, 1), figures, spacing=12)
-        self.setLayout(column(self._line, controls, spacing=0))
+        self.setLayout(column(self.committee, self._line, controls, spacing=0))
         self.setContentsMargins(14, 3, 6, 3)
         self.menu, self.others_menu = self._timeline_menu(), QMenu(self)
         self.addActions(self.menu.actions())
@@ -112,6 +115,7 @@ class Transport(QFrame):
         document.project_changed.connect(self._recognise_example)
         self._picture, self._example, self._locked = "", "", False
         self._fit_to_zoom()
+        self.committee.offer(True)
         self._count_others()
         self._recognise_example()
 
@@ -126,6 +130,7 @@ class Transport(QFrame):
 
     def offer_fixes(self, offered: bool) -> None:
         self.diagnosis.offer_fixes(offered)
+        self.committee.offer(offered)
 
     def _timeline_menu(self) -> QMenu:
         menu, player = QMenu("&Timeline", self), self._document.player
@@ -214,6 +219,8 @@ class Transport(QFrame):
         part, result = ("Validation", validation) if validation else ("Training", train)
         if frame.sampled and not validation:
             part = "Sampled"
+        if frame.model.committee.others:
+            part = "Member 1"
         metric = frame.model.history.metric
         self.loss.show_figure(f"{part} loss", number(result.loss, 3))
         self.score.show_figure(

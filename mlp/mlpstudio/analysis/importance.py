@@ -36,7 +36,8 @@ def permutation_importance(
     """A category is shuffled as one column. `progress` gets the share done, and may raise."""
     network, dataset = network or model.active_network(), model.dataset
     columns = len(dataset.schema.inputs)
-    affordable = MULTIPLICATIONS / (columns * repeats * network.cost_per_sample)
+    cost = model.committee.count * network.cost_per_sample
+    affordable = MULTIPLICATIONS / (columns * repeats * cost)
     limit, metric = int(np.clip(affordable, MIN_ROWS, MAX_ROWS)), str(model.metric)
     if len(dataset.schema.classes) == 2 and has_rare_class(dataset):
         # Few rows cross the threshold, but their order changes with every input that matters.
@@ -48,7 +49,7 @@ def permutation_importance(
     x, random = dataset.x[rows], random_stream(0, "shuffle")
 
     def score() -> float:
-        scores = judged(model, rows, model.answers(x, network))
+        scores = judged(model, rows, model.answers(x, network, rows))
         if metric == "roc_area" and isinstance(scores, ClassScores):
             return scores.roc(scores.positive).area
         return scores.score

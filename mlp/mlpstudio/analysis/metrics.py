@@ -190,7 +190,7 @@ Scores = ClassScores | NumberScores
 
 def evaluate(model: Model, rows: Array, network: Network | None = None) -> Scores:
     """Score the active network, or the one given, on rows such as `model.split.validation`."""
-    return judged(model, rows, model.answers(model.dataset.x[rows], network))
+    return judged(model, rows, model.answers(model.dataset.x[rows], network, rows))
 
 
 def judged(model: Model, rows: Array, answers: Array, actual: Array | None = None) -> Scores:

@@ -18,6 +18,7 @@ from mlpstudio.cli.design import add_design_options, model_from
 from mlpstudio.cli.output import add_output_options, check_output, say_written, tables_named
 from mlpstudio.cli.parser import Parser
 from mlpstudio.cli.progress import catching_interrupt, progress_bar
+from mlpstudio.committee.members import SIZE
 from mlpstudio.errors import StudioError
 from mlpstudio.files.guard import ChangedOnDisk, Guard, outcome
 from mlpstudio.files.network_file import SUFFIX, check_savable, save
@@ -30,23 +31,32 @@ def add_options(parser: Parser) -> None:
     add_output_options(parser, "FILE.mlp", "save the network")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("--summary", action="store_true", help="also print first and last weights")
+    parser.add_argument(SIZE.option, metavar="N", help=SIZE.help)
     add_design_options(parser)
 
 
 def run(options: Namespace) -> int:
     if options.output:
         Guard(inputs=tables_named(options), force=options.force, network=True).check(options.output)
+    size = options.committee and SIZE.read(options.committee)
     model = model_from(options)
+    if size:
+        model.committee = model.committee.resized(size)
     if options.output:
         _check_output(model, options)
     start = model.history.epochs
     total = model.epoch_limit - start if options.epochs is None else options.epochs
+    shares = [0.0]  # of a committee's work
+
+    def done() -> float:
+        return model.trainer.epoch - start if model.committee.size == 1 else shares[-1] * total
+
     with (
         catching_interrupt() as interrupted,
-        progress_bar("Training", total, lambda: model.trainer.epoch - start),
+        progress_bar("Training", total, done),
     ):
         try:
-            model.train(options.epochs, until=interrupted.is_set)
+            model.train(options.epochs, interrupted.is_set, shares.append)
         except MemoryError:
             if options.output and model.history.epochs > start:
                 saved = _save(model, options.output, options.force)
@@ -94,6 +104,7 @@ def _report(model: Model) -> dict[str, Any]:
         "data": model.dataset.schema.name,
         "shape": model.network.shape,
         "parameters": model.network.parameters.size,
+        "committee": model.committee.count,
         "epochs": history.epochs,
         "stop_reason": history.stop_reason,
         "message": history.stop and history.stop.message,
@@ -122,12 +133,23 @@ def _in_words(report: dict[str, Any], model: Model) -> str:
     lines += [*design_notes(model).values(), report["message"]]  # the data's notes came earlier
     if report["weights"] == "best":
         lines.append(f"Using the best weights, from epoch {report['best_epoch']}.")
+    lines += _committee_lines(model)
     for key, title in ("train", "training"), ("validation", "validation"), ("test", "test"):
         if report[key]:
             figures = (_figure(name, value) for name, value in report[key].items())
             lines.append(f"  {title:12}{'   '.join(figures)}")
     lines += ("{title}. {evidence} {fix}".format(**each) for each in report["findings"])
     return "\n".join(filter(None, lines))
+
+
+def _committee_lines(model: Model) -> list[str]:
+    count, size = model.committee.count, model.committee.size
+    lines = []
+    if count < size:
+        lines.append(f"The committee has {count} of its {size} members; train again to finish.")
+    if count > 1:
+        lines.append(f"That is member 1. The committee of {count} answers, and scores:")
+    return lines
 
 
 def _figure(name: str, value: float | None) -> str:

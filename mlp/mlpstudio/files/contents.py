@@ -13,6 +13,7 @@ from mlpstudio.data.dataset import Dataset, Schema
 from mlpstudio.data.preparation import Preparation
 from mlpstudio.data.split import Split
 from mlpstudio.errors import StudioError
+from mlpstudio.files import committee_parts
 from mlpstudio.model import Model
 from mlpstudio.project import Project
 from mlpstudio.spec import Spec
@@ -46,6 +47,7 @@ class Manifest(Spec):
     preparation: Preparation
     use_best: bool
     run: Run
+    committee: committee_parts.Seats = committee_parts.Seats()
 
 
 class SideRun(NamedTuple):
@@ -87,6 +89,7 @@ class Contents:
             dropout_random=dict(progress.dropout_random.bit_generator.state),
         )
         dataset = model.dataset.labelled or model.dataset
+        seats, members = committee_parts.pack(model.committee)
         manifest = Manifest(
             project=model.project,
             columns=dataset.schema,
@@ -95,6 +98,7 @@ class Contents:
             preparation=model.preparation,
             use_best=model.use_best,
             run=run,
+            committee=seats,
         )
         arrays = {name: each.copy() if copy else each for name, each in _run_arrays(model).items()}
         # Training only adds to the history and the timeline, so these need no copy.
@@ -103,7 +107,8 @@ class Contents:
         data["validated"] = model.dataset.has_validated
         if model.dataset.key_codes is not None:
             data["split_keys"] = model.dataset.key_codes
-        return cls(manifest, arrays | data | {"history": history.table}, model.trainer.timeline)
+        arrays |= members | data | {"history": history.table}
+        return cls(manifest, arrays, model.trainer.timeline)
 
     def with_companions_of(self, other: "Contents") -> "Contents":
         return replace(self, side_runs=other.side_runs, attachments=other.attachments)
@@ -155,6 +160,7 @@ class Contents:
         split = Split.from_parts(arrays["split"])
         model = Model(manifest.project, dataset, split, manifest.preparation)
         model.use_best = manifest.use_best
+        model.committee = committee_parts.unpack(manifest.committee, arrays, model)
 
         progress, history = model.trainer.progress, model.history
         table, latest = arrays["history"], self.timeline.latest

@@ -11,11 +11,13 @@ from typing import BinaryIO, TextIO
 
 import numpy as np
 
+from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
 from mlpstudio.files.exports.spreadsheet_text import as_text_cell
 from mlpstudio.files.guard import Guard
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
+from mlpstudio.predictor import Uncertainty
 from mlpstudio.tables.plan import find_columns
 from mlpstudio.tables.table import Column, Progress, Table, name_key
 from mlpstudio.tables.values import SERIAL_OF_1970
@@ -89,6 +91,10 @@ class AnsweredTable:
         elif probabilities is not None:
             self._answers += list(probabilities.T)
             added += [f"probability {name}" for name in model.dataset.class_names]
+        if model.committee.others and identifier is None:
+            for name, values in _doubts(model.uncertainty(table, network)).items():
+                self._answers += list(np.atleast_2d(values.T))
+                added += [name] if len(targets) == 1 else [f"{name} {each}" for each in targets]
         self.header = [*_set_apart([column.name for column in self._columns], added), *added]
 
     def _chunks(self) -> Iterator[tuple[int, Iterator[list[str]], list[list[object]]]]:
@@ -163,6 +169,17 @@ def _one_column(table: Table, identifier: str | int) -> int:
     if others:
         raise StudioError("The identifier must be a single column.")
     return place
+
+
+def _doubts(uncertainty: Uncertainty) -> dict[str, Array]:
+    _, disagreement, agreeing, low, high = uncertainty
+    columns = {
+        "90% range low": low,
+        "90% range high": high,
+        "members agreeing": agreeing,
+        "disagreement": disagreement,
+    }
+    return {name: values for name, values in columns.items() if values is not None}
 
 
 def _every_digit(value: object, point: str) -> str:

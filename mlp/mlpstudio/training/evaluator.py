@@ -99,3 +99,13 @@ class Evaluator:
             )
             misses += float(scorer.misses(last.outputs))
         return loss / self._count, (self._count - misses) / self._count
+
+    def judge(self, outputs: Array) -> tuple[float, float]:
+        """The same for (rows, outputs) that no one network gave, such as a committee's mean."""
+        loss = misses = 0.0
+        start = 0
+        for x, scorer in self._chunks:
+            some = outputs[start : (start := start + x.shape[1])].T
+            loss += self._loss.total(some, scorer.y)
+            misses += float(scorer.misses(some))
+        return loss / self._count, (self._count - misses) / self._count

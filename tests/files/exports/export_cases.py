@@ -8,6 +8,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 from mlpstudio import Dataset, Model, starting_project
+from mlpstudio.committee.members import Committee
 from mlpstudio.data.dataset import Input, Schema
 from mlpstudio.data.features import Feature
 from mlpstudio.data.preparation import Preparation
@@ -137,6 +138,12 @@ def best_weights():
     return case
 
 
+def committee(case):
+    case.model.committee = Committee(3)
+    case.model.train(1)
+    return case
+
+
 def activation(key):
     """The last rows push the sums far past where a careless exp overflows."""
     x = np.random.default_rng(4).normal(size=(20, 2))
@@ -196,6 +203,8 @@ BUILDERS = {
         ("cat", "dog", "émeu"), changes={"network.hidden": layers("relu", "gelu", "relu")}
     ),
     "many classes by tanh": lambda: mixed((1, 2, 3, 4), changes=_output("tanh")),
+    "committee for numbers": lambda: committee(mixed()),
+    "deep committee for classes": lambda: committee(deep("layer")),
     "batch norm and skips": lambda: deep("batch"),
     "layer norm and skips": lambda: deep("layer"),
     "new features": new_features,

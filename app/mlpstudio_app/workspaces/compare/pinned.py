@@ -100,6 +100,7 @@ class Tile(Card):
             else f"{metric_title(metric)} {score_text(result.score, metric)}"
         )
         epoch = f"epoch {number(frame.epoch, 6)}"
+        epoch += ", member 1" * bool(frame.model.committee.others)
         self.key.show_entries([Entry(epoch, pen(self.colour, 2)), Entry(text)])
 
     def line(self, part: int) -> Line:

@@ -4,22 +4,35 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mlpstudio.analysis.surface import Grid, Slice, answer_at, extent
+from mlpstudio.analysis.surface import Grid, Slice, extent
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import CodedRows
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
+from mlpstudio.predictor import Uncertainty
 from mlpstudio_app.plots.answers import answer_lines
 from mlpstudio_app.plots.bars import Bar, Bars
 from mlpstudio_app.plots.items import Curve
 from mlpstudio_app.plots.legend import MAX_CLASSES
 from mlpstudio_app.plots.plot import Plot, padded
 from mlpstudio_app.state.frame import Frame
-from mlpstudio_app.theme import pen, theme
+from mlpstudio_app.theme import pen, theme, translucent
 from mlpstudio_app.widgets.boxes import Card, scrolling
-from mlpstudio_app.widgets.text import ElidedLabel, class_titles, label, measurement, raw_value
+from mlpstudio_app.widgets.text import (
+    ElidedLabel,
+    class_titles,
+    label,
+    measurement,
+    number,
+    raw_value,
+    tip,
+)
 
 POINTS = 120
+ABOUT_DOUBT = (
+    "The disagreement is the standard deviation of the members' answers (the thin lines).",
+    "The range (dashed) also allows for noise: it holds about 90% of new rows like these.",
+)
 CROWDED = 5  # with more classes than this, their bars take the whole card
 
 
@@ -30,18 +43,52 @@ def predicted_texts(model: Model, values: Array) -> list[list[str]]:
     return [list(map(measurement, row, spreads)) for row in rows]
 
 
+def uncertainty_texts(
+    model: Model, uncertainty: Uncertainty, rows: int = 1
+) -> dict[str, list[str]]:
+    """A committee's columns: for each heading, texts for the first rows and target."""
+
+    def texts(values: Array) -> list[str]:
+        return [row[0] for row in predicted_texts(model, values[:rows])]
+
+    members, disagreement, agreeing, low, high = uncertainty
+    if agreeing is not None:
+        return {
+            "members agreeing": [
+                f"{count} of {len(members)}" for count in agreeing[:rows].tolist()
+            ],
+            "disagreement": [f"±{share:.1%}" for share in disagreement[:rows].tolist()],
+        }
+    first = disagreement.reshape(len(disagreement), -1)[:rows, 0].tolist()
+    columns = {"disagreement": [f"±{number(each, 2)}" for each in first]}
+    if low is None or high is None:
+        return columns
+    return {"90% range": list(map(" to ".join, zip(texts(low), texts(high))))} | columns
+
+
+def _row_at(view: Slice, values: Array) -> CodedRows:
+    """The held row, once for each of these values of the varied input."""
+    rows = np.tile(np.array(view.held), (len(values), 1))
+    rows[:, view.across] = values
+    return rows.view(CodedRows)
+
+
 class WhatIfPlot(Plot):
     def __init__(self) -> None:
         super().__init__("The answer along one input", grid=True)
         self.here: Curve = self.add(Curve())
+        self.members: Curve = self.add(Curve())
+        self.ends: Curve = self.add(Curve())
         self.curves: list[Curve] = [self.add(Curve()) for _ in range(MAX_CLASSES)]
 
     def show_along(self, model: Model, network: Network, view: Slice) -> None:
         self._asked, dataset, colours = (model, network, view), model.dataset, theme.colours
         value, (low, high) = view.held[view.across], extent(dataset, view.across)
         across = min(low, value), max(high, value)
-        grid = Grid(model, view, POINTS, 1, (across, across))
-        answers = grid.answers(network)[0, :, : MAX_CLASSES if dataset.classifies else 1]
+        along = Grid(model, view, POINTS, 1, (across, across)).across
+        rows = _row_at(view, along)
+        answers = model.answers(rows, network)[:, : MAX_CLASSES if dataset.classifies else 1]
+        self._show_members(along, rows)
         self.across.describe(dataset.schema.inputs[view.across])
         if dataset.classifies:
             self.up.describe("probability", percent=True)
@@ -53,15 +100,29 @@ class WhatIfPlot(Plot):
             curve.setVisible(index < answers.shape[1])
             if index < answers.shape[1]:
                 ink = colours.of_class(index) if dataset.classifies else colours.positive
-                curve.show_line(grid.across, answers[:, index], pen(ink, 2.4))
+                curve.show_line(along, answers[:, index], pen(ink, 2.4))
         self.here.show_line(np.full(2, value), np.array(up), pen(colours.muted, 1.3, dashed=True))
         self.show_range(across, up)
 
+    def _show_members(self, along: Array, rows: CodedRows) -> None:
+        """For numbers: each member's curve, and the ends of the range."""
+        (model, network, _), ink = self._asked, theme.colours.positive
+        self.members.setVisible(bool(model.committee.others) and not model.dataset.classifies)
+        self.ends.setVisible(model.committee.ranges is not None)
+        if self.members.isVisible():
+            members, _, _, low, high = model.uncertainty(rows, network)
+            first = members.reshape(len(members), POINTS, -1)[..., 0]
+            self.members.show_lines(along, first, pen(translucent(ink, 0.35), 1))
+            if low is not None and high is not None:
+                ends = np.reshape([low, high], (2, POINTS, -1))[..., 0]
+                self.ends.show_lines(along, ends, pen(ink, 1, dashed=True))
+
     def facts_at(self, x: float, y: float) -> list[str]:
-        column, model = self.across.column, self._asked[0]
+        column, (model, network, view) = self.across.column, self._asked
+        row = _row_at(view, np.array([round(x) if column.kind == "category" else x]))
         return [
             f"If {column.name} were {raw_value(column, x)}",
-            *answer_lines(model, answer_at(*self._asked, x, y)),
+            *answer_lines(model, model.answers(row, network)[0]),
         ]
 
 
@@ -71,8 +132,11 @@ class AnswerCard(Card):
         self.answer, self.note = ElidedLabel("answer"), label(look="warning", wrap=True)
         self.bars, self.what_if = Bars("Probabilities"), WhatIfPlot()
         self._bars_area, self._others = scrolling(self.bars), label(look="muted", wrap=True)
+        self.doubt = label(wrap=True)
+        self.doubt.setToolTip(tip(*ABOUT_DOUBT))
         self.varied = 0
         self.body.addWidget(self.answer)
+        self.body.addWidget(self.doubt)
         self.body.addWidget(self._others)
         self.body.addWidget(self._bars_area, 1)
         self.body.addWidget(self.what_if, 1)
@@ -93,6 +157,7 @@ class AnswerCard(Card):
         """`values` is coded as the data set's rows are. None means that nothing is drawn yet."""
         model, schema = frame.model, frame.model.dataset.schema
         notes = ["This network has not been trained yet. Press Space."] * (frame.epoch == 0)
+        self.doubt.setVisible(bool(model.committee.others) and values is not None)
         if values is None:
             self.answer.setText("–")
             self.bars.show_bars([])
@@ -100,6 +165,10 @@ class AnswerCard(Card):
             row = np.array([values]).view(CodedRows)
             answers, probabilities, remarks = model.predictions(row, frame.network)
             notes += [] if schema.image_shape else remarks[:2]
+            if model.committee.others:
+                texts = uncertainty_texts(model, model.uncertainty(row, frame.network)).items()
+                words = ";  ".join(f"{name} {text}" for name, (text,) in texts)
+                self.doubt.setText(words[0].upper() + words[1:])
             if probabilities is None:
                 first, *others = predicted_texts(model, answers)[0]
                 self.answer.setText(first)

@@ -29,7 +29,7 @@ from mlpstudio_app.widgets.file_dialogs import (
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import describe, label, tip
-from mlpstudio_app.workspaces.predict.answer_card import predicted_texts
+from mlpstudio_app.workspaces.predict.answer_card import predicted_texts, uncertainty_texts
 from mlpstudio_app.workspaces.predict.judged import JudgementView
 
 SHOWN_ROWS, OFFERED_COLUMNS = 200, 30
@@ -41,10 +41,17 @@ VIEWS = [
     Option("scores", "Scores", "How the answers compare with the table's own."),
     Option("answers", "Answers", "The answer for each row."),
 ]
-Answered = tuple[Predictions, Judgement | None]
+Answered = tuple[Predictions, Judgement | None, dict[str, list[str]]]  # a committee adds columns
 
 
 def _answered(frame: Frame, table: Table) -> Answered:
+    model, doubts = frame.model, {}
+    if model.committee.others:
+        doubts = uncertainty_texts(model, model.uncertainty(table, frame.network), SHOWN_ROWS)
+    return *_judged(frame, table), doubts
+
+
+def _judged(frame: Frame, table: Table) -> tuple[Predictions, Judgement | None]:
     """A table whose targets cannot be read still gets its answers."""
     predictions = frame.model.predictions(table, frame.network)
     if not has_targets(frame.model.dataset.schema, table):
@@ -158,7 +165,7 @@ class FileCard(Card):
 
     def _show(self, model: Model, network: Network, answered: Answered) -> None:
         assert self._table is not None
-        table, ((values, probabilities, notes), judgement) = self._table, answered
+        table, ((values, probabilities, notes), judgement, doubts) = self._table, answered
         self._answered_by, targets = network, model.dataset.schema.targets
         answers: list[list[Cell]]
         if probabilities is None:
@@ -171,6 +178,9 @@ class FileCard(Card):
             chances = shown_rows[range(len(shown_rows)), model.decision.choose(shown_rows)]
             pairs = zip(values[:SHOWN_ROWS].tolist(), chances)
             answers = [[Cell(str(each), bold=True), Cell(f"{p:.1%}")] for each, p in pairs]
+        headers += list(doubts)
+        for texts in doubts.values():
+            answers = [[*row, Cell(text)] for row, text in zip(answers, texts)]
         lines = [[*added, *map(Cell, cells)] for added, cells in zip(answers, self._rows)]
         self.sheet.show_rows([*headers, *(column.name for column in table.columns)], lines)
         shown = f", the first {SHOWN_ROWS} shown" * (table.rows > SHOWN_ROWS)

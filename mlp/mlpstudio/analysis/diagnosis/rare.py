@@ -24,7 +24,7 @@ def missed_class(run: Symptoms) -> Finding | None:
         part, rows = "training", split.train[labels[split.train] == rare]
     rows, latest = spread_out(rows, MAX_ROWS), run.timeline.latest
     network = model.network.copy((latest.best if model.use_best else latest).state)
-    answers = model.answers(model.dataset.x[rows], network)
+    answers = model.answers(model.dataset.x[rows], network, rows)
     found = np.count_nonzero(model.decision.choose(answers) == rare)
     if 2 * found >= len(rows):
         return None

@@ -14,7 +14,7 @@ from mlpstudio import __version__
 from mlpstudio.files.exports.carried_text import carried_text
 from mlpstudio.files.exports.onnx_graph import Graph
 from mlpstudio.files.exports.onnx_inputs import prepare
-from mlpstudio.files.exports.onnx_network import forward
+from mlpstudio.files.exports.onnx_network import mean_forward
 from mlpstudio.files.exports.recipe import SMALLEST_SHARE, Recipe
 from mlpstudio.model import Model
 
@@ -26,7 +26,7 @@ def write(model: Model, file: BinaryIO) -> None:
     recipe = Recipe(model)
     graph = Graph(OPSET_WITH_PATTERNS if recipe.schema.has_categories else OPSET)
     opsets = [helper.make_opsetid("", graph.opset)]
-    _answer(graph, recipe, forward(graph, recipe.network, prepare(graph, recipe)))
+    _answer(graph, recipe, mean_forward(graph, recipe.networks, prepare(graph, recipe)))
     proto = helper.make_model(
         helper.make_graph(graph.nodes, "mlp", graph.inputs, graph.outputs, graph.constants),
         opset_imports=opsets,

@@ -7,7 +7,15 @@ from mlpstudio.nn.layer import Layer
 from mlpstudio.nn.network import Network
 
 
-def forward(graph: Graph, network: Network, signal: str) -> str:
+def mean_forward(graph: Graph, networks: list[Network], inputs: str) -> str:
+    """The mean of a committee's outputs. ONNX Runtime's own Mean has no double precision."""
+    outputs = [_forward(graph, network, inputs) for network in networks]
+    if len(outputs) == 1:
+        return outputs[0]
+    return graph.formula(f"total / {len(outputs)}", total=graph.node("Sum", *outputs))
+
+
+def _forward(graph: Graph, network: Network, signal: str) -> str:
     for layer in network.layers:
         weights = _stored(graph, layer.weights, "weights")
         biases = _stored(graph, layer.biases, "biases")

@@ -6,6 +6,7 @@ from mlpstudio.files.exports.norms import norm_numbers
 from mlpstudio.files.exports.script import NetworkCode, block, checked_recipe, script, template
 from mlpstudio.model import Model
 from mlpstudio.nn.layer import Layer
+from mlpstudio.nn.network import Network
 
 NUMBERS_PER_LINE = 4
 HEAD = '''"""{}, exported from MLP Studio.
@@ -17,7 +18,7 @@ The code comes first, in the order in which a row passes through it. The numbers
 """
 '''
 WEIGHTS = """# "weights" has one list for each unit, with one weight for each of the layer's inputs.
-LAYERS = """
+"""
 
 
 def write(model: Model, file: BinaryIO) -> None:
@@ -31,15 +32,25 @@ def write(model: Model, file: BinaryIO) -> None:
     parts = {"softmax"} & {layer.activation.key for layer in layers}
     parts |= {"norm" for layer in layers if layer.norm}
     parts |= {"skip" for layer in layers if layer.has_skip}
-    forward = template("python_template.txt", parts).substitute()
+    parts |= {"committee" if recipe.is_committee else "alone"}
+    forward = template("python_template.txt", parts).substitute(
+        layers="layers" if recipe.is_committee else "LAYERS"
+    )
     forward += "".join(_activation(key, formula) for key, formula in formulas.items())
     code = NetworkCode(
         head=HEAD.format(recipe.summary),
         network="",
         forward=forward,
-        weights=WEIGHTS + block(map(_layer, layers)),
+        weights=WEIGHTS + _weights(recipe.networks),
     )
     file.write(script(recipe, code))
+
+
+def _weights(networks: list[Network]) -> str:
+    members = [block(map(_layer, network.layers)) for network in networks]
+    if len(members) == 1:
+        return f"LAYERS = {members[0]}"
+    return "MEMBERS = " + block(member.replace("\n", "\n    ") for member in members)
 
 
 def _activation(key: str, formula: str) -> str:

@@ -54,7 +54,10 @@ class Recipe:
     def __init__(self, model: Model) -> None:
         self.schema, preparation = model.dataset.schema, model.preparation
         self.network = model.active_network()
-        if not np.isfinite(self.network.parameters).all():
+        # A committee's members, which all have that shape. The mean of their outputs answers.
+        self.networks = model.committee.networks(self.network)
+        self.is_committee = len(self.networks) > 1
+        if not all(np.isfinite(each.parameters).all() for each in self.networks):
             raise StudioError("The network has a weight that is not a finite number.")
         self.columns = [ExportedColumn.of(model, at) for at in range(len(self.schema.inputs))]
         self.features, self.blocks = preparation.describe(self.schema), preparation.blocks
@@ -86,10 +89,15 @@ class Recipe:
     def summary(self) -> str:
         """Holds none of the user's text, so it is safe in a comment."""
         shape = "-".join(map(str, self.network.shape))
-        return f"A network of shape {shape} with {self.network.parameters.size:,} parameters"
+        what = f"committee of {len(self.networks)} networks" if self.is_committee else "network"
+        return f"A {what} of shape {shape} with {self.parameter_count:,} parameters"
+
+    @property
+    def parameter_count(self) -> int:
+        return sum(each.parameters.size for each in self.networks)
 
     def check_size(self, limit: int, holder: str) -> None:
-        if (count := self.network.parameters.size) > limit:
+        if (count := self.parameter_count) > limit:
             raise StudioError(
                 f"This network has {count:,} parameters, and {holder} holds at most {limit:,}, "
                 "so export it as ONNX instead."

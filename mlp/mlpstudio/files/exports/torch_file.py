@@ -82,6 +82,7 @@ def write(model: Model, file: BinaryIO) -> None:
     parts = {
         "classes" if recipe.schema.classes else "numbers": True,
         "fused": fused,
+        "committee": recipe.is_committee,
         "class_weights": model.project.decision.class_weights,
         "batch_norm": network.has_batch_norm,
         "penalty": any(penalties.values()),
@@ -97,6 +98,9 @@ def write(model: Model, file: BinaryIO) -> None:
     ).substitute(
         modules="".join([*dict.fromkeys(_modules(network)), definitions]).removesuffix("\n"),
         layers=block(_layers(network), 1, "()"),
+        built=f"Committee(build() for _ in range({len(recipe.networks)}))"
+        if recipe.is_committee
+        else "build()",
         epochs=model.project.stopping.epochs,
         optimizer=optimizer.format(f"network.parameters(), lr={settings.learning_rate}"),
         schedule=_schedule(settings),
@@ -110,7 +114,12 @@ def write(model: Model, file: BinaryIO) -> None:
         if network.outputs == 1
         else "chosen",
     )
-    weights = block((f"{name!r}: {values.tolist()}" for name, values in _state(network)), 0, "{}")
+    entries = (
+        f"{f'{number}.' * recipe.is_committee + name!r}: {values.tolist()}"
+        for number, member in enumerate(recipe.networks)
+        for name, values in _state(member)
+    )
+    weights = block(entries, 0, "{}")
     target = f"TARGET = {recipe.schema.targets[0]!r}\n\n" if recipe.schema.classes else ""
     pieces = NetworkCode(
         head=HEAD.format(recipe.summary),

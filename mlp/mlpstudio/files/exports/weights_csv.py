@@ -10,6 +10,7 @@ from mlpstudio.files.exports.norms import norm_numbers
 from mlpstudio.files.exports.recipe import Recipe
 from mlpstudio.files.exports.spreadsheet_text import as_text_cell, write_csv
 from mlpstudio.model import Model
+from mlpstudio.nn.network import Network
 
 Lines = Iterator[tuple[object, ...]]
 
@@ -27,7 +28,21 @@ def _lines(recipe: Recipe) -> Lines:
             yield 0, "missing", "", as_text_cell(each.name), code
     names = [as_text_cell(name) for name in recipe.unit_names(0)]
     yield from _scaling(0, names, recipe.input_scaling)
-    for number, layer in enumerate(recipe.network.layers, 1):
+    last = len(recipe.network.layers)
+    for member, network in enumerate(recipe.networks, 1):
+        if recipe.is_committee:  # its layers follow, and its outputs count by this share
+            yield 0, "member", "", member, 1 / len(recipe.networks)
+        yield from _layers(recipe, network, names)
+    names = [as_text_cell(name) for name in recipe.unit_names(last)]
+    if recipe.target_scaling:
+        yield from _scaling(last, names, recipe.target_scaling)
+    if recipe.cutoffs is not None:
+        for label, cutoff in zip(recipe.schema.classes, recipe.cutoffs.tolist()):
+            yield last, "cutoff", "", as_text_cell(str(label)), cutoff
+
+
+def _layers(recipe: Recipe, network: Network, names: list[str]) -> Lines:
+    for number, layer in enumerate(network.layers, 1):
         sources, names = names, [as_text_cell(name) for name in recipe.unit_names(number)]
         for name, parameters in zip(names, np.vstack([layer.weights, layer.biases]).T):
             *weights, bias = parameters.tolist()
@@ -42,11 +57,6 @@ def _lines(recipe: Recipe) -> Lines:
         yield number, "activation", "", "", layer.activation.key
         if layer.has_skip:
             yield from ((number, "skip", *ends, 1) for ends in zip(sources, names))
-    if recipe.target_scaling:
-        yield from _scaling(len(recipe.network.layers), names, recipe.target_scaling)
-    if recipe.cutoffs is not None:
-        for label, cutoff in zip(recipe.schema.classes, recipe.cutoffs.tolist()):
-            yield len(recipe.network.layers), "cutoff", "", as_text_cell(str(label)), cutoff
 
 
 def _scaling(layer: int, names: list[str], scaling: Scaling) -> Lines:

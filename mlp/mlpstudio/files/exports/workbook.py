@@ -17,7 +17,7 @@ from mlpstudio.files.exports.formulas import in_cells
 from mlpstudio.files.exports.recipe import SMALLEST_SHARE, Recipe
 from mlpstudio.files.exports.sheets import Book, Sheet, cell, span
 from mlpstudio.files.exports.workbook_inputs import INPUT, InputSheets
-from mlpstudio.files.exports.workbook_layers import OUTPUTS, UNITS, layer_sheet
+from mlpstudio.files.exports.workbook_layers import OUTPUTS, UNITS, network_sheets
 from mlpstudio.model import Model
 
 MAX_PARAMETERS = 1_000_000
@@ -56,10 +56,9 @@ class _Writer:
     def write(self) -> None:
         sources = InputSheets(self.book, self.front, self.model, self.recipe).write()
         features = self.model.preparation.features(np.array([self.model.preparation.fill]))
-        for number, signals in enumerate(self.recipe.network.copy(dtype=float).trace(features), 1):
-            sheet = layer_sheet(self.book, self.recipe, number, sources, signals)
-            sources = [sheet.at(OUTPUTS, UNITS + unit) for unit in range(len(signals.outputs))]
-        answers = self.model.interpret(signals.outputs.T)[0]
+        sheet, outputs = network_sheets(self.book, self.recipe, sources, features)
+        sources = [sheet.at(OUTPUTS, UNITS + unit) for unit in range(len(outputs))]
+        answers = self.model.interpret(outputs[None])[0]
         if self.recipe.target_scaling:
             self._numbers(sources, answers)
         else:

@@ -1,5 +1,7 @@
 """A workbook's sheet for one layer: a column for each unit, read upwards from its weights."""
 
+import numpy as np
+
 from mlpstudio.arrays import Array
 from mlpstudio.files.exports.formulas import in_cells
 from mlpstudio.files.exports.norms import NORMALISED, norm_numbers
@@ -12,16 +14,50 @@ HEADER, OUTPUTS = 3, 4  # rows, counted from 0
 UNITS = 2  # the first unit's column
 
 
-def layer_sheet(
-    book: Book, recipe: Recipe, number: int, sources: list[str], signals: Signals
+def network_sheets(
+    book: Book, recipe: Recipe, inputs: list[str], features: Array
+) -> tuple[Sheet, Array]:
+    """From the cells of the `inputs`, whose values are `features`, to the sheet whose OUTPUTS row
+    answers, and that row's values."""
+    lasts, values = [], []
+    for member, network in enumerate(recipe.networks):
+        sources = inputs
+        for number, signals in enumerate(network.copy(dtype=float).trace(features), 1):
+            sheet = _layer_sheet(book, recipe, member, number, sources, signals)
+            sources = [sheet.at(OUTPUTS, UNITS + unit) for unit in range(len(signals.outputs))]
+        lasts.append(sheet)
+        values.append(signals.outputs[:, 0])
+    if recipe.is_committee:
+        sheet = _mean_sheet(book, recipe, lasts, np.array(values))
+    return sheet, np.mean(values, axis=0)
+
+
+def _mean_sheet(book: Book, recipe: Recipe, lasts: list[Sheet], values: Array) -> Sheet:
+    sheet = Sheet(book, "Committee", "Committee", "The answer comes from the members' mean.")
+    sheet.headers(HEADER, 0, ["", "", *recipe.unit_names(len(recipe.network.layers))])
+    sheet.put(OUTPUTS, 0, "Mean", "label")
+    for member in range(1, len(lasts) + 1):
+        sheet.put(OUTPUTS + member, 0, f"Member {member}")
+    for at, outputs in enumerate(values.T, UNITS):
+        sheet.formula(OUTPUTS, at, f"AVERAGE({span(OUTPUTS + 1, at, len(lasts))})", outputs.mean())
+        for row, (last, output) in enumerate(zip(lasts, outputs), OUTPUTS + 1):
+            sheet.formula(row, at, last.at(OUTPUTS, at), output)
+    sheet.cells.set_column(0, UNITS + values.shape[1], 12)
+    return sheet
+
+
+def _layer_sheet(
+    book: Book, recipe: Recipe, member: int, number: int, sources: list[str], signals: Signals
 ) -> Sheet:
     """`sources` are the cells that feed the layer, and `signals` its values for the first row."""
-    layer = recipe.network.layers[number - 1]
+    layer = recipe.networks[member].layers[number - 1]
     note = "Each column is a unit: its sum is the bias plus every input times its weight."
     note += " Normalised is (sum − mean) / √variance × gain + shift." * bool(layer.norm)
     note += " A skip connection adds the unit's own input to its activation." * layer.has_skip
     norm = f", {layer.norm.title.lower()}" if layer.norm else ""
-    sheet = Sheet(book, f"Layer{number}", f"Layer {number}: {layer.activation.title}{norm}", note)
+    name = f"Member {member + 1}, layer {number}" if recipe.is_committee else f"Layer {number}"
+    tab = "".join(filter(str.isalnum, name.title()))
+    sheet = Sheet(book, tab, f"{name}: {layer.activation.title}{norm}", note)
     sheet.headers(HEADER, 0, ["", "Input", *recipe.unit_names(number)])
 
     computed, stored = _computed(layer, signals), norm_numbers(layer)

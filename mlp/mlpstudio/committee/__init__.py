@@ -1,0 +1,1 @@
+"""Several networks, trained on different folds, that answer as one."""
