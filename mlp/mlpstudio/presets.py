@@ -41,7 +41,7 @@ def starting_project(data: str | Dataset, autoencoder: bool = False) -> Project:
         start = USUAL_START | source.start
         classes = source.class_count()
     else:
-        settings = {"pool_rare": data.schema.has_categories}
+        settings = {"pool_rare": data.schema.has_categories, "calendar": data.schema.has_dates}
         start, classes = USUAL_START | _start_for(data), len(data.schema.classes)
         settings["split"], settings["split_by"], _ = proposed_split(data)
     settings["reserve_test"] = True

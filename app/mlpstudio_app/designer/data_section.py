@@ -65,6 +65,7 @@ class DataSection(Section):
         self.setting("data.extras", lambda model: model.dataset.schema.is_plane)
         self.setting("data.scale")
         self.setting("data.pool_rare", lambda model: model.dataset.schema.has_categories)
+        self.setting("data.calendar", lambda model: model.dataset.schema.has_dates)
         self.on_refresh(self._show_choice)
 
     def change(self, path: str, text: str, value: Any, gesture: object = None) -> None:

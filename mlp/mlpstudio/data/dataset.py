@@ -81,6 +81,10 @@ class Schema(Spec):
         return any(column.kind == "category" for column in self.inputs)
 
     @property
+    def has_dates(self) -> bool:
+        return any(column.kind == "date" for column in self.inputs)
+
+    @property
     def is_plane(self) -> bool:
         return [column.kind for column in self.inputs] == ["number", "number"]
 

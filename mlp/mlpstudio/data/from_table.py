@@ -107,7 +107,7 @@ def dataset_from(
     schema = Schema(name=table.name, inputs=columns[: len(inputs)], targets=names, origin=origin)
     extra = np.empty((0, len(columns)))
     seconds: dict[str, tuple[Table, Array]] = {}  # each with the rows that are used
-    for part, given in ("test_rows", test), ("validation_rows", validation):
+    for part, given in ("test", test), ("validation", validation):
         if given is None:
             continue
         second = given if isinstance(given, Table) else read_like(schema, given)
@@ -133,7 +133,8 @@ def dataset_from(
     keys, key_codes = split_keys(table, plan, kept, seconds.values())
     found_out = {"inputs": columns[: len(inputs)], "classes": classes, "split_keys": keys}
     counts = {part: len(rows) for part, (_, rows) in seconds.items()}
-    return Dataset(schema.model_copy(update=found_out), x, y, key_codes=key_codes, **counts), notes
+    last = counts.get("validation", 0), counts.get("test", 0)
+    return Dataset(schema.model_copy(update=found_out), x, y, *last, key_codes), notes
 
 
 def _path_of(source: Second) -> Path | None:

@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from mlpstudio.arrays import Array
+from mlpstudio.data.calendar import Calendar, calendars_of, period_of
 from mlpstudio.data.dataset import Dataset, Schema
 from mlpstudio.data.features import EXTRAS, Feature, FeatureBlock, as_slice, in_blocks
 from mlpstudio.data.numbers import (
@@ -44,6 +45,7 @@ class Preparation(Spec):
     extras: tuple[Extra, ...]
     inputs: Scaling
     targets: TargetScaling | None  # None for classes
+    calendars: tuple[Calendar, ...] = ()
     bounds: dict[int, Bounds] = Field(default_factory=dict)  # by column
     edges: dict[int, Edges] = Field(default_factory=dict)  # of its ramps
     gaps: tuple[int, ...] | None = None  # those with an input for "missing"; None if none may
@@ -71,6 +73,8 @@ class Preparation(Spec):
                 if is_number and settings.bound_inputs:
                     ends = np.fmin.reduce(column), np.fmax.reduce(column)
                     bounds[index] = bounds_of(*map(float, ends))
+                if dataset.schema.inputs[index].kind == "date" and settings.calendar:
+                    bounds[index] = period_of(column)
                 if is_number and settings.ramps:
                     edges[index] = edges_of(some_of(column), settings.ramps)
         kept = _common_levels(
@@ -80,6 +84,7 @@ class Preparation(Spec):
             fill=tuple(fill),
             levels=tuple(kept.get(index) for index in range(len(fill))),
             extras=settings.extras,
+            calendars=tuple(calendars_of(dataset, rows)) if settings.calendar else (),
             inputs=Scaling.unchanged(0),
             targets=None,
             bounds=bounds,
@@ -111,6 +116,8 @@ class Preparation(Spec):
             # A pooled or unseen category is the one for which all of these are 0.
             for level in levels or ():
                 yield Feature("{a} = {category}", is_level, (index,), (level,), scaled=False)
+        for calendar in self.calendars:
+            yield from calendar.features()
         for extra, features in EXTRAS.items():
             if extra in self.extras:
                 yield from features

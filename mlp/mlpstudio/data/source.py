@@ -198,6 +198,11 @@ class DataSettings(Spec):
         "Never negative",
         "If no training row's target is negative, answer 0 instead of a negative number.",
     )
+    calendar: bool = setting(
+        False,  # and True for a table's starting project
+        "Calendar",
+        "Give the network each date's month, weekday and hour, so that it can learn seasons.",
+    )
     extras: tuple[Extra, ...] = setting(
         (),
         "Added inputs",
