@@ -223,9 +223,11 @@ class Transport(QFrame):
             part = "Member 1"
         metric = frame.model.history.metric
         self.loss.show_figure(f"{part} loss", number(result.loss, 3))
-        self.score.show_figure(
-            f"{part} {metric_title(metric, False)}", score_text(result.score, metric)
-        )
+        caption = f"{part} {metric_title(metric, False)}"
+        self.score.setToolTip(tip(caption, *frame.model.decision_notes))
+        if metric == "balanced_accuracy":  # too long; the loss beside it names the rows
+            caption = metric_title(metric)
+        self.score.show_figure(caption, score_text(result.score, metric))
 
         self._show_state()
         self.status.setText("Training is locked in this step." if self._locked else _status(frame))
