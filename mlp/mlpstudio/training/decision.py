@@ -97,11 +97,11 @@ class Decision:
         the highest balanced accuracy. Class weights have already moved the probabilities."""
         if not settings.balanced or settings.class_weights:
             return cls(np.full(len(counts), 1 / len(counts)))
-        fewest, most = SURE_ROWS, np.inf
+        fewest = SURE_ROWS
         if len(counts) > 2:
             # Several tiny classes would take rows from all the others, for next to no gain.
-            fewest, most = np.clip(counts.max() / 10, SURE_ROWS, 5 * SURE_ROWS), counts.max() / 2
-        counts = np.clip(counts, fewest, most)
+            fewest = np.clip(counts.max() / 10, SURE_ROWS, 5 * SURE_ROWS)
+        counts = np.maximum(counts, fewest)
         return cls(counts / counts.sum())
 
     @classmethod
