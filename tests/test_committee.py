@@ -51,6 +51,15 @@ def test_the_answer_is_the_mean_of_members_that_differ():
     assert (low < model.predict(new)).all() and (model.predict(new) < high).all()
 
 
+def test_two_members_in_five_do_without_ramps():
+    model = committee(ramps=4, norm="batch", epochs=30)
+    ramps = ["from" in each.name for each in model.preparation.describe(model.dataset.schema)]
+    networks = model.committee.networks(model.network)
+    assert [each.layers[0].weights[ramps].any() for each in networks] == [1, 1, 0, 1, 0]
+    x, y = wave(300, seed=1)
+    assert (((model.uncertainty(x).members - y) ** 2).mean(axis=1) < y.var()).all()
+
+
 def test_members_vote_on_classes():
     model = committee("iris", epochs=2)
     rows = model.dataset.x

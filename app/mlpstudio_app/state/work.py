@@ -14,6 +14,7 @@ from mlpstudio.files.network_file import write
 from mlpstudio.model import Model
 from mlpstudio.project import Project
 from mlpstudio.rewinding import rewind
+from mlpstudio.workers.pool import shared_pool
 from mlpstudio_app.state import branches
 from mlpstudio_app.state.jobs import Background, run_job
 from mlpstudio_app.state.player import Player
@@ -151,6 +152,7 @@ class Work(QObject):
     def close(self) -> None:
         self.player.close()
         self.closed.emit()
+        shared_pool().close()
 
     def _whole_run(self) -> Contents:
         with self.player.parked() as model:

@@ -44,7 +44,7 @@ class CommitteeLine(ElidedLabel):
         super().__init__()
         self._document, self._scoring = document, document.background()
         self._offered, self._shown = True, object()
-        self.button = Button("Committee", ABOUT, "link")
+        self.button = Button("Train a committee", ABOUT, "link")
         self.button.clicked.connect(self.train)
         self.setToolTip(tip(WHO_IS_SHOWN, *DETAILS))
         document.player.frame_ready.connect(self._follow)

@@ -51,8 +51,9 @@ def _seen_notes(model: Model, x: Array) -> list[str]:
         mixed: Array = (bits ^ (bits >> 32)) @ (2 * factors + 1)
         return mixed
 
-    trained = np.unique(fingerprints(model.dataset.x[model.split.train]))
+    rows = model.committee.training_rows(model.split)
+    trained = np.unique(fingerprints(model.dataset.x[rows]))
     seen = np.count_nonzero(np.isin(fingerprints(x), trained))
-    if len(trained) < (1 - NATURAL_REPEATS) * len(model.split.train) or seen < 0.25 * len(x):
+    if len(trained) < (1 - NATURAL_REPEATS) * len(rows) or seen < 0.25 * len(x):
         return []
     return [f"The network trained on {seen:,} of these {len(x):,} rows, so the scores flatter it."]

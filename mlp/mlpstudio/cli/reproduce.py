@@ -48,7 +48,12 @@ def reproduction(model: Model, report: Callable[[float], object] = lambda _: Non
             steps.append(f"Before saving, go back to the first settings: {back}.")
     words = ["mlp-studio", "train", *arguments, "--epochs", str(epochs), "-o", RESULT]
     command = " ".join(word if BARE.fullmatch(word) else f'"{word}"' for word in words)
-    return Reproduction(command, not limit, steps)
+    if model.committee.others:
+        steps.append(
+            f"That is member 1 of the committee. To train all, put --committee "
+            f"{model.committee.size} in place of --epochs {epochs}."
+        )
+    return Reproduction(command, not (limit or model.committee.others), steps)
 
 
 def _same_start(fresh: Model, model: Model) -> bool:

@@ -62,6 +62,11 @@ class Committee:
         """All that answer, in the precision of the first."""
         return [first, *(member.network.copy(dtype=first.dtype) for member in self.others)]
 
+    def training_rows(self, split: Split) -> Array:
+        """Those that any member learned from."""
+        others = (each.parts == TRAIN for each in self.others)
+        return np.flatnonzero(np.any([split.parts() == TRAIN, *others], axis=0))
+
     def shares(self, split: Split, rows: Array | None) -> Array | None:
         """(members, rows): each member's say in a score on these rows, or None for equal says.
 

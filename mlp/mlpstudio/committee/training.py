@@ -14,6 +14,7 @@ from mlpstudio.arrays import Array
 from mlpstudio.committee.folds import parts_of_others
 from mlpstudio.committee.members import Committee, Member
 from mlpstudio.committee.ranges import MOST_ERRORS, Errors, Ranges
+from mlpstudio.committee.variety import preparation_for, widened
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.preparation import Preparation
 from mlpstudio.data.split import VALIDATION, Split
@@ -73,11 +74,13 @@ def _train_member(task: _Task, tell: Callable[[float], object]) -> Member | None
     """`tell` hears the share that is done, and abandons the member by returning true."""
     seed = (task.project.network.seed + SEED_STEP * task.number) % (MAX_SEED + 1)
     project = task.project.edit({"network.seed": seed})
-    model = task.learner(project, task.dataset, Split.from_parts(task.parts), task.preparation)
+    own = preparation_for(task.number, project, task.preparation)
+    model = task.learner(project, task.dataset, Split.from_parts(task.parts), own)
     epochs = project.stopping.epochs if task.epochs is None else task.epochs
     if not _train(model, task.epochs, epochs, tell):
         return None
-    return Member(task.number, model.active_network(), task.parts, task.epochs)
+    network = widened(model.active_network(), project, own, task.preparation)
+    return Member(task.number, network, task.parts, task.epochs)
 
 
 def _train(model: Learner, epochs: int | None, most: int, tell: Callable[[float], object]) -> bool:

@@ -89,6 +89,8 @@ def check_savable(model: Model) -> int:
     contents = _contents_of(model)
     manifest, arrays = _packed(contents)
     size, timeline = _size(manifest, arrays), contents.timeline
+    missing = model.committee.size - model.committee.count
+    size += missing * (model.network.state.nbytes + len(model.dataset))
     # Training adds the best and the latest epoch, and others as far as the budget goes.
     _check_size(manifest, size - timeline.nbytes + max(3 * timeline.latest.nbytes, BUDGET_BYTES))
     return size

@@ -14,7 +14,6 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Executor, Future
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, NamedTuple
@@ -198,9 +197,15 @@ class WorkerPool(Executor):
         self.shutdown(cancel_futures=True)
 
 
-@cache
+_shared: WorkerPool | None = None
+
+
 def shared_pool() -> WorkerPool:
-    return WorkerPool()
+    """The program's one pool, or a new one after that has been closed."""
+    global _shared
+    if _shared is None or _shared._closed:
+        _shared = WorkerPool()
+    return _shared
 
 
 def pool_for(seconds: float) -> WorkerPool | None:

@@ -7,11 +7,11 @@ from pydantic import Field
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
-from mlpstudio.comparison import WorkerPool
 from mlpstudio.comparison.plan import MAX_RUNS, RankBy
 from mlpstudio.comparison.variables import variable
 from mlpstudio.model import Model
 from mlpstudio.spec import Spec
+from mlpstudio.workers.pool import shared_pool
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.theme import theme
@@ -56,7 +56,7 @@ class Choices(Spec):
 class CompareTab(Workspace):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.pool = WorkerPool()
+        self.pool = shared_pool()
         self.pages: dict[str, Page | PinnedPage] = {}
         self.modes, self._stack = Chips(MODES), QStackedWidget()
         self.ask = Button("Ask a question…", "Run a ready-made comparison.", "link")
@@ -66,7 +66,6 @@ class CompareTab(Workspace):
         self.setLayout(layout)
         self.modes.chosen.connect(self._turn)
         self.ask.clicked.connect(self._offer_questions)
-        document.closed.connect(self.pool.close)
         theme.changed.connect(self._restyle)
         saved = [
             one.value for one in MODES if f"compare_{one.value}" in document.file_state.attachments

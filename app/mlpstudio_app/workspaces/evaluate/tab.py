@@ -42,6 +42,7 @@ RIVALS = [
         key="trivial",
     ),
 ]
+UNSEEN = ", answered by members that never saw them"
 LIVE_SECONDS = 0.4
 USUAL_TEST_SHARE = 0.15
 
@@ -91,6 +92,7 @@ class EvaluateTab(Workspace):
         self.page.prepare(model)
         self._stack.setCurrentWidget(self.page)
         self.part.offer(each for each in PARTS if len(getattr(model.split, each.value)))
+        self.rival.buttons[0].setText("Committee" if model.committee.others else "Network")
         self.set_aside.setVisible(not len(model.split.test) and len(model.dataset) >= 20)
         self._scoring.cancel()
         self._rivals, self._scored_at = None, 0
@@ -143,7 +145,8 @@ class EvaluateTab(Workspace):
             return Rivals(evaluate(model, rows, frame.network), *known[part]).measured()
 
         untrained = ", before any training" * (frame.epoch == 0)
-        self.count.setText(counted(len(rows), "row") + untrained)
+        unseen = UNSEEN * (part == "validation" and bool(model.committee.others))
+        self.count.setText(counted(len(rows), "row") + (unseen or untrained))
         self._scoring.start(score, self._take)
 
     def _take(self, rivals: Rivals) -> None:

@@ -13,7 +13,7 @@ from mlpstudio.predictor import Uncertainty
 from mlpstudio_app.plots.answers import answer_lines
 from mlpstudio_app.plots.bars import Bar, Bars
 from mlpstudio_app.plots.items import Curve
-from mlpstudio_app.plots.legend import MAX_CLASSES
+from mlpstudio_app.plots.legend import MAX_CLASSES, Entry, Legend
 from mlpstudio_app.plots.plot import Plot, padded
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.theme import pen, theme, translucent
@@ -30,8 +30,8 @@ from mlpstudio_app.widgets.text import (
 
 POINTS = 120
 ABOUT_DOUBT = (
-    "The disagreement is the standard deviation of the members' answers (the thin lines).",
-    "The range (dashed) also allows for noise: it holds about 90% of new rows like these.",
+    "The disagreement is the standard deviation of the members' answers.",
+    "The range also allows for noise: it holds about 90% of new rows like these.",
 )
 CROWDED = 5  # with more classes than this, their bars take the whole card
 
@@ -77,6 +77,8 @@ class WhatIfPlot(Plot):
     def __init__(self) -> None:
         super().__init__("The answer along one input", grid=True)
         self.here: Curve = self.add(Curve())
+        self.key = Legend()
+        self.key.hide()
         self.members: Curve = self.add(Curve())
         self.ends: Curve = self.add(Curve())
         self.curves: list[Curve] = [self.add(Curve()) for _ in range(MAX_CLASSES)]
@@ -109,13 +111,17 @@ class WhatIfPlot(Plot):
         (model, network, _), ink = self._asked, theme.colours.positive
         self.members.setVisible(bool(model.committee.others) and not model.dataset.classifies)
         self.ends.setVisible(model.committee.ranges is not None)
+        self.key.setVisible(self.members.isVisible())
         if self.members.isVisible():
+            thin, dashed = pen(translucent(ink, 0.35), 1), pen(ink, 1, dashed=True)
+            entries = [Entry("committee", pen(ink, 2.4)), Entry("members", thin)]
+            self.key.show_entries(entries + [Entry("90% range", dashed)] * self.ends.isVisible())
             members, _, _, low, high = model.uncertainty(rows, network)
             first = members.reshape(len(members), POINTS, -1)[..., 0]
-            self.members.show_lines(along, first, pen(translucent(ink, 0.35), 1))
+            self.members.show_lines(along, first, thin)
             if low is not None and high is not None:
                 ends = np.reshape([low, high], (2, POINTS, -1))[..., 0]
-                self.ends.show_lines(along, ends, pen(ink, 1, dashed=True))
+                self.ends.show_lines(along, ends, dashed)
 
     def facts_at(self, x: float, y: float) -> list[str]:
         column, (model, network, view) = self.across.column, self._asked
@@ -140,6 +146,7 @@ class AnswerCard(Card):
         self.body.addWidget(self._others)
         self.body.addWidget(self._bars_area, 1)
         self.body.addWidget(self.what_if, 1)
+        self.body.addWidget(self.what_if.key)
         self.body.addWidget(self.note)
 
     def prepare(self, model: Model) -> None:
@@ -151,6 +158,7 @@ class AnswerCard(Card):
             10_000 if classes > CROWDED else round(24 * classes * theme.zoom)
         )
         self._others.setVisible(len(schema.targets) > 1)
+        self.what_if.key.hide()
         self.what_if.setVisible(classes <= CROWDED)
 
     def show_answer(self, frame: Frame, values: Sequence[float] | None) -> None:

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
 from mlpstudio.data.dataset import Schema
+from mlpstudio.data.split import TRAIN
 from mlpstudio.model import Model
 from mlpstudio_app.plots.rows import all_columns, cell_text, column_values
 from mlpstudio_app.state.document import Document
@@ -112,5 +113,7 @@ class PredictTab(Workspace):
         first_target = len(dataset.schema.inputs)
         target = all_columns(dataset)[first_target]
         actual = cell_text(target, column_values(dataset, first_target)[row])
-        self.origin.setText(f"Row {row + 1:,}, whose {target.name} is {actual}.")
+        known = any(each.parts[row] == TRAIN for each in model.committee.others)
+        seen = " Some members trained on it." * known
+        self.origin.setText(f"Row {row + 1:,}, whose {target.name} is {actual}.{seen}")
         self._answer()

@@ -20,6 +20,10 @@ from mlpstudio.project import SETTINGS, Project
 from mlpstudio.setting import Setting
 
 MAX_CONFUSED_CLASSES = 12
+COMMITTEE = (
+    "{} networks of this design. The scores are the committee's, with each validation row "
+    "answered by members that never saw it; the pictures show member 1."
+)
 MAX_LISTED = 30
 
 
@@ -81,7 +85,9 @@ def design_facts(model: Model) -> Rows:
         text if (count := len(list(run))) == 1 else f"{count} layers of {text}"
         for text, run in groupby(map(_layer, network.layers))
     ]
+    members = model.committee.count
     facts = {
+        "Committee": COMMITTEE.format(members) * (members > 1),
         "Layers": " → ".join([f"{network.shape[0]:,} in", *layers]),
         "Parameters": f"{network.parameters.size:,}",
         **_settings(project, *(group for group in Project.model_fields if group != "data")),
@@ -97,7 +103,7 @@ def score_tables(model: Model) -> dict[str, Rows]:
     for name, rows in parts.items():
         scores = evaluate(model, rows, model.network)
         columns = {
-            "Network": measures(scores),
+            "Committee" if model.committee.others else "Network": measures(scores),
             baselines.linear_title: measures(baselines.linear(rows)),
             baselines.trivial_title: measures(baselines.trivial(rows)),
         }
