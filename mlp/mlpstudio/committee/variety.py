@@ -13,7 +13,7 @@ def preparation_for(number: int, project: Project, shared: Preparation) -> Prepa
     skips = any(layer.residual for layer in project.network.hidden[:1])
     if number % 5 not in (3, 0) or skips or not shared.edges:
         return shared
-    plain = Preparation(**dict(shared) | {"edges": {}})
+    plain = shared.edit({"edges": {}})
     kept, scaling = _places(plain, shared), shared.inputs
     center, spread = (tuple(each[at] for at in kept) for each in (scaling.center, scaling.spread))
     return plain.model_copy(update={"inputs": Scaling(center=center, spread=spread)})
