@@ -1,12 +1,13 @@
 """Starts Qt, opens the window and keeps it safe from Python's collector."""
 
 import gc
+import os
 import signal
 import sys
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtCore import QEvent, QLocale, QTimer, Signal
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -35,6 +36,8 @@ def start() -> tuple[QApplication, MainWindow]:
     sys.setswitchinterval(0.001)  # at the usual 5 ms, a busy job holds up every call from Qt
     single_thread()  # drawing needs the other core more than a matrix product does
     app = Application(sys.argv[:1])
+    if sys.platform == "darwin":  # The Finder sets no LANG, from which tables get their code page.
+        os.environ.setdefault("LANG", f"{QLocale.system().name()}.UTF-8")
     app.setOrganizationName("MLP Studio")
     app.setApplicationName("MLP Studio")
     app.setDesktopFileName("mlp-studio")

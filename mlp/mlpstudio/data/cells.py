@@ -15,6 +15,7 @@ from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Input, Origin
 from mlpstudio.data.readers import LAST_DAY, UNSEEN, CategoryReader, DateReader, NumberReader
 from mlpstudio.errors import StudioError
+from mlpstudio.tables.measures import PERCENT
 from mlpstudio.tables.table import Column, Spelling
 from mlpstudio.tables.values import SERIAL_OF_1970
 
@@ -38,7 +39,8 @@ def reader_for(column: Input, origin: Origin, ends: Iterable[float] = ()) -> Col
     if column.unit == "%" and not math.isnan(size):
         # Rounded, since an export carries it, and the largest value is one row's own.
         return NumberReader(column.name, spelling, "%", max(1.0, float(f"{5 * size:.1g}")))
-    return NumberReader(column.name, spelling, column.unit, takes_percent=not size > 5)
+    takes_percent = column.unit == PERCENT or not size > 5
+    return NumberReader(column.name, spelling, column.unit, takes_percent=takes_percent)
 
 
 @cache

@@ -7,6 +7,7 @@ from mlpstudio.tables.grid import MOST_TITLES, Row, usual_width
 
 _WIDEST = 2000  # characters; nobody lines up longer rows
 _NUMBER = re.compile(r"[-+]?[.\d]")
+_PLAIN_NUMBER = re.compile(r"-?(\d+\.?\d*|\.\d+)([eED][-+]\d+)?")
 _WORD = re.compile(r"[^ \t]+")
 _WIDE_GAP = re.compile(r"[ \t]{2,}|\t")
 _GAP_BEFORE_NAME = re.compile(r"[ \t]++(?![(\[])")  # not before a unit, as in Time (s)
@@ -21,13 +22,22 @@ class Alignment:
         words = [_WORD.findall(line) for line in lines]
         self.width = usual_width(words)
         self.cuts: list[int] = []
+        self._packed = _packed_cuts(lines)
+        # A remark far shorter than the rows would close the gaps between their columns.
+        lines = [line for line, row in zip(lines, words) if len(row) > self.width / 3] or lines
+        words = [_WORD.findall(line) for line in lines]
         counts, wide_counts = {*map(len, words)}, {len(_by_wide_gaps(line)) for line in lines}
         wide = wide_counts.pop() if len(wide_counts) == 1 < len(counts) else 0
-        if wide > 1 and (wide >= min(counts) or any(len(line.split()) == wide for line in titles)):
+        if self._packed:
+            self.width = len(self._packed) + 1
+        elif wide > 1 and (wide >= min(counts) or any(len(t.split()) == wide for t in titles)):
             self.width = wide
         elif len(lines) > 2 and (cuts := _gutters(lines, counts)):
             has_row_names = len({row[0] for row in words}) == len(words)
-            named = (_named_cuts(line, cuts, has_row_names) for line in titles)
+            named = (
+                _named_cuts(line, cuts, has_row_names) or _cuts_before_names(line, lines)
+                for line in titles
+            )
             self.cuts = next(filter(None, named), cuts)
             self.width = len(self.cuts) + 1
 
@@ -40,18 +50,39 @@ class Alignment:
     def _split(self, line: str, words: Row) -> Row:
         if words[0].endswith(":") and len(words) == self.width + 1 and not _has_values(line):
             return words[1:]  # Data: x y
+        if self._packed and _are_packed(cells := _cut(line, self._packed), words):
+            return cells
         if len(cells := _by_wide_gaps(line)) == self.width:
             return cells
         if self.cuts and not any(line[cut : cut + 1].strip() for cut in self.cuts):
-            cells = [line[start:stop].strip() for start, stop in pairwise([0, *self.cuts, None])]
+            cells = _cut(line, self.cuts)
             return words if cells[: len(words)] == words else cells
         cells = _GAP_BEFORE_NAME.split(line.strip())
         return cells if len(cells) == self.width else words
 
 
+def _cut(line: str, cuts: list[int]) -> Row:
+    return [line[start:stop].strip() for start, stop in pairwise([0, *cuts, None])]
+
+
+def _packed_cuts(lines: list[str]) -> list[int]:
+    """Where fields of fixed width end, if numbers that fill theirs run together: 12.5-999.9."""
+    if len(lines) < 3 or len(lines[0]) > _WIDEST:
+        return []
+    lines = [line for line in lines if len(line) == len(lines[len(lines) // 2])]
+    cuts = sorted({word.end() for line in lines for word in _WORD.finditer(line)})[:-1]
+    touch = any(len(line.split()) <= len(cuts) for line in lines)
+    fits = len(lines) > 2 and all(_are_packed(_cut(line, cuts), line.split()) for line in lines)
+    return cuts if touch and fits else []
+
+
+def _are_packed(cells: Row, words: Row) -> bool:
+    return all(cell in words or _PLAIN_NUMBER.fullmatch(cell) for cell in cells)
+
+
 def _gutters(lines: list[str], word_counts: set[int]) -> list[int]:
     """The places after a column where every line has a space."""
-    if len(lines[0]) > _WIDEST:
+    if len(lines[0]) > _WIDEST or any("\t" in line for line in lines):
         return []
     spans = {word.span() for line in lines for word in _WORD.finditer(line)}
     used = {place for span in spans for place in range(*span)}
@@ -68,6 +99,13 @@ def _named_cuts(line: str, cuts: list[int], has_row_names: bool) -> list[int]:
     if not {*ends} <= {*cuts} or len(ends) < len(cuts) / 3:
         return []
     return cuts if has_row_names and ends == cuts[1:] else ends
+
+
+def _cuts_before_names(line: str, lines: list[str]) -> list[int]:
+    """If the line is a header whose names start where columns do, only those starts part them."""
+    cuts = [word.start() - 1 for word in _WORD.finditer(line)][1:]
+    edges = (other[cut : cut + 2] for other in lines for cut in cuts)
+    return cuts if "  " in line and all(re.fullmatch(r" \S", edge) for edge in edges) else []
 
 
 def _by_wide_gaps(line: str) -> Row:

@@ -11,19 +11,17 @@ import numpy as np
 from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
 from mlpstudio.plurals import counted
-from mlpstudio.tables import limits, orange
+from mlpstudio.tables import limits
 from mlpstudio.tables.aligned import Alignment
 from mlpstudio.tables.bulk import Cells, find_cells
 from mlpstudio.tables.footer import count_footer
-from mlpstudio.tables.grid import MOST_TITLES, Grid, Row, is_blank, split_rows
-from mlpstudio.tables.header import MOST_UNIT_ROWS, find_header, is_header, is_units, uncomment
-from mlpstudio.tables.layout import Layout, filled, is_rule
-from mlpstudio.tables.names import column_names, fitted_header, with_groups, with_parts
+from mlpstudio.tables.grid import Grid, Row, is_blank, split_rows
+from mlpstudio.tables.layout import filled, is_rule
 from mlpstudio.tables.table import ReadOptions, name_key
+from mlpstudio.tables.top import SAMPLE_ROWS, Top
 from mlpstudio.tables.values import kind_of
 from mlpstudio.tables.wording import quoted, quoted_rows
 
-_SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 200_000
 _COMMENT = re.compile(r'\n"?[^\S\n]*#(?!N/A)')
 _ROW_NOTES = {
@@ -45,7 +43,6 @@ class Body:
 
     def __init__(self, grid: Grid, options: ReadOptions) -> None:
         self.separator = grid.separator
-        self.notes: list[str] = []
         self.counts: Counter[str] = Counter()
         # The number of data rows before each block, filled in as the blocks are first read.
         self.starts = [0]
@@ -55,7 +52,8 @@ class Body:
         if not head:
             raise StudioError("The table is empty.")
         taken = len(head)
-        self._read_top(head, gaps, grid, options)
+        top = self.top = Top(head, gaps, grid, options)
+        self.names, self.notes, self.width = top.names, top.notes, len(top.names)
         removed = taken - len(head)
         tail, tail_gaps = self._take(blocks, -1, options.skip_footer or 0)
         if not blocks:
@@ -63,7 +61,7 @@ class Body:
             head, tail = [], head + tail
         footer = options.skip_footer
         if footer is None:
-            footer = 0 if grid.header else count_footer(self._layout, tail, tail_gaps, self._header)
+            footer = 0 if grid.header else count_footer(top.layout, tail, tail_gaps, top.name_keys)
         self.skip_footer = footer
         if footer:
             shown = quoted_rows(tail[-footer:])
@@ -78,7 +76,7 @@ class Body:
         """Remove blocks from one end, for their rows and the places where blank rows were."""
         taken: list[Row] = []
         count = cells = 0
-        while blocks and (count < extra + 5 or (count < _SAMPLE_ROWS and cells < _SAMPLE_CELLS)):
+        while blocks and (count < extra + 5 or (count < SAMPLE_ROWS and cells < _SAMPLE_CELLS)):
             part = self._split(blocks.pop(end), self.counts)
             taken = part + taken if end else taken + part
             widths = [len(row) for row in part if not is_blank(row)]
@@ -92,67 +90,13 @@ class Body:
         blanks = [at for at, row in enumerate(taken) if not row]
         return [row for row in taken if row], {at - before for before, at in enumerate(blanks)}
 
-    def _read_top(self, head: list[Row], gaps: set[int], grid: Grid, options: ReadOptions) -> None:
-        """Remove the titles and the header from `head`, and name the columns."""
-        skip = options.skip_rows or 0
-        if skip >= len(head):
-            raise StudioError(f"No rows are left after skipping {skip:,}.")
-        if self.separator == " ":
-            for row in head[skip : skip + MOST_TITLES]:
-                if row[0] in ("#", "%", "//") and len(row) > 1:
-                    row[:2] = [f"{row[0]} {row[1]}"]
-                elif re.match(r"#[^\W\d]+\b(?![/!?])", row[0]) and len(row) != len(head[-1]):
-                    row[0] = f"# {row[0][1:]}"
-        declared = orange.read_header(head, grid) if not skip and options.header is not False else 0
-        layout = self._layout = Layout(head[skip : skip + MOST_TITLES], gaps, self.separator)
-        if grid.header or options.skip_rows is not None:
-            has_header = grid.header or is_header(layout, 0)
-        else:
-            skip, has_header = find_header(layout)
-        self.skip_rows = skip
-        self.has_header = has_header if options.header is None else options.header
-        if skip:
-            shown = quoted_rows(head[:skip])
-            self.notes.append(f"Skipped {counted(skip, 'row')} above the table: {shown}.")
-        header = uncomment(head[skip]) if self.has_header else []
-        above = head[skip - 1]
-        del head[: skip + self.has_header + declared]
-        if header and skip:
-            header = with_groups(header, above)
-        for _ in range(MOST_UNIT_ROWS if header and not grid.header else 0):
-            if len(head) < 2 or not is_units(layout, head[0]):
-                break
-            self.notes.append(f"Skipped a row of units or further names: {quoted_rows(head[:1])}.")
-            header = with_parts(header, head.pop(0))
-        self._name_columns(header, head[:_SAMPLE_ROWS], layout)
-
-    def _name_columns(self, header: Row, rows: list[Row], layout: Layout) -> None:
-        in_words = not any(kind_of(cell) == "number" for cell in header[:100])
-        # A row of numbers may be data even where it equals the header.
-        self._header = [name_key(cell) for cell in filled(header)] if in_words else []
-        self._first_name = header[0].strip().lower() if header else ""
-        if not header:
-            self.notes.append("The first row is read as data, so the columns are named by number.")
-        elif not in_words:
-            self.notes.append(f"The first row is read as column names: {quoted(filled(header))}.")
-        if header:
-            header, notes = fitted_header(header, rows, layout)
-            self.notes += notes
-        self.width = max(layout.width, len(header))
-        self.named_width = max(
-            (i + 1 for i, c in enumerate(header) if c.strip()), default=self.width
-        )
-        self.names, renamed = column_names(header, self.width)
-        if renamed:
-            self.notes.append(f"Columns that share a name are numbered: {quoted(renamed)}.")
-
     def rows(self, index: int) -> list[Row]:
         """The data rows of one block, each as wide as the table."""
         is_new = index == len(self.starts) - 1
         counts = self.counts if is_new else Counter()
         block = self.blocks[index]
         rows: list[Row] = []
-        width, suspects = self.width, ("", self._first_name)
+        width, suspects = self.width, ("", self.top.first_name)
         for row in self._split(block, counts) if isinstance(block, str) else block:
             if (
                 len(row) != width
@@ -176,9 +120,9 @@ class Body:
     def _fitted(self, row: Row, number: int, counts: Counter[str]) -> Row:
         width = self.width
         if len(row) <= width or is_blank(row[width:]):
-            counts["short"] += len(row) < min(width, self.named_width)
+            counts["short"] += len(row) < min(width, self.top.named_width)
             return row[:width] + [""] * (width - len(row))
-        if not (fitted := self._layout.fit(row, width)):
+        if not (fitted := self.top.layout.fit(row, width)):
             raise StudioError(
                 f"Data row {number:,} has {len(row)} cells where the table has {width} columns, "
                 "so a cell that holds the separator may lack its quotes: "
@@ -261,15 +205,15 @@ class Body:
         if row[0].lstrip().startswith("#") and kind_of(row[0]) != "empty":
             alone = self.width > 1 and len(row) < self.width and len(filled(row)) == 1
             spaced = re.match(r"#+( |$)", row[0].lstrip())
-            if alone or (spaced and (len(row) != self.width or 0 in self._layout.typed)):
+            if alone or (spaced and (len(row) != self.width or 0 in self.top.layout.typed)):
                 return "comment"
         if self.width == 1:
             return ""
-        cells, header = filled(row), self._header
+        cells, header = filled(row), self.top.name_keys
         if len(cells) == len(header) and all(map(str.__eq__, map(name_key, cells), header)):
             return "header"
         is_alone = len(cells) == 1 and row[0].strip() and kind_of(row[0]) == "category"
-        return "title" if is_alone and 0 in self._layout.typed else ""
+        return "title" if is_alone and 0 in self.top.layout.typed else ""
 
 
 def _may_have_comments(block: str) -> bool:

@@ -11,6 +11,7 @@ from mlpstudio.tables import limits
 from mlpstudio.tables.body import Body
 from mlpstudio.tables.conventions import Conventions
 from mlpstudio.tables.grid import split_rows
+from mlpstudio.tables.measures import PERCENT
 from mlpstudio.tables.scans import DateScan, LabelScan, NumberScan, Scan
 from mlpstudio.tables.table import Kind, Progress
 from mlpstudio.tables.values import as_date, is_always_missing
@@ -192,8 +193,8 @@ class ColumnReader:
         if scan.is_wrong_kind:
             return self._start(i, self._next_kind(i))
         if i not in self.kinds and scan.kind != "category":
-            if isinstance(scan, NumberScan) and len(scan.units) > 1:
-                self.mixed_units[i] = list(scan.units.values())
+            if isinstance(scan, NumberScan) and (mixed := _mixed_units(scan)):
+                self.mixed_units[i] = mixed
                 return LabelScan()
             if scan.invalid and not self._are_typos(scan, self.column(i)):
                 self.codes[i] = list(scan.invalid)
@@ -212,6 +213,8 @@ class ColumnReader:
             changed = {mark, scan.thousands} if mark != scan.thousands else set()
             is_alone = not (scan.has_bare or scan.currencies) and list(scan.multipliers) == ["K"]
             unit = "K" if is_alone else ""  # It may be kelvin.
+            if scan.has_percent and scan.has_bare and self._lacks_percent_signs(i, scan):
+                unit = PERCENT
             if (
                 changed & set(scan.ambiguous)
                 or ("." in changed and scan.unexamined)
@@ -224,6 +227,11 @@ class ColumnReader:
             if reordered or (scan.short_years and years != scan.spelling):
                 return DateScan(day_first, list(scan.literal), years)
         return None
+
+    def _lacks_percent_signs(self, i: int, scan: NumberScan) -> bool:
+        """Whether the bare numbers among percentages are far too large to be fractions."""
+        largest = np.fmax.reduce(np.abs(self.column(i)))
+        return scan.unit == PERCENT or bool(largest > max(1, 2 * scan.largest_percent))
 
     @staticmethod
     def _are_typos(scan: Scan, values: Array) -> bool:
@@ -241,6 +249,12 @@ class ColumnReader:
             return varied and scan.invalid_count == 1
         # Beside 1, 2 and 3, "more" is one more label.
         return distinct > min(_FEW, len(values) * 0.7)
+
+
+def _mixed_units(scan: NumberScan) -> list[str]:
+    """The units or currencies of a column that has several, as nothing is converted."""
+    found = [*scan.units.values()], sorted(scan.currencies) + ["%"] * scan.has_percent
+    return next((each for each in found if len(each) > 1), [])
 
 
 def _numeric_code(scan: NumberScan, values: Array) -> str:

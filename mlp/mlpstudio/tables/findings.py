@@ -12,7 +12,7 @@ from mlpstudio.plurals import counted
 from mlpstudio.tables import limits
 from mlpstudio.tables.columns import ColumnReader
 from mlpstudio.tables.labels import spellings
-from mlpstudio.tables.measures import is_time, unit_of
+from mlpstudio.tables.measures import CURRENCIES, MIXED_UNITS, PERCENT, is_time, unit_of
 from mlpstudio.tables.scans import DateScan, LabelScan, NumberScan, Scan
 from mlpstudio.tables.table import Column, Kind, Role, Spelling
 from mlpstudio.tables.values import as_compact_date, as_serial_date, is_always_missing, is_missing
@@ -57,14 +57,15 @@ class Findings:
         else:
             notes = self._value_notes(scan)
             if isinstance(scan, NumberScan):
-                notes += _unit_notes(scan, values) + _blank_codes(values, codes)
+                notes += _unit_notes(scan) + _blank_codes(values, codes)
                 notes += _date_notes(name, values) if i not in reader.kinds else []
         if i not in reader.kinds and np.isnan(values).all():
             kind = "empty"
         for note in notes:
             self._notes[note].append(name)
         spelling, settled = _spelling(scan, codes), reader.conventions.settle(scan)
-        return Column(name, kind, values, categories, role, _unit(scan), spelling, settled)
+        unit = MIXED_UNITS if i in reader.mixed_units else _unit(scan)
+        return Column(name, kind, values, categories, role, unit, spelling, settled)
 
     def _value_notes(self, scan: Scan) -> list[str]:
         notes = []
@@ -121,7 +122,9 @@ class Findings:
         if codes := self._reader.codes.get(i):
             notes.append(f"the values are read as categories because of {quoted(codes)}")
         if units := self._reader.mixed_units.get(i):
-            notes.append(f"the values are read as categories, as units differ: {quoted(units)}")
+            notes.append(
+                f"units differ, as in {quoted(units)}, so it is left out unless you choose it"
+            )
         dropped = set(marks) - set(kept)
         labels = [text for text in scan.codes if text not in dropped]
         renumbered = np.full(len(scan.codes), np.nan)
@@ -191,8 +194,9 @@ def is_about_a_unit(note: str) -> bool:
 def _unit(scan: Scan) -> str:
     if not isinstance(scan, NumberScan):
         return ""
-    units = {*map(unit_of, scan.units.values()), *scan.currencies, *"%" * scan.has_percent}
-    return " and ".join(sorted(units | set(scan.unit)))
+    signs = CURRENCIES.intersection("".join(scan.currencies))
+    units = {*map(unit_of, scan.units.values()), *signs, *"%" * scan.has_percent}
+    return scan.unit or " and ".join(sorted(units))
 
 
 def _spelling(scan: Scan, codes: tuple[float, ...]) -> Spelling:
@@ -217,12 +221,12 @@ def _date_notes(name: str, values: Array) -> list[str]:
     return []
 
 
-def _unit_notes(scan: NumberScan, values: Array) -> list[str]:
+def _unit_notes(scan: NumberScan) -> list[str]:
     notes = []
-    if scan.has_percent:
+    if scan.unit == PERCENT:
+        notes.append("only some numbers have a percent sign, so 45% is read as 45")
+    elif scan.has_percent:
         notes.append(_PERCENTAGES)
-        if scan.has_bare and (np.abs(values) > 1).any():
-            notes.append("some numbers lack the percent sign, so they are 100 times as large")
     if len(scan.currencies) > 1:
         notes.append(f"the currencies {quoted(sorted(scan.currencies))} are mixed, unconverted")
     if scan.footnoted:

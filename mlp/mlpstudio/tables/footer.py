@@ -4,7 +4,7 @@ import re
 
 from mlpstudio.tables.grid import Row
 from mlpstudio.tables.header import starts_table
-from mlpstudio.tables.layout import Layout, filled, is_rule
+from mlpstudio.tables.layout import Layout, filled, is_comment, is_rule
 from mlpstudio.tables.table import name_key
 from mlpstudio.tables.values import kind_of
 
@@ -26,14 +26,15 @@ def count_footer(layout: Layout, tail: list[Row], after_gap: set[int], names: li
     for at in sorted(near_gaps, reverse=True):
         if [name_key(cell) for cell in filled(tail[at])] == names:
             break  # The same table goes on.
-        if starts_table(layout, tail, at, after_gap):
+        if starts_table(layout, tail, at, after_gap) and not is_comment(tail[at]):
             stop = at
     for at in range(stop - 1, max(stop - 1 - _MOST_FOOTERS, 0), -1):
         row = tail[at]
         values, words = layout.count(row)
         has_values = values > 0 and len(row) == layout.width
         is_data = has_values or not layout.typed or layout.is_data(row)
-        is_jotting = words and not values and len(row) < layout.width
+        is_lone = stop < len(tail) and len(filled(row)) == 1 < layout.usual_filled - 2
+        is_jotting = is_lone or (words > values and len(row) < layout.width)
         is_apart = not is_data and (at in after_gap or is_jotting)
         if is_apart or is_rule(row) or _is_footer(layout, tail, at - len(tail)):
             stop = at

@@ -2,17 +2,21 @@
 
 import re
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from mlpstudio.tables.grid import Row
-from mlpstudio.tables.layout import JUDGED_COLUMNS, Layout, filled, is_comment
+from mlpstudio.tables.layout import Layout, filled, is_comment
 from mlpstudio.tables.measures import as_measure, is_unit
 from mlpstudio.tables.values import as_number, kind_of
 
-MOST_UNIT_ROWS = 3
+SURE_ODDS = 10
+_LEAST_ODDS = 0.1  # Most tables have a header.
+_DESCRIPTION_ODDS = 3000
+_NEAR = 3  # rows
+_MOST_DESCRIPTIONS = 12
 _SURE_BLOCK = 60  # rows
 _MISTYPED = re.compile(r"[<>~]? ?[-+]?(?!1[/0]|1 )\d")
-_UNIT = re.compile(r"[(\[].*[)\]]|units?|-?")
+_UNIT = re.compile(r"[(\[].*[)\]]|units?|[-%]?")
 
 
 def find_header(layout: Layout) -> tuple[int, bool]:
@@ -27,20 +31,28 @@ def find_header(layout: Layout) -> tuple[int, bool]:
         return start, is_header(layout, start)
     first = _block_start(layout)
     above = range(min(first, len(top) - 1), -1, -1)
-    # The nearest rows of names, which may be several: names, then units.
-    named: list[int] = []
-    for i in (i for i in above if not is_comment(top[i]) and _is_names(layout, top[i])):
-        is_apart = named and not layout.after_gap.isdisjoint(range(i + 1, named[-1] + 1))
-        if named and (is_apart or (named[0] - i > MOST_UNIT_ROWS and named[-1] > i + 1)):
-            break
-        named.append(i)
+    named = _rows_of_names(layout, above)
     named = named or [i for i in above[:4] if _is_commented_names(layout, top[i])]
     if named:
-        near = [i for i in named[::-1] if named[0] - i <= MOST_UNIT_ROWS]
+        near = [i for i in named[::-1] if named[0] - i <= _NEAR]
         header = max((top[i] for i in near + named[::-1]), key=partial(_header_score, layout))
         return top.index(header), True
     start = next((i for i in above if layout.is_title(top[i])), -1) + 1
     return min(start, len(top) - 1), len(top) == 1 and is_header(layout, 0)
+
+
+def _rows_of_names(layout: Layout, above: range) -> list[int]:
+    """The nearest ones, which may be several: names, then codes, then units."""
+    named: list[int] = []
+    for i in above:
+        row = layout.rows[i]
+        is_names = not is_comment(row) and _is_names(layout, row)
+        is_far = named and named[0] - i > _NEAR
+        goes_on = is_names or (len(row) == layout.width and layout.is_detail(row))
+        if named and (i + 1 in layout.after_gap or (is_far and not goes_on)):
+            break
+        named += [i] * is_names
+    return named
 
 
 def _block_start(layout: Layout) -> int:
@@ -81,55 +93,48 @@ def _is_commented_names(layout: Layout, row: Row) -> bool:
 
 
 def is_header(layout: Layout, at: int) -> bool:
-    row = layout.rows[at]
     if layout.typed:
-        return _names_columns(layout, row)
-    # Among texts, names are the ones that do not come again further down.
-    below = layout.rows[at + 1 :]
-    if below[:1] != [row] and below.count(row) <= max(2, len(below) / 10):
-        below = [other for other in below if other != row]  # A header may be repeated.
-    again = [
-        any(other[i : i + 1] == [cell] for other in below)
-        for i, cell in enumerate(row[:JUDGED_COLUMNS])
-        if cell.strip()
-    ]
-    return sum(again) <= len(again) / 2
+        return _names_columns(layout, layout.rows[at])
+    return layout.odds_of_names(at) > _LEAST_ODDS
 
 
-def is_units(layout: Layout, row: Row) -> bool:
-    """Whether a row just below the header holds units, more names or a ruled line."""
+def count_descriptions(layout: Layout, header: int) -> int:
+    """How many rows below the header hold units, questions, details or a ruled line."""
+    places = range(header + 1, min(header + 1 + _MOST_DESCRIPTIONS, len(layout.rows) - 1))
+    return sum(1 for _ in takewhile(partial(_is_description, layout), places))
+
+
+def _is_description(layout: Layout, at: int) -> bool:
+    row = layout.rows[at]
     if is_comment(row):
         return False
     if all(re.fullmatch(r"[-=:+]+", cell) for cell in filled(row)):
         return len(layout.typed) > 0 and layout.width > 1
-    values, words = layout.count(row)
+    below = layout.below(at)
     cells = {i: cell for i in layout.typed if i < len(row) and (cell := row[i].strip())}
-    # A word that stands in for a number further down, or a mistyped number, belongs to data.
-    below = [other for other in layout.rows[-len(layout.body) :] if other != row]
-    may_be_typo = sum(not as_measure(cell) for cell in cells.values()) < 2
-    if any(
-        kind_of(cell) == "category"
-        and (
-            (may_be_typo and _MISTYPED.match(cell))
-            or any(other[i : i + 1] == [row[i]] for other in below)
-        )
-        for i, cell in cells.items()
-    ):
+    strange = {i: cell for i, cell in cells.items() if layout.kind(i, cell) == "category"}
+    # A word that stands in for a number further down belongs to data.
+    body = [other for other in layout.body[-len(below) :] if other != row]
+    if any(other[i] == row[i] for i in strange for other in body):
+        return False
+    if layout.width > 1 and layout.is_detail(row):
+        return True
+    values, words = layout.count(row)
+    is_full = len(filled(row)) > layout.usual_filled / 2
+    may_be_typo = is_full and sum(not as_measure(cell) for cell in cells.values()) < 2
+    if may_be_typo and any(map(_MISTYPED.match, strange.values())):
         return False
     units = sum(map(is_unit, cells.values()))
     if units > values and all(is_unit(cell) or cell in ("1", "-", "%") for cell in cells.values()):
         return True
-    if (
-        values
-        or not words
-        or layout.has_usual_labels(row)
-        or not any(map(layout.is_data, layout.body))
-    ):
+    if values or layout.has_usual_labels(row):
+        return False
+    if layout.odds_of_names(at) > (SURE_ODDS if words else _DESCRIPTION_ODDS):
+        return True
+    if not words or not any(map(layout.is_data, layout.body)):
         return False
     texts = [cell.strip() for i, cell in enumerate(row) if i not in layout.typed]
-    return all(_UNIT.fullmatch(text.lower()) for text in texts) or (
-        len({row[i] for i in layout.typed if i < len(row)}) > 1 and words > 1
-    )
+    return all(_UNIT.fullmatch(text.lower()) for text in texts) or len({*strange.values()}) > 1
 
 
 def _is_wide(layout: Layout, row: Row) -> bool:
@@ -142,7 +147,7 @@ def _header_score(layout: Layout, row: Row) -> tuple[bool, int, bool, int]:
     fits = len(filled(row)) <= layout.width or len(row) == len(layout.rows[-1])
     units = sum(bool(_UNIT.fullmatch(name)) or name.endswith(":") for name in names)
     named = min(len(names) - units, layout.width)
-    words = sum(not _UNIT.fullmatch(cell) for cell in filled(row))
+    words = sum(kind_of(cell) == "category" and not _UNIT.fullmatch(cell) for cell in filled(row))
     return fits or layout.width > 3, named, len(row) == layout.width, words
 
 
@@ -166,7 +171,7 @@ def _names_columns(layout: Layout, row: Row) -> bool:
 
 
 def _counts_columns(layout: Layout, row: Row, has_words: bool) -> bool:
-    """Whether the numbers in a row are names: 0, 1, 2, or years, or wavelengths."""
+    """Whether the numbers in a row are names: 0, 1, 2, or years, wavelengths or codes."""
     places = [i for i, kind in layout.typed.items() if kind == kind_of(row[i]) == "number"]
     others = [other for other in layout.body if other is not row]
     names = [_value(row[i]) for i in places]
@@ -174,6 +179,8 @@ def _counts_columns(layout: Layout, row: Row, has_words: bool) -> bool:
     steps = {after - before for before, after in pairwise(names)}
     has_corner = not row[0].strip() and all(other[0].strip() for other in others)
     if has_corner and len(names) > 4 and min(steps) > 0:
+        return True
+    if _lies_apart(layout, row, places):
         return True
     if not below or not all(row[i].strip().isdecimal() for i in places):
         return False
@@ -191,6 +198,20 @@ def _counts_columns(layout: Layout, row: Row, has_words: bool) -> bool:
     # Among small whole numbers, 0, 1, 2 is as likely a row as any other.
     counts_up = names[0] == 0 and steps == {1} and row not in others
     return counts_up and (len(names) > 4 or (len(names) > 2 and max(below) > names[-1]))
+
+
+def _lies_apart(layout: Layout, row: Row, places: list[int]) -> bool:
+    """Whether nearly all of a row's numbers lie far from those that follow, as codes do."""
+    at = layout.rows.index(row)
+    below = layout.below(at)[:100]
+    if len(places) < 3 or len(below) < 10 or len({row[i] for i in places}) <= len(places) / 2:
+        return False
+    far = 0
+    for i in places:
+        values = [_value(other[i]) for other in below if kind_of(other[i]) == "number"] or [0.0]
+        low, high, value = min(values), max(values), _value(row[i])
+        far += max(low - value, value - high) > 3 * (high - low)
+    return far >= 0.8 * len(places)
 
 
 def _value(cell: str) -> float:

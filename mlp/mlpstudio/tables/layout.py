@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from mlpstudio.tables.grid import Row, is_blank, usual_width
 from mlpstudio.tables.measures import as_measure
 from mlpstudio.tables.table import Kind
-from mlpstudio.tables.values import kind_of
+from mlpstudio.tables.values import as_number, kind_of
 
 JUDGED_COLUMNS = 100
+_NAME_AS_LABEL = 0.02  # how often a column is named after one of its labels
 _COMMENT = re.compile(r"(?![#%] of)((#|//|%) +\S|#[-#=*]|```)")
 
 
@@ -33,11 +35,19 @@ class Layout:
         self.usual_filled = sorted(len(filled(row)) for row in self.body)[len(self.body) // 2]
         # The columns of numbers or dates. Words there cannot be data.
         self.typed: dict[int, Kind] = {}
+        # Only among other marks and units is 2019* or 10 m a number, and not a name.
+        self._marked: set[int] = set()
         for i in range(min(self.width, JUDGED_COLUMNS)):
-            kinds = Counter(kind_of(row[i]) for row in reversed(self.body))
+            cells = [row[i] for row in reversed(self.body)]
+            if sum(map(_is_measure, cells)) > min(1, len(cells) - 1):
+                self._marked.add(i)
+            kinds = Counter(self.kind(i, cell) for cell in cells)
             del kinds["empty"]
             if kinds and (kind := kinds.most_common(1)[0][0]) != "category":
                 self.typed[i] = kind
+
+    def kind(self, column: int, cell: str) -> Kind:
+        return "number" if column in self._marked and _is_measure(cell) else kind_of(cell)
 
     def fit(self, row: Row, width: int) -> tuple[Row, str] | None:
         """A row with too many cells as the table has them, where its values show how."""
@@ -57,7 +67,7 @@ class Layout:
 
     def count(self, row: Row) -> tuple[int, int]:
         """How many cells in the columns of numbers or dates fit there, and how many do not."""
-        kinds = [(kind_of(row[i]), kind) for i, kind in self.typed.items() if i < len(row)]
+        kinds = [(self.kind(i, row[i]), kind) for i, kind in self.typed.items() if i < len(row)]
         values = sum(found == kind for found, kind in kinds)
         return values, sum(found != "empty" for found, _ in kinds) - values
 
@@ -68,6 +78,41 @@ class Layout:
             return False
         others = [other for other in self.body if other != row and self.count(other)[0]]
         return all(any(other[i] == row[i] for other in others) for i in places)
+
+    def below(self, at: int) -> list[Row]:
+        """The full rows after one, without its copies if they are as rare as a repeated header."""
+        row, rows = self.rows[at], [r for r in self.rows[at + 1 :] if len(r) == self.width]
+        is_rare = rows[:1] != [row] and rows.count(row) <= max(2, len(rows) / 10)
+        return [other for other in rows if other != row] if is_rare else rows
+
+    def odds_of_names(self, at: int) -> float:
+        """How much likelier a row's texts are as names than as data.
+
+        A name seldom comes again below, and data seldom brings a new label to a column whose
+        labels repeat. How seldom shows in the share of labels that stand only once.
+        """
+        odds, below = 1.0, self.below(at)
+        for i, cell in enumerate(self.rows[at][: min(self.width, JUDGED_COLUMNS)]):
+            if i not in self.typed and cell.strip():
+                counts = Counter(text for other in below if (text := other[i].strip()))
+                if cell.strip() not in counts:
+                    odds *= (counts.total() + 1) / (list(counts.values()).count(1) + 1)
+                elif len(counts) > 1 or counts.total() == len(below):  # not a ticked box
+                    odds *= _NAME_AS_LABEL
+        return odds
+
+    @cached_property
+    def has_index(self) -> bool:
+        """Whether the first column holds dates, or numbers that run one way."""
+        if self.typed.get(0) != "number":
+            return 0 in self.typed
+        numbers = [number.value("") for row in self.body if (number := as_number(row[0]))]
+        return len(set(numbers)) > 2 and sorted(numbers) in (numbers, numbers[::-1])
+
+    def is_detail(self, row: Row) -> bool:
+        """Whether a word stands in place of the index, as in: Release date, 2024-01-31."""
+        key = row[0].strip()
+        return self.has_index and key[:1].isalpha() and kind_of(key) == "category"
 
     def is_data(self, row: Row) -> bool:
         if not is_blank(row[self.width :]) and (fitted := self.fit(row, self.width)):
@@ -84,6 +129,11 @@ class Layout:
         if len(row) != self.width and (words or len(row) < self.width / 2):
             return True
         return not (values or self.has_usual_labels(row)) and bool(words or len(row) < self.width)
+
+
+def _is_measure(cell: str) -> bool:
+    may_be = cell.lstrip(" <>-")[:1].isdecimal() and kind_of(cell) == "category"
+    return may_be and as_measure(cell) is not None
 
 
 def is_rule(row: Row) -> bool:

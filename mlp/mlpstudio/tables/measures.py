@@ -8,6 +8,9 @@ from mlpstudio.tables.values import LONGEST_VALUE, Number, as_number
 
 FOOTNOTE = "footnote"
 DOTTED_TIME = "0.00.00"
+# The unit of a column in which 45% stands beside a bare 50, so that it is 45 and not 0.45.
+PERCENT = "percent"
+MIXED_UNITS = "mixed units"
 _POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "bn": 9}
 # Without a space these letters make codes, such as 2A, 90s and 5K.
 _SPACED_UNITS = "[AVWNJKLCF]|s|t"
@@ -21,15 +24,16 @@ _UNIT = re.compile(f"{_UNITS}|{_SPACED_UNITS}")
 # The letters are the flags of statistical offices, such as p for provisional.
 _ATTACHED = re.compile(
     rf"(?P<number>.*[0-9%])(?:\s?(?P<unit>{_UNITS})\.?|\s(?P<spaced>{_SPACED_UNITS})"
-    r"|(?P<multiplier>[kKMB]|bn)|\s?(?:[*†‡#]+|(?:\[[^\W\d]?[\w ]{0,8}\])+)|\s[bdepu]{1,3})"
+    r"|(?P<multiplier>[kKMB]|bn)|\s?(?:[*†‡#]+|(?:\[[^\W\d]?[\w ]{0,8}\])+)"
+    r"|\s[bcdefnpruz][bcdefnprsuz]{0,2}|\s?\([pPrReE]\))"
 )
-_BOUND = re.compile(r"(?:[<>]=?|[≤≥]) ?([^<>≤≥]+)|([0-9]+)\+")
+_BOUND = re.compile(r"(?:[<>]=?|[≤≥]) ?([^<>≤≥]+)|([0-9]+(?:,[0-9]{3})*)\+")
 _DOTTED_TIME = re.compile(r"[0-9]{2}\.[0-9]{2}\.[0-9]{2}")
 _TIME = re.compile(
     r"([0-9]{1,4}):([0-9]{2})(?::([0-9]{2}))?([.,][0-9]+)?\s?(?:([ap])\.?m\.?)?", re.IGNORECASE
 )
 _SAME_UNITS = {"hr": "h", "hour": "h", "minute": "min", "sec": "s", "second": "s", "yr": "year"}
-_SAME_UNITS |= {"mile": "mi", "inch": "in", "inche": "in"}
+_SAME_UNITS |= {"mile": "mi", "inch": "in", "inche": "in", PERCENT: "%"}
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]{1,12})[)\]]$")
 CURRENCIES = set("$€£¥₹")
 
@@ -39,18 +43,18 @@ class Measure(NamedTuple):
     unit: str = ""
     power: int = 0  # of ten, where the unit is a multiplier
     is_bound: bool = False
+    is_percent: bool = False
 
     def value(self, thousands: str, column_unit: str = "") -> float:
         """1.2K is 1200, unless K is the unit of the whole column."""
-        value = self.number.value(thousands)
-        if not self.power or self.unit == column_unit:
-            return value
-        return float(Decimal(repr(value)).scaleb(self.power))
+        value, power = self.number.value(thousands), self.power * (self.unit != column_unit)
+        power += 2 * (self.is_percent and column_unit == PERCENT)
+        return float(Decimal(repr(value)).scaleb(power)) if power else value
 
 
 def as_measure(text: str) -> Measure | None:
     if number := as_number(text):
-        return Measure(number)
+        return Measure(number, is_percent="%" in text)
     text = text.strip()
     if len(text) > LONGEST_VALUE:
         return None
@@ -63,7 +67,7 @@ def as_measure(text: str) -> Measure | None:
     if (match := _ATTACHED.fullmatch(text)) and (number := as_number(match["number"])):
         if multiplier := match["multiplier"]:
             return Measure(number, multiplier, _POWERS[multiplier])
-        return Measure(number, match["unit"] or match["spaced"] or FOOTNOTE)
+        return Measure(number, match["unit"] or match["spaced"] or FOOTNOTE, is_percent="%" in text)
     return None
 
 

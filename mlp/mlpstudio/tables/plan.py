@@ -11,6 +11,7 @@ from mlpstudio.errors import StudioError
 from mlpstudio.tables.headings import names_a_time
 from mlpstudio.tables.identifiers import identifies
 from mlpstudio.tables.limits import MAX_CATEGORIES
+from mlpstudio.tables.measures import MIXED_UNITS
 from mlpstudio.tables.names import ROW_NAME
 from mlpstudio.tables.subjects import holds_subjects
 from mlpstudio.tables.table import Column, Role, Table, name_key
@@ -119,6 +120,8 @@ def _why_useless(column: Column, position: int, has_header: bool) -> str:
     values = _present(column)
     if column.declared_role == "ignored":
         return "The file marks it as not for learning."
+    if column.unit == MIXED_UNITS:
+        return "It mixes units, currencies or forms of time, which are not converted."
     if not len(values):
         return "It is empty."
     if len(values) > 1 and values.min() == values.max():

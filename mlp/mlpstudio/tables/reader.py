@@ -160,7 +160,7 @@ def _finish(name: str, grid: Grid, reader: ColumnReader, options: ReadOptions) -
     findings = Findings(reader, grid.roles, _missing_codes(reader, options))
     columns = findings.columns
     notes = grid.notes + body.notes + body.tally_notes()
-    while len(columns) > body.named_width and reader.scans[len(columns) - 1].saw_only_blanks:
+    while len(columns) > body.top.named_width and reader.scans[len(columns) - 1].saw_only_blanks:
         columns.pop()
     if dropped := body.width - len(columns):
         notes.append(f"Skipped {counted(dropped, 'empty column')} without a name at the right.")
@@ -170,7 +170,7 @@ def _finish(name: str, grid: Grid, reader: ColumnReader, options: ReadOptions) -
             "No separator parts the rows evenly, so each is one cell; set it if there is one."
         )
     if (
-        not body.has_header
+        not body.top.has_header
         and body.starts[-1] < len(kinds) / 4
         and kinds[:2] == ["category", "number"]
     ):
@@ -181,9 +181,9 @@ def _finish(name: str, grid: Grid, reader: ColumnReader, options: ReadOptions) -
         "sheet": grid.sheet,
         "encoding": grid.encoding,
         "separator": grid.separator if grid.is_delimited else None,
-        "skip_rows": body.skip_rows,
+        "skip_rows": body.top.skip_rows,
         "skip_footer": body.skip_footer,
-        "header": body.has_header,
+        "header": body.top.has_header,
         "kinds": options.kinds,
         "literal": findings.literal,
         "missing_codes": options.missing_codes,

@@ -11,7 +11,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from mlpstudio.arrays import Array
-from mlpstudio.tables.measures import CURRENCIES, DOTTED_TIME, FOOTNOTE, as_measure, unit_key
+from mlpstudio.tables.measures import DOTTED_TIME, FOOTNOTE, as_measure, unit_key
 from mlpstudio.tables.table import Kind, Spelling
 from mlpstudio.tables.values import (
     LONGEST_VALUE,
@@ -21,6 +21,7 @@ from mlpstudio.tables.values import (
     as_compact_date,
     as_date,
     as_serial_date,
+    currency_of,
     is_missing,
 )
 
@@ -103,12 +104,13 @@ class NumberScan(Scan):
     def __init__(self, thousands: str, literal: Sequence[str] = (), unit: str = "") -> None:
         super().__init__(literal)
         self.thousands = thousands
-        self.unit = unit  # a K that does not multiply
+        self.unit = unit  # a K that does not multiply, or PERCENT
         self.proven: set[str] = set()
         # For each mark, a cell such as 1,234 that reads both ways.
         self.ambiguous: dict[str, str] = {}
         self.has_hundreds = False
         self.has_percent = False
+        self.largest_percent = 0.0  # as a fraction
         self.has_bare = False
         self.currencies: set[str] = set()
         # A cell for each unit and multiplier, and one for each other spelling that needs a note.
@@ -167,6 +169,9 @@ class NumberScan(Scan):
             texts[i] = measure.value(self.thousands, self.unit) if measure else np.nan
             if not measure:
                 rejected.append(cells[i])
+            elif measure.is_percent:
+                share = abs(measure.number.value(self.thousands))
+                self.largest_percent = max(self.largest_percent, share)
         for cell, count in Counter(rejected).items():
             self._reject(cell, count)
         self.found += len(cells) - len(rejected)
@@ -193,7 +198,7 @@ class NumberScan(Scan):
             elif len(text) > 15 and text.strip().isdecimal():
                 self.long = self.long or cells[shapes.index(text)]
             self.has_bare |= not (shape.unit or shape.is_bound or "%" in text)
-            self.currencies |= CURRENCIES.intersection(text)
+            self.currencies |= {currency_of(text)} - {""}
             if shape.proven_decimal:
                 self.proven.add(shape.proven_decimal)
             if (mark := shape.ambiguous_mark) and mark not in self.ambiguous:
@@ -230,11 +235,17 @@ class DateScan(Scan):
 
     def steadier_order(self) -> bool | None:
         """Whether the day comes first, if only that order gives a series without long leaps."""
-        leaps = []
-        for days in np.array(self._first_dates, float).T:
-            steps = np.diff(np.unique(days))
-            leaps.append(steps.max() / np.median(steps) if len(steps) > 3 else np.nan)
-        return bool(leaps[0] < leaps[1]) if leaps and max(leaps) > 5 * min(leaps) else None
+        orders = [np.unique(days) for days in np.array(self._first_dates, float).T]
+        if not orders or len(orders[0]) < 5 or np.isnan(orders).any():
+            return None
+        leaps = [np.diff(days).max() / np.median(np.diff(days)) for days in orders]
+        if max(leaps) > 5 * min(leaps):
+            return bool(leaps[0] < leaps[1])
+        # Days in a row, read the other way, are months: believed only on the first of each.
+        spans = [np.ptp(days) for days in orders]
+        months = orders[int(np.argmax(spans))].astype("datetime64[D]")
+        are_firsts = (months == months.astype("datetime64[M]")).all()
+        return bool(spans[0] < spans[1]) if max(spans) > 5 * min(spans) and not are_firsts else None
 
     def starts_with_year(self, this_year: int) -> bool:
         """Whether the last part changes as a day does, and the first as a year does."""

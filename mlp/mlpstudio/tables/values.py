@@ -15,8 +15,8 @@ OTHER_MARK = {".": ",", ",": "."}
 _ALWAYS_MISSING = re.compile(r"|\?|[+-]?nan|<na>|\\n|#n/a|#nv|#[a-z/0]+[!?]|#{3,}|err:\d{3}")
 # Among numbers these mean missing. Among texts they may be labels.
 _SOMETIMES_MISSING = re.compile(
-    r"n[./]?[ad]\.?|k\. ?a\.|nat|null|none|nil|missing|unknown|[-–—_*.?…:]+|: [a-z]{1,2}"
-    r"|[+-]?(inf|infinity|∞)"
+    r"n[./]?[ad]\.?|k\. ?a\.|nat|null|none|nil|missing|unknown|[-–—_*.?…:]+|: @?[a-z]{1,3}"
+    r"|[+-]?(inf|infinity|∞)|/|\((x|na)\)|\[[xz]\]"
 )
 
 MISSING = re.compile(f"{_ALWAYS_MISSING.pattern}|{_SOMETIMES_MISSING.pattern}")
@@ -27,6 +27,8 @@ _FORMATTED = re.compile(
     rf"(?P<exponent>[eE][-+]?[0-9]+|[dD][-+][0-9]{2})?(?P<after>(?:[-)% ]|{_CURRENCY})*+)"
 )
 _ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY} *-|- *{_CURRENCY}")
+_CURRENCY_SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
+_CURRENCY_SIGNS |= {"CAD": "C$", "AUD": "A$", "BRL": "R$", "kr.": "kr"}
 _SIGNS = {"": "", "+": "", "-": "-", "()": "-"}
 _PLAIN_SIGNS = str.maketrans("−–’", "--'")
 # Threes, or the twos and final three of India.
@@ -166,6 +168,12 @@ def as_number(text: str) -> Number | None:
     if match["exponent"] and number.ambiguous_mark:  # Nobody groups the digits of 1.234e5.
         return Number(number.with_point, "") if "." in digits else Number("", number.with_comma)
     return number if any(number) else None
+
+
+def currency_of(text: str) -> str:
+    """The currency that a number is written with, by its sign where it has one of its own."""
+    found = re.search(_CURRENCY, text)
+    return _CURRENCY_SIGNS.get(found[0], found[0]) if found else ""
 
 
 def _spell(sign: str, digits: str, exponent: str, decimal: str) -> str:
