@@ -1,4 +1,4 @@
-"""Each fault is found in runs built to have it, its fix helps, and healthy runs are left alone."""
+"""Each fault is found in runs built to have it, its fix mends them, and healthy runs are let be."""
 
 import numpy as np
 import pytest
@@ -10,8 +10,8 @@ from mlpstudio.presets import EXAMPLES
 from support import RESTLESS, assert_same_run, model_of
 
 
-def layers(activation, *units):
-    return {"network.hidden": [{"units": count, "activation": activation} for count in units]}
+def layers(activation, *units, **rest):
+    return {"network.hidden": [{"units": n, "activation": activation, **rest} for n in units]}
 
 
 def sgd(rate):
@@ -39,6 +39,7 @@ FAULTS = [
         house_prices(),
         sgd(0.05) | {"data.scale": False, "network.hidden": []},
     ),
+    ("rate_too_high", "spiral", {"training.learning_rate": 3}),
     ("rate_too_high", "circles", {"training.learning_rate": 5}),
     ("rate_too_low", "moons", sgd(1e-4)),
     ("rate_too_low", "iris", {"training.learning_rate": 1e-4}),
@@ -61,8 +62,15 @@ FAULTS = [
         },
     ),
     ("one_class", "blobs", {"training.l2": 10}),
-    ("one_class", rare_ring(), {"network.hidden": []} | sgd(0.1)),
+    ("too_linear", rare_ring(), {"network.hidden": []} | sgd(0.1)),
+    ("too_linear", rare_ring(), {"network.hidden": [], "decision.balanced": False} | sgd(0.1)),
     ("penalty_too_strong", "plane", {"training.l1": 2}),
+    ("bounded_output", "sine", {"network.output_activation": "relu"}),
+    ("bounded_output", house_prices(), {"network.output_activation": "sigmoid"}),
+    ("weights_too_large", "circles", {"network.initializer": {"kind": "normal", "deviation": 30}}),
+    ("unscaled", "wine", {"data.scale": False}),
+    ("dropout_too_strong", "plane", layers("relu", 8, 8, dropout=0.9)),
+    ("too_few_units", "circles", layers("tanh", 1)),
 ]
 
 
@@ -77,14 +85,13 @@ def held_out_loss(model):
 
 
 @pytest.mark.parametrize(("key", "data", "changes"), FAULTS, ids=[fault[0] for fault in FAULTS])
-def test_a_fault_is_found_on_nine_seeds_in_ten_and_its_fix_helps(key, data, changes):
+def test_a_fault_is_found_on_nine_seeds_in_ten_and_its_fix_mends_the_score(key, data, changes):
     small = {"stopping.epochs": 40, "stopping.patience": None, "data.rows": 160}
-    found = 0
+    scores = []
     for seed in range(10):
         model = model_of(data, small | changes | {"network.seed": seed})
         model.train()
         if keys(model)[:1] == [key]:
-            found += 1
             finding, before = diagnose(model)[0], held_out_loss(model)
             assert any(letter.isdigit() for letter in finding.evidence)
             fixed = finding.applied_to(model)
@@ -92,7 +99,13 @@ def test_a_fault_is_found_on_nine_seeds_in_ten_and_its_fix_helps(key, data, chan
             fixed.train()
             assert fixed.history.stop_reason != "diverged"
             assert held_out_loss(fixed) < 0.95 * before, seed
-    assert found >= 9
+            scores.append(fixed.results().validation.score)
+    assert len(scores) >= 9
+    # As good as the same rows give without the fault.
+    same_rows = {path: value for path, value in changes.items() if path.startswith("data.")}
+    healthy = model_of(data, small | same_rows | {"data.scale": True})
+    healthy.train()
+    assert np.mean(scores) > healthy.results().validation.score - 0.1
 
 
 MEANT_TO_FAIL = {
@@ -140,7 +153,8 @@ def test_diagnosing_leaves_the_run_alone():
 
 
 def test_a_huge_rate_that_still_fits_the_training_rows_is_not_called_overfitting():
-    model = Model(starting_project("digits").edit({"training.learning_rate": 3}))
+    each_pixel_scaled = {"data.shared_scale": False, "training.shift": 0}
+    model = model_of("digits", each_pixel_scaled | {"training.learning_rate": 3})
     model.train()
     [finding] = diagnose(model)
     assert finding.title == "The learning rate is too high"

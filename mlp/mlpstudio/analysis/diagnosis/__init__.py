@@ -2,6 +2,13 @@
 
 import numpy as np
 
+from mlpstudio.analysis.diagnosis.design import (
+    bounded_output,
+    few_units,
+    large_weights,
+    strong_dropout,
+    unscaled_data,
+)
 from mlpstudio.analysis.diagnosis.finding import Finding
 from mlpstudio.analysis.diagnosis.fit import (
     linear_model,
@@ -23,14 +30,19 @@ from mlpstudio.model import Model
 __all__ = ["Finding", "diagnose"]
 # Root causes come before the faults that they bring on.
 CAUSES = (
+    bounded_output,
+    large_weights,
     identical_units,
     strong_penalty,
+    strong_dropout,
     dead_units,
     low_rate,
     high_rate,
+    unscaled_data,
     vanishing_gradients,
-    missed_class,
     linear_model,
+    few_units,
+    missed_class,
     one_class,
 )
 

@@ -5,11 +5,10 @@ import numpy as np
 from mlpstudio.analysis.diagnosis import remedies
 from mlpstudio.analysis.diagnosis.finding import Finding, finding
 from mlpstudio.analysis.diagnosis.remedies import Remedy
-from mlpstudio.analysis.diagnosis.symptoms import Symptoms
+from mlpstudio.analysis.diagnosis.symptoms import FEW_ROWS, Symptoms
 from mlpstudio.training.decision import LIKELIEST
 
 PATIENCE = 20
-FEW_ROWS = 20  # too few to judge a row by its neighbours
 
 
 def linear_model(run: Symptoms) -> Finding | None:
@@ -28,8 +27,7 @@ def restless_perceptron(run: Symptoms) -> Finding | None:
 
 def _beyond_a_line(run: Symptoms, lead: str, error: float) -> Finding | None:
     examples = run.passes.examples
-    what = "of the rows wrong" if run.model.dataset.classifies else "of the variance unexplained"
-    evidence = f"{lead} with {error:.0%} {what}"
+    evidence = f"{lead} with {error:.0%} {run.error_words}"
     if examples.count > FEW_ROWS:
         possible = run.error_of(run.neighbours_answers())
         evidence += f", while copying each row's nearest neighbours leaves only {possible:.0%}."

@@ -31,11 +31,12 @@ def identical_units(run: Symptoms) -> Finding | None:
 def strong_penalty(run: Symptoms) -> Finding | None:
     """Named first, as weights near zero also look like dead units and vanishing gradients."""
     strong = run.settings.l1 >= 0.01 or run.settings.l2 >= 0.03
-    if not (strong and run.mature and run.unlearned(0.9) and run.weight_shrinkage < 0.5):
+    if not (strong and run.mature and run.weight_shrinkage < 0.5 and run.fits_poorly):
+        return None
+    if not (fix := remedies.weaker_penalty(run)):
         return None
     left = f"{run.weight_shrinkage:.1%}" if run.weight_shrinkage >= 0.001 else "under 0.1%"
     evidence = f"The penalty has cut the weights to {left} of their first size."
-    fix = remedies.weaker_penalty(run)
     return one_class(run, evidence, fix) or finding(
         "penalty_too_strong", "The penalty is too strong", f"{evidence} {stuck(run)}", fix
     )
@@ -49,11 +50,15 @@ def dead_units(run: Symptoms) -> Finding | None:
     share, layer = run.layers.dead[worst], layers[worst]
     if share < (0.6 if run.mature and run.level else 1):
         return None
+    if not run.fits_poorly:  # enough units are left
+        return None
     evidence = (
         f"{round(share * layer.units)} of the {layer.units} units of layer {worst + 1} are off for "
         f"all {run.passes.examples.count} rows tried, so no gradient reaches them. {stuck(run)}"
     )
     fix = remedies.activation_of(run, (layer.activation.key,), "leaky_relu", "Leaky ReLU")
+    if remedies.calmer_rate(run):
+        evidence += f" Steps at a learning rate of {run.settings.learning_rate:g} throw them there."
     if layer is layers[-1]:
         output = usual_output(len(run.model.dataset.schema.classes))
         fix = [Remedy(f"use the {output} output", {"network.output_activation": output})]
@@ -69,5 +74,7 @@ def vanishing_gradients(run: Symptoms) -> Finding | None:
         + stuck(run)
     )
     fix = remedies.activation_of(run, ("sigmoid", "softplus", "softmax"), "tanh", "Tanh")
-    fix = fix + remedies.sound_start(run) or remedies.usual_layers(run)
+    if fix and run.settings.optimizer == "sgd":  # which still crawls through many layers
+        fix += remedies.usual_optimizer(run)
+    fix = remedies.sound_start(run) + fix or remedies.usual_layers(run)
     return finding("vanishing_gradients", "The gradients vanish", evidence, fix)

@@ -30,10 +30,11 @@ def divergence(run: Symptoms) -> Finding | None:
         return finding("divergence_penalty", "The penalty makes training diverge", evidence, fix)
     if cause == "unscaled" and (fix := remedies.scaled_data(run)):
         evidence += f", on unscaled values as large as {run.largest_value:.4g}."
+        fix = remedies.steady_rate(run, rate, fix)
         return finding("divergence_unscaled", "Unscaled data makes training diverge", evidence, fix)
     evidence += f", at a learning rate of {rate:g}."
-    lower = remedies.rate_of(run, remedies.rounded(min(rate / 10, run.usual_rate)))
-    fix = [lower, *remedies.scaled_data(run)]
+    lower = remedies.rounded(min(rate / 3, run.good_rate))
+    fix = remedies.steady_rate(run, lower, remedies.scaled_data(run))
     return finding("divergence_rate", "The learning rate is too high", evidence, fix)
 
 
@@ -50,7 +51,7 @@ def overconfidence(run: Symptoms) -> Finding | None:
         f"The validation loss rose at once, from {start:.3g} to {run.recent(2):.3g} by now, at a "
         f"learning rate of {rate:g}."
     )
-    fix = [remedies.rate_of(run, run.usual_rate)]
+    fix = [remedies.rate_of(run, run.good_rate)]
     return finding("rate_too_high", "The learning rate is too high", evidence, fix)
 
 
@@ -63,14 +64,14 @@ def low_rate(run: Symptoms) -> Finding | None:
     fall = run.losses[run.since] - run.losses[-1]
     left = max(run.project.stopping.epochs - run.epoch, 0)
     hopeless = run.losses[-1] - fall * left / run.age > 0.9 * run.guessing_loss
-    if not (hopeless or run.gain_ahead() > 0.15):
+    if not (hopeless or run.gain_ahead() > 0.15 or (run.finished and run.lag)):
         return None
     evidence = (
         f"In {run.age:,} epochs the loss went only from {run.losses[run.since]:.4g} to "
         f"{run.losses[-1]:.4g}. The rate is {rate:g}, and this optimizer usually needs about "
-        f"{run.usual_rate:g}."
+        f"{run.good_rate:g}."
     )
-    fix = [remedies.rate_of(run, run.usual_rate)]
+    fix = [remedies.rate_of(run, run.good_rate)]
     return finding("rate_too_low", "The learning rate is too low", evidence, fix, restart=False)
 
 
@@ -79,6 +80,6 @@ def high_rate(run: Symptoms) -> Finding | None:
     rate = run.settings.learning_rate
     if not (rate >= 50 * run.usual_rate and run.mature and run.unlearned(0.9)):
         return None
-    evidence = f"The rate is {rate:g}, and this optimizer usually needs about {run.usual_rate:g}. "
-    fix = [remedies.rate_of(run, run.usual_rate)]
+    evidence = f"The rate is {rate:g}, and this optimizer usually needs about {run.good_rate:g}. "
+    fix = [remedies.rate_of(run, run.good_rate)]
     return finding("rate_too_high", "The learning rate is too high", evidence + stuck(run), fix)

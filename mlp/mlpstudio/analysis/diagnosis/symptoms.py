@@ -8,11 +8,14 @@ from mlpstudio.analysis.fewer_rows import Passes, rows_within
 from mlpstudio.analysis.layer_statistics import LayerFigures, measure_layers
 from mlpstudio.arrays import Array
 from mlpstudio.model import Model
+from mlpstudio.presets import starting_project
+from mlpstudio.project import Project
 from mlpstudio.training.optimizers import OPTIMIZERS
 
 WORK = 5e7  # multiplications for one forward pass
 MAX_ROWS = 600
 NEIGHBOURS = 5
+FEW_ROWS = 20  # too few to judge a row by its neighbours
 
 
 class Symptoms:
@@ -28,6 +31,19 @@ class Symptoms:
         # Only the epochs since the last change say anything about the present settings.
         self.since = min(max((mark.epoch for mark in model.history.marks), default=0), self.epoch)
         self.age = self.epoch - self.since
+
+    @cached_property
+    def start(self) -> Project:
+        """The design that this data starts with, which is known to learn it."""
+        dataset = self.model.dataset
+        return starting_project(self.project.data.source or dataset, dataset.reproduces)
+
+    @property
+    def good_rate(self) -> float:
+        usual = self.start.training
+        return (
+            usual.learning_rate if usual.optimizer == self.settings.optimizer else self.usual_rate
+        )
 
     @property
     def finished(self) -> bool:
@@ -59,6 +75,10 @@ class Symptoms:
     @property
     def level(self) -> bool:
         return self.recent() > 0.97 * self.recent(back=self.age // 3)
+
+    @property
+    def slowed(self) -> bool:
+        return self.recent() > 0.85 * self.recent(back=self.age // 3)
 
     @cached_property
     def passes(self) -> Passes:
@@ -116,12 +136,47 @@ class Symptoms:
         chosen: Array = answers.argmax(axis=0) if len(answers) > 1 else (answers[0] > 0.5) * 1
         return chosen
 
+    @cached_property
+    def uneven_counts(self) -> Array | None:
+        """The sampled rows of two classes, if always naming one of them would seem to do well."""
+        if len(self.model.dataset.schema.classes) != 2 or self.project.decision.class_weights:
+            return None
+        counts = np.bincount(self.classes_of(self.passes.examples.y), minlength=2)
+        return counts if FEW_ROWS <= counts.min() < counts.max() / 4 else None
+
+    @property
+    def error_words(self) -> str:
+        if not self.model.dataset.classifies:
+            return "of the variance unexplained"
+        return "of the rows wrong" if self.uneven_counts is None else "of the average class wrong"
+
     def error_of(self, answers: Array) -> float:
         """The share of sampled rows that are wrong, or of their variance left unexplained."""
         y = self.passes.examples.y
+        if (counts := self.uneven_counts) is not None:
+            actual = self.classes_of(y)
+            wrong = (answers[-1] > counts[1] / counts.sum()) != actual
+            return float(np.mean(np.bincount(actual, wrong) / counts))
         if self.model.dataset.classifies:
             return float(np.mean(self.classes_of(answers) != self.classes_of(y)))
         return float(np.mean(np.square(answers - y).mean(axis=1) / y.var(axis=1)))
+
+    @cached_property
+    def lag(self) -> str:
+        """The evidence, if the network fits its training rows far worse than they can be."""
+        if self.passes.examples.count <= FEW_ROWS:
+            return ""
+        error, possible = self.error_of(self.outputs), self.error_of(self.neighbours_answers())
+        if not error > max(1.3 * possible, possible + 0.08):
+            return ""
+        return (
+            f"It leaves {min(error, 1):.0%} {self.error_words}, while copying each row's nearest "
+            f"neighbours leaves only {possible:.0%}."
+        )
+
+    @property
+    def fits_poorly(self) -> bool:
+        return self.unlearned(0.9) or bool(self.lag)
 
     def neighbours_answers(self) -> Array:
         """What each sampled row's nearest other rows say: a yardstick that can follow any shape."""

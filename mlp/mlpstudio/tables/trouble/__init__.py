@@ -159,7 +159,7 @@ def _giveaway(leak: Leak, chosen: Collection[str]) -> Trouble:
     if not unwanted:
         text += f" The score holds only if {_it_is(leak.columns).lower()} known in advance."
     elif unwanted == leak.columns:
-        text += f" {_it_is(unwanted)} left out, as a new row comes without its answer."
+        text += f" {_it_is(unwanted)} left out."
     else:
         text += f" Left out {quoted(unwanted, 6)}."
     return Trouble("giveaway", unwanted or leak.columns, text, bool(unwanted))
