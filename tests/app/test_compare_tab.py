@@ -250,7 +250,8 @@ def test_every_question_and_suggestion_makes_a_plan(data):
     for model in layered, bare:
         for question in *questions(model, False), *questions(model, True):
             assert len(plan_comparison(model, question.vary).plan.variants) > 1
-    for key in VARIABLES.keys() - ({"extras"} if data != "xor" else set()):
+    unsuited = {"iris": {"extras"}, "three_inputs": {"extras", "class_weights"}}.get(data, set())
+    for key in VARIABLES.keys() - unsuited:
         assert len(plan_comparison(layered, {key: usual_values(key, layered)}).plan.variants) > 1
 
 

@@ -40,7 +40,7 @@ class DecisionSettings(Spec):
         none="automatic",
         step=0.05,
         span=(0.05, 0.95),
-        compare=(0.1, 0.3, 0.5),
+        compare=False,  # it needs no new training
     )
 
 
