@@ -14,6 +14,7 @@ from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.novelty import training_notes
 from mlpstudio.data.pictures.pixels import pixel_preparation
 from mlpstudio.data.preparation import Preparation
+from mlpstudio.data.scaling import TargetScaling
 from mlpstudio.data.source import SplitKind
 from mlpstudio.data.split import Split, split_rows
 from mlpstudio.data.split_choice import split_reason
@@ -25,8 +26,9 @@ from mlpstudio.predictor import Predictor
 from mlpstudio.project import Project
 from mlpstudio.training.decision import Decision, balancing_weights, check_decision, metric_of
 from mlpstudio.training.evaluator import Evaluator, Result
-from mlpstudio.training.examples import Examples
+from mlpstudio.training.examples import Bend, Examples
 from mlpstudio.training.history import History, Mark
+from mlpstudio.training.stopping import Stopping
 from mlpstudio.training.trainer import Trainer
 
 
@@ -40,6 +42,13 @@ def _check_shift(project: Project, dataset: Dataset) -> None:
         raise SettingError("shift", "it is for pictures, and this data is a table")
     if project.training.shift and project.data.scale and not project.data.shared_scale:
         raise SettingError("shift", "a pixel can move only if all the pixels share one scale")
+
+
+def _bend_of(targets: TargetScaling | None) -> Bend | None:
+    if targets is None or (targets.log_shift is None and not targets.never_negative):
+        return None
+    growth = np.array(targets.spread) * (targets.log_shift is not None)
+    return Bend(*targets.output_range(), growth)
 
 
 class Model(Predictor):
@@ -88,6 +97,7 @@ class Model(Predictor):
             if dataset.classifies
             else None,
             class_weights=balancing_weights(self.class_counts) if weighs_classes else None,
+            bend=_bend_of(self.preparation.targets),
             picture_shape=dataset.schema.image_shape,
             seed=project.network.seed,
             **project.training.model_dump(),
@@ -174,12 +184,14 @@ class Model(Predictor):
                 min(self.epoch_limit - self.history.epochs, rules.epochs),
                 min_change=rules.min_change,
                 patience=rules.patience,
+                finish=rules.finish,
                 until=until,
             )
         else:
             self.trainer.fit(epochs, until=until)
+            rules = Stopping()
         self.note_validated()
-        self.use_best = self.history.stop_reason in ("patience", "diverged")
+        self.use_best = rules.answers_with_best(self.history.stop)
         return self.history
 
     def under(self, project: Project) -> "Model":
@@ -252,7 +264,12 @@ class Model(Predictor):
         """Loss and score on the rows that training never sees, if any."""
         if not len(rows := self.split.test):
             return None
-        examples = Examples(self.network, self.trainer.loss_function, *self.prepared(rows))
+        examples = Examples(
+            self.network,
+            self.trainer.loss_function,
+            *self.prepared(rows),
+            self.trainer.examples.bend,
+        )
         return self._result(rows, examples, None)
 
     def _result(self, rows: Array, examples: Examples, network: Network | None) -> Result:

@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.source import SOURCES, DataSettings
 from mlpstudio.data.split_choice import proposed_split
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.picture_start import picture_project
 from mlpstudio.project import Project
+from mlpstudio.table_start import table_start
 from mlpstudio.training.decision import rare_classes
 
 USUAL_START: dict[str, Any] = {
@@ -24,9 +23,6 @@ USUAL_START: dict[str, Any] = {
     "dropout": 0.0,
     "patience": None,
 }
-MAX_LOGIC_ROWS = 256
-FEWEST_TO_SPLIT = 20  # rows; a score on under five held-out rows says nothing
-ROWS_TO_SEE = 300_000  # over all the epochs of a table's first run: about a second's work
 
 
 def starting_project(data: str | Dataset, autoencoder: bool = False) -> Project:
@@ -42,14 +38,14 @@ def starting_project(data: str | Dataset, autoencoder: bool = False) -> Project:
         classes = source.class_count()
     else:
         settings = {"pool_rare": data.schema.has_categories, "calendar": data.schema.has_dates}
-        start, classes = USUAL_START | _start_for(data), len(data.schema.classes)
+        start, classes = USUAL_START | {"hidden": (), "epochs": 0}, len(data.schema.classes)
         settings["split"], settings["split_by"], _ = proposed_split(data)
     settings["reserve_test"] = True
     output = usual_output(classes)
     like = {key: start[key] for key in ("activation", "dropout")}
     layers = [{"units": units, **like} for units in start["hidden"]]
     training = {key: start[key] for key in ("optimizer", "learning_rate", "batch_size", "l2")}
-    return Project.checked(
+    project = Project.checked(
         {
             "data": settings | {key: start[key] for key in ("validation_share", "scale")},
             "network": {"hidden": layers, "output_activation": output},
@@ -58,53 +54,7 @@ def starting_project(data: str | Dataset, autoencoder: bool = False) -> Project:
             "decision": {"balanced": not isinstance(data, str) and has_rare_class(data)},
         }
     )
-
-
-def _start_for(dataset: Dataset) -> dict[str, Any]:
-    """A roomy network, held back by dropout and a penalty that both fade as the rows grow."""
-    rows = dataset.own_rows
-    scale = not _is_logic_table(dataset)
-    if rows == 1:  # Scaling would turn a textbook's worked example into zeros.
-        scale = bool(np.nanmax(np.abs(np.append(dataset.x, dataset.y))) > 10)
-    if rows < FEWEST_TO_SPLIT or _is_truth_table(dataset):
-        # Every row counts, so none is held out and nothing holds the network back.
-        units = 8 if rows < FEWEST_TO_SPLIT else 32
-        return {
-            "hidden": (units,),
-            "validation_share": 0,
-            "batch_size": None,
-            "epochs": 1000,
-            "scale": scale,
-        }
-    epochs = min(max(ROWS_TO_SEE // rows, 10 if rows > 200_000 else 20), 400)
-    return {
-        "hidden": (128,) if rows < 1000 else (128, 64),
-        "activation": "relu",
-        "dropout": 0.2 if rows < 20_000 else 0.0,
-        "l2": float(f"{min(0.5 / rows, 0.005):.1g}") if rows < 20_000 else 0.0,
-        "learning_rate": 0.003 if rows < 20_000 else 0.002,
-        "batch_size": min(max(32, rows // 100), 512),
-        "epochs": epochs,
-        "scale": scale,
-        # A handful of validation rows would stop the run by chance, even before it has learned.
-        "patience": None if rows < 60 else min(max(epochs // 4, 5), 50),
-    }
-
-
-def _is_logic_table(dataset: Dataset) -> bool:
-    """Only zeros and ones, which must reach the network as they are if a textbook's weights are
-    to give its answers."""
-    numbers = [dataset.x] if dataset.classifies else [dataset.x, dataset.y]
-    return len(dataset) <= MAX_LOGIC_ROWS and all(np.isin(each, (0, 1)).all() for each in numbers)
-
-
-def _is_truth_table(dataset: Dataset) -> bool:
-    """Each combination of two-valued inputs, exactly once."""
-    rows, inputs = dataset.x.shape
-    if rows > MAX_LOGIC_ROWS or rows != 2**inputs:
-        return False
-    are_binary = all(len(np.unique(values)) == 2 for values in dataset.x.T)
-    return are_binary and len(np.unique(dataset.x, axis=0)) == rows
+    return project if isinstance(data, str) else project.edit(table_start(data))
 
 
 def has_rare_class(dataset: Dataset) -> bool:

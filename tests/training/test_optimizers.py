@@ -47,7 +47,18 @@ def adamw(value, gradients):
     return adam(value, gradients, decay=0.01)
 
 
-RULES = {rule.__name__: rule for rule in (sgd, momentum, rmsprop, adam, adamw)}
+def averaging(value, gradients):
+    """Algorithm 1 of Defazio and others, with its three points kept apart."""
+    scout = average = value
+    square = 0
+    for step, gradient in enumerate(gradients, 1):
+        square = 0.99 * square + 0.01 * gradient**2
+        scout -= RATE * gradient * math.sqrt(1 - 0.99**step) / (math.sqrt(square) + 1e-8)
+        average += (scout - average) * 5 / (step + 4)
+    return 0.9 * average + 0.1 * scout
+
+
+RULES = {rule.__name__: rule for rule in (sgd, momentum, rmsprop, adam, adamw, averaging)}
 
 
 def test_the_registry_holds_the_documented_optimizers():

@@ -12,8 +12,10 @@ import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.data.features import Feature
+from mlpstudio.data.scaling import Scaling
 
 FAR = 0.5  # a value is far out once it is beyond the training range by this share of its width
+WILD = 4  # standard deviations from the mean
 QUANTILE_ROWS = 20_000  # more would place a ramp no better
 TAIL = 0.005  # the share of rows beyond each outer ramp, so that no wild value flattens it
 
@@ -25,12 +27,18 @@ def some_of(rows: Array) -> Array:
     return rows[:: len(rows) // QUANTILE_ROWS + 1]
 
 
-def bounds_of(low: float, high: float) -> Bounds:
-    """For a column with this training range."""
-    margin = FAR * (high - low)
-    if not 0 < margin < 1e300:
+def bounds_of(values: Array) -> Bounds:
+    """A little beyond the training range, or nearer if a few wild values stretch that range."""
+    values = values[~np.isnan(values), None]
+    if not len(values):
         return None
-    return _rounded(low - margin, margin), _rounded(high + margin, margin)
+    (mean,), (spread,) = dict(Scaling.fit(values, True)).values()
+    low, high = float(values.min()), float(values.max())
+    margin = FAR * (high - low)
+    if not 0 < spread < 1e300:
+        return None
+    low, high = max(low - margin, mean - WILD * spread), min(high + margin, mean + WILD * spread)
+    return _rounded(low, spread), _rounded(high, spread)
 
 
 def edges_of(values: Array, ramps: int) -> Edges:

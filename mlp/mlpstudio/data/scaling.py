@@ -1,5 +1,7 @@
 """Bringing numbers to the size that a network works with, and its outputs back."""
 
+import math
+
 import numpy as np
 
 from mlpstudio.arrays import Array, magnitude
@@ -46,6 +48,7 @@ class TargetScaling(Scaling):
     """With `log_shift`, what is scaled is log(target + log_shift)."""
 
     log_shift: float | None = None
+    highest_log: float = 700  # an output that is a little too high gives a vastly too high answer
     never_negative: bool = False
 
     def apply(self, values: Array) -> Array:
@@ -60,9 +63,20 @@ class TargetScaling(Scaling):
     def undo_formula(self) -> str:
         """From the network's output, a, to a number in the target's own units."""
         formula = "a * spread + center"
-        if self.log_shift is not None:  # beyond e^700 a number overflows
-            formula = f"exp(min({formula}, 700))" + f" - {self.log_shift!r}" * bool(self.log_shift)
+        if self.log_shift is not None:
+            formula = f"exp(min({formula}, {self.highest_log!r}))"
+            formula += f" - {self.log_shift!r}" * bool(self.log_shift)
         return f"max({formula}, 0)" if self.never_negative else formula
+
+    def output_range(self) -> Array:
+        """Shape (2, targets): the outputs beyond which the answer stays the same."""
+        low, high = 0.0 if self.never_negative else -math.inf, math.inf
+        if self.log_shift is not None:
+            floored = self.never_negative and self.log_shift
+            low, high = math.log(self.log_shift) if floored else -math.inf, self.highest_log
+        with np.errstate(all="ignore"):
+            ends: Array = (np.array([[low], [high]]) - self.center) / self.spread
+        return np.where(self.spread, ends, 0)
 
     def undo(self, scaled: Array) -> Array:
         center, spread = np.array(self.center), np.array(self.spread)

@@ -10,6 +10,7 @@ from mlpstudio.data.source import DataSettings
 from mlpstudio.errors import SettingError
 
 TRIAL_ROWS, MAX_TRIAL_INPUTS = 2000, 600
+HEADROOM = 0.4  # answers reach about 1.5 times the highest training target
 SKEWED = 1.0
 RIDGES = 0.1, 1, 10, 100
 CLEARLY_BETTER = 0.95  # a network can bend and the trial cannot, which flatters the logarithm
@@ -29,9 +30,16 @@ def fit_targets(
             _is_skewed(y) and _log_validates_better(inputs(some), y[some], shift)
         ):
             shift = None
-    scaling = Scaling.fit(y if shift is None else np.log(y + shift), settings.scale)
     never_negative = bool(settings.never_negative and lowest >= 0)
-    return TargetScaling(**dict(scaling), log_shift=shift, never_negative=never_negative)
+    if shift is None:
+        return TargetScaling(**dict(Scaling.fit(y, settings.scale)), never_negative=never_negative)
+    logs = np.log(y + shift)
+    return TargetScaling(
+        **dict(Scaling.fit(logs, settings.scale)),
+        log_shift=shift,
+        highest_log=round(logs.max() + HEADROOM, 1),
+        never_negative=never_negative,
+    )
 
 
 def _is_skewed(y: Array) -> bool:

@@ -14,7 +14,7 @@ from mlpstudio.training.checkpoints.progress import Progress
 from mlpstudio.training.checkpoints.timeline import Timeline
 from mlpstudio.training.decision import Decision
 from mlpstudio.training.evaluator import Evaluator, Result
-from mlpstudio.training.examples import Examples, Metric
+from mlpstudio.training.examples import Bend, Examples, Metric
 from mlpstudio.training.gradient import accumulated_gradient, largest_pass
 from mlpstudio.training.history import History, Stop
 from mlpstudio.training.memory import reuse_freed_memory
@@ -54,6 +54,7 @@ class Trainer:
         metric: Metric | None = None,
         decision: Decision | None = None,
         class_weights: Array | None = None,
+        bend: Bend | None = None,
         picture_shape: tuple[int, ...] | None = None,
         seed: int = 0,
         **settings: object,
@@ -67,9 +68,9 @@ class Trainer:
         self.network = network
         self.loss_function = LOSSES[loss](output, class_weights)
         self.decision = decision
-        self.examples = Examples(network, self.loss_function, x, y)
+        self.examples = Examples(network, self.loss_function, x, y, bend)
         self.held_out = (
-            None if validation is None else Examples(network, self.loss_function, *validation)
+            None if validation is None else Examples(network, self.loss_function, *validation, bend)
         )
         self.shifts = picture_shape and Shifts(picture_shape, self.examples.count, arguments.seed)
         classifies = self.examples.from_indices or self.loss_function.needs or output == "softmax"

@@ -11,7 +11,7 @@ from mlpstudio.nn.losses import Loss
 from mlpstudio.nn.network import Network
 from mlpstudio.training.decision import Decision
 from mlpstudio.training.evaluator import Scorer, balancing_row_weights
-from mlpstudio.training.examples import Examples, Metric
+from mlpstudio.training.examples import Bend, Examples, Metric
 
 
 class _Group:
@@ -28,14 +28,16 @@ class _Group:
         self.network = StackedNetwork([like] * len(examples))
         self.inputs = np.stack([member.x.T for member in examples], axis=1)
         self.y = np.stack([member.y for member in examples], axis=1)
-        variance = np.stack([member.variance for member in examples], axis=1)
+        variance = np.stack([member.answer_variance for member in examples], axis=1)
         cutoffs = weights = None
         if any(each and not each.is_likeliest for each in decisions):
             cutoffs = np.stack([each.cutoffs for each in decisions if each], axis=1)[..., None]
         if metric == "balanced_accuracy":
             weights = np.stack([balancing_row_weights(member) for member in examples])
+        bends = [member.bend for member in examples if member.bend]
+        bend = Bend(*np.stack(bends, axis=2)) if bends else None
         one_class_per_row = examples[0].one_class_per_row
-        self.scorer = Scorer(self.y, variance, metric, one_class_per_row, cutoffs, weights)
+        self.scorer = Scorer(self.y, variance, metric, one_class_per_row, cutoffs, weights, bend)
 
 
 class StackEvaluator:

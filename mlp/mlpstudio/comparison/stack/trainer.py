@@ -68,6 +68,7 @@ def _kind(trainer: Trainer) -> Hashable:
         trainer.decision is None,
         (repr(network), settings.loss, settings.optimizer, settings.batch_size, batches),
         (history.metric, history.validated, trainer.examples.one_class_per_row),
+        trainer.examples.bend is None,
         (trainer.epoch, trainer.progress.optimizer.steps),
     )
 

@@ -1,0 +1,96 @@
+"""The starting design for a user's own table. docs/accuracy.md gives the reasons and the scores.
+
+Much of it follows Holzmüller, Grinsztajn and Steinwart, "Better by Default" (2024).
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from mlpstudio.data.dataset import Dataset
+
+Changes = dict[str, Any]  # as `Project.edit` takes them
+
+MAX_LOGIC_ROWS = 256
+FEWEST_TO_SPLIT = 20  # rows; a score on under five held-out rows says nothing
+FEWEST_TO_JUDGE = 60  # a handful of validation rows would pick the best epoch by chance
+STEPS = 2500  # in the schedule: about a second's work
+MOST_RAMPS = 16
+MAX_RAMP_INPUTS = 320  # over all columns, since each costs time in every step
+MAX_RAMP_VALUES = 30_000_000  # and memory in every row
+
+
+def table_start(dataset: Dataset) -> Changes:
+    """How a table's starting project differs from the usual one."""
+    rows = dataset.own_rows
+    changes: Changes = {"data.scale": _needs_scaling(dataset)}
+    if rows < FEWEST_TO_SPLIT or _is_truth_table(dataset):
+        # Every row counts, so none is held out and nothing holds the network back.
+        return changes | {
+            "data.validation_share": 0,
+            "network.hidden": [
+                {"units": 8 if rows < FEWEST_TO_SPLIT else 32, "activation": "tanh"}
+            ],
+            "training.batch_size": None,
+            "stopping.epochs": 1000,
+        }
+    return changes | _preparation(dataset) | _for_noisy_rows(dataset)
+
+
+def _preparation(dataset: Dataset) -> Changes:
+    rows, is_number = dataset.own_rows, not dataset.classifies
+    return {
+        "data.validation_share": 0.2 if rows < 300 else 0.15 if rows < 4000 else 0.1,
+        "data.mark_gaps": True,
+        "data.bound_inputs": True,
+        "data.target_scale": "auto" if is_number else "plain",
+        "data.never_negative": is_number,
+    }
+
+
+def _for_noisy_rows(dataset: Dataset) -> Changes:
+    """A roomy network, held back by dropout and by a penalty that is weaker on more rows."""
+    rows = dataset.own_rows
+    numbers = sum(column.kind == "number" for column in dataset.schema.inputs)
+    ramps = min(MOST_RAMPS, min(MAX_RAMP_INPUTS, MAX_RAMP_VALUES // rows) // max(numbers, 1))
+    batch_size = min(max(32, rows // 20), 128) if rows < 50_000 else 512
+    epochs = min(max(STEPS * batch_size // rows, 10 if rows > 200_000 else 30), 100)
+    return {
+        "data.ramps": ramps if numbers and ramps > 1 else 0,
+        "network.hidden": [{"units": 128, "activation": "relu", "dropout": 0.2}],
+        "training.optimizer": "averaging",
+        "training.batch_size": batch_size,
+        "training.input_penalty": float(f"{0.13 / math.sqrt(rows):.2g}"),
+        **_schedule(epochs, rows),
+    }
+
+
+def _schedule(epochs: int, rows: int) -> Changes:
+    """The limit leaves time for a run that is still improving when its rate has run down."""
+    judged = rows >= FEWEST_TO_JUDGE
+    return {
+        "training.schedule": "cosine",
+        "training.schedule_epochs": epochs,
+        "training.schedule_factor": 0.02,
+        "stopping.epochs": epochs + max(epochs // 2, 15) * judged,
+        "stopping.finish": judged,
+    }
+
+
+def _needs_scaling(dataset: Dataset) -> bool:
+    """A textbook's weights give its answers only if a logic table's zeros and ones, or a single
+    worked example, reach the network as they are."""
+    if dataset.own_rows == 1:
+        return bool(np.nanmax(np.abs(np.append(dataset.x, dataset.y))) > 10)
+    numbers = [dataset.x] if dataset.classifies else [dataset.x, dataset.y]
+    return len(dataset) > MAX_LOGIC_ROWS or not all(np.isin(each, (0, 1)).all() for each in numbers)
+
+
+def _is_truth_table(dataset: Dataset) -> bool:
+    """Each combination of two-valued inputs, exactly once."""
+    rows, inputs = dataset.x.shape
+    if rows > MAX_LOGIC_ROWS or rows != 2**inputs:
+        return False
+    are_binary = all(len(np.unique(values)) == 2 for values in dataset.x.T)
+    return are_binary and len(np.unique(dataset.x, axis=0)) == rows
