@@ -17,6 +17,7 @@ OURS = ["mlpstudio", "mlpstudio_app", "mlpstudio_resources"]
 UNUSED_MODULES = [
     *("mlpstudio.estimators", "sklearn", "scipy", "pandas", "matplotlib", "torch", "mypy"),
     *("tkinter", "setuptools", "pytest", "ssl", "_ssl", "_hashlib", "sqlite3", "readline", "curses"),
+    *("pygments", "pydoc_data", "numpy.f2py"),
     *("PIL.ImageTk", "PIL._avif", "onnx.reference", "onnx.backend", "pyqtgraph.opengl"),
     *("PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtUiTools", "PySide6.QtSvgWidgets"),
 ]
@@ -40,6 +41,9 @@ program = Analysis(
     ],
     excludes=UNUSED_MODULES,
 )
+if sys.platform == "linux":
+    # Every desktop has the rest, and its own copies suit its fonts and drivers.
+    program.exclude_system_libraries(["libxcb-*", "libxkbcommon*", "libffi*", "libbz2*", "liblzma*"])
 binaries, datas = (
     [entry for entry in entries if not UNUSED_FILES.search(Path(entry[0]).as_posix())]
     for entries in (program.binaries, program.datas)

@@ -206,7 +206,7 @@ def test_bad_choices_are_explained_and_lose_nothing(open_window):
     page, kept = tab.page, run(driver, vary={"depth": []}, seeds=2)
     assert "no validation rows" in page.notes.text()
     driver.type(page.form.rows[0].values, "1, many")
-    assert "'many'" in page.warning.text() and page.session.comparison is kept
+    assert "integer, not many" in page.warning.text() and page.session.comparison is kept
     tab.set_up({"vary": {"depth": [1, 2]}, "folds": 9, "start": True})
     assert "4 rows" in page.warning.text() and page.session.comparison is kept
     for choices in {"mode": "other"}, {"vary": {"colour": []}}, {"seeds": 0}, {"sedes": 3}:

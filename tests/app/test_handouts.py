@@ -117,10 +117,10 @@ def test_every_plot_and_table_gives_a_picture(open_window):
     assert rasterized(svg).dotsPerMeterX() > 300 / 0.0254
 
 
-def test_another_ending_is_refused(open_window, tmp_path):
+def test_a_name_with_another_ending_gets_the_right_one_added(open_window, tmp_path):
     driver = open_window()
     assert not export(driver, "Save this plot…", tmp_path / "plot.jpg").exists()
-    assert ".png or .svg" in driver.message()
+    assert (tmp_path / "plot.jpg.png").read_bytes().startswith(b"\x89PNG")
 
 
 def animating(driver):

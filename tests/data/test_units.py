@@ -21,7 +21,9 @@ def table(tmp_path, name, **columns):
 
 def learned(tmp_path, spelling, name="size"):
     cells = {name: [spelling.format(n) for n in range(40, 80)], "y": [n**0.5 for n in range(40)]}
-    save(Model(table(tmp_path, "old", **cells)), tmp_path / "model.mlp")
+    model = Model(table(tmp_path, "old", **cells))
+    model.train(1)
+    save(model, tmp_path / "model.mlp")
     return load(tmp_path / "model.mlp")
 
 
