@@ -12,7 +12,7 @@ def lessons(*arguments):
 def test_it_lists_the_lessons_by_name(capsys):
     assert lessons("--json") == 0
     listed = json.loads(capsys.readouterr().out)
-    assert len(listed) == 10 and [each["name"] for each in listed[:2]] == ["neuron", "xor"]
+    assert len(listed) == 11 and [each["name"] for each in listed[:2]] == ["neuron", "xor"]
     assert lessons() == 0
     assert "XOR and hidden layers" in capsys.readouterr().out
 

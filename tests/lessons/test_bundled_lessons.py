@@ -57,8 +57,8 @@ def reseeded(lesson, seed):
     return Lesson.parsed(values)
 
 
-def test_there_are_ten_and_each_survives_its_file():
-    assert len(LESSONS) == 10
+def test_there_are_eleven_and_each_survives_its_file():
+    assert len(LESSONS) == 11
     for name, lesson in LESSONS.items():
         assert decode(encode(lesson), name).model_dump() == lesson.model_dump()
         assert lesson.goals
