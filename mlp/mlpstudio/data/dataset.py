@@ -183,9 +183,7 @@ class Dataset:
 
     @cached_property
     def pixel_range(self) -> tuple[float, float]:
-        """The values of the darkest and the brightest pixel that its pictures could hold."""
-        low, high = float(self.ranges.min()), float(self.ranges.max())
-        return min(low, 0.0), next((top for top in (1.0, 16.0, 255.0) if high <= top), high)
+        return range_of(self.x)
 
     @property
     def reproduces(self) -> bool:
@@ -249,6 +247,12 @@ def classes_of(labels: ArrayLike) -> tuple[list[Label], Array]:
         raise StudioError("y holds a missing label.")
     found, indices = np.unique(given, return_inverse=True)
     return found.tolist(), indices
+
+
+def range_of(pixels: Array) -> tuple[float, float]:
+    """The values of the darkest and the brightest pixel that such pictures could hold."""
+    low, high = float(np.nanmin(pixels)), float(np.nanmax(pixels))
+    return min(low, 0.0), next((top for top in (1.0, 16.0, 255.0) if high <= top), high)
 
 
 def _is_picture(shape: PictureShape, inputs: int) -> bool:

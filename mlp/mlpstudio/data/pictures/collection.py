@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import Field
 
 from mlpstudio.arrays import Array
-from mlpstudio.data.dataset import PictureShape
+from mlpstudio.data.dataset import Origin, PictureShape
 from mlpstudio.errors import StudioError
 from mlpstudio.spec import Spec
 
@@ -46,6 +46,10 @@ class Pictures:
     notes: Sequence[str] = ()
     paths: Sequence[Path] = ()  # the files that held them all, which no output may replace
     held_out: Mapping[Part, "Pictures"] = field(default_factory=dict)
+    # What a table of pixels called its columns, and how it was written.
+    pixel_names: Sequence[str] = ()
+    label_name: str = "class"
+    origin: Origin = field(default_factory=Origin)
 
     @property
     def shape(self) -> PictureShape:

@@ -1,14 +1,207 @@
-"""From a drawing to a row that looks like the pictures which the network was trained on."""
+"""How a data set's pictures look, and new pictures made to look the same.
+
+A network knows a 7 only where, how large and how bold its training pictures had one.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFilter
 
 from mlpstudio.arrays import Array
-from mlpstudio.data.dataset import Dataset
-from mlpstudio.data.strokes import picture_from
+from mlpstudio.data.dataset import Dataset, PictureShape
+from mlpstudio.data.pictures.decoding import WORKING_SIDE, edge_of, resized
+from mlpstudio.data.pictures.ink import BLANK, Marks, cropped, lifted
+
+Strokes = Sequence[Sequence[tuple[float, float]]]  # (rightward, downward), in any unit
+
+SAMPLED = 600  # pictures, from which a look is learned
+FINE_SIDE = 96  # marks are placed on a canvas of about this side, which is then reduced
+MOST_STRETCH = 1.5
+PEN = 0.85
 
 
-def drawn_row(dataset: Dataset, strokes: Sequence[Sequence[tuple[float, float]]]) -> Array:
-    """A row like those of `dataset.x`. Points are (rightward, downward), in any unit."""
-    height, width, *colours = dataset.schema.image_shape or ()
-    row: Array = picture_from(strokes, (height, width)).repeat(colours or 1)
-    return row * dataset.pixel_range[1]
+class Usual(NamedTuple):
+    """The middle of some measure, and the range that nearly all the pictures keep to."""
+
+    low: float
+    middle: float
+    high: float
+
+    @classmethod
+    def of(cls, values: Array, outside: float = 0.01) -> "Usual":
+        return cls(*np.quantile(values, (outside, 0.5, 1 - outside)).tolist())
+
+    def admits(self, value: Array, slack: float) -> bool:
+        return bool(self.low - slack <= value[0] <= self.high + slack)
+
+
+@dataclass(frozen=True)
+class Hand:
+    """How marks stand on the paper. Lengths are in pixels, and shades run from 0 to 1."""
+
+    paper: float
+    ink: float
+    size: Usual  # the share of the picture that a mark fills, in its fuller direction
+    slimness: Usual  # its width over its height
+    down: Usual
+    across: Usual
+    pen: Usual
+
+    @classmethod
+    def of(cls, shades: Array) -> "Hand | None":
+        """None for photographs. `shades` is (pictures, height, width, channels)."""
+        flat = shades.reshape(len(shades), -1, shades.shape[3])
+        paper = float(np.median(shades[:, [0, 0, -1, -1], [0, -1, 0, -1]]))
+        differences = flat - paper
+        sign = np.sign(np.power(differences, 3).sum())
+        ink = (differences * sign).max(axis=2)
+        bare = (np.abs(differences).max(axis=2) < 1.5 * BLANK).mean(axis=1)
+        marked = (bare > 0.2) & (ink.max(axis=1) > BLANK)
+        if marked.mean() < 0.8:
+            return None
+        strongest = ink[marked].max(axis=1, keepdims=True)
+        ink = np.where(ink[marked] > BLANK / 2, ink[marked] / strongest, 0)
+        marks = Marks.of(ink.reshape(-1, *shades.shape[1:3]))
+        return cls(
+            paper,
+            paper + sign * float(np.median(strongest)),
+            Usual.of(_size(marks.height, marks.width, shades.shape[1:])),
+            Usual.of(marks.width / marks.height, outside=0.1),
+            *map(Usual.of, (marks.down, marks.across, marks.pen)),
+        )
+
+    def is_like(self, shades: Array) -> bool:
+        """Whether one picture could be among those of the data set as it is."""
+        ink = ((shades - self.paper) / (self.ink - self.paper)).max(axis=2)
+        if abs(np.median(ink[[0, 0, -1, -1], [0, -1, 0, -1]])) > 0.1 or ink.max() < 0.7:
+            return False
+        marks = Marks.of(np.where(ink > BLANK, ink / ink.max(), 0)[None])
+        slack = max(shades.shape) / 50
+        return (
+            self.size.admits(_size(marks.height, marks.width, shades.shape), 0.03)
+            and self.down.admits(marks.down, slack)
+            and self.across.admits(marks.across, slack)
+            and self.pen.admits(marks.pen, 0)
+        )
+
+
+@dataclass(frozen=True)
+class Look:
+    shape: PictureShape
+    pixel_range: tuple[float, float]
+    hand: Hand | None  # None for photographs, which are only resized
+
+    def drawn(self, strokes: Strokes) -> Array:
+        hand, fine = self.hand or plain_hand(self.shape), self._fine
+        lines = [np.array(stroke, float) for stroke in strokes if len(stroke)]
+        if not lines:
+            return self._row(np.full(self.shape, hand.paper))
+        points, pen = np.concatenate(lines), PEN * min(hand.pen.middle, max(self.shape) / 5) * fine
+        extent = np.ptp(points, axis=0)
+        room = self._room(hand, *extent, pen)
+        scale = (room - pen) / np.where(extent, extent, 1)
+        mark = Image.new("L", (round(room[0]), round(room[1])))
+        draw = ImageDraw.Draw(mark)
+        for line in lines:
+            placed = (line - points.min(axis=0)) * scale + (pen - 1) / 2
+            draw.line(placed.ravel().tolist(), 255, round(pen))
+            for centre in placed.tolist():
+                draw.circle(centre, (pen - 1) / 2, 255)
+        return self._placed(mark, hand)
+
+    def fitted(self, image: Image.Image) -> Array:
+        """`image` is in mode L or RGB."""
+        hand, as_it_is = self.hand, resized(image, self.shape) / 255
+        if hand is None or hand.is_like(np.atleast_3d(as_it_is)):
+            return self._row(as_it_is)
+        image = image.convert("RGB" if self.shape[2:] else "L")
+        image.thumbnail((2 * WORKING_SIDE, 2 * WORKING_SIDE))
+        ink = lifted(np.atleast_3d(np.asarray(image, np.float32) / 255))
+        if not ink.any():
+            return self.drawn([])
+        return self._placed(self._emboldened(cropped(ink), hand), hand)
+
+    def _emboldened(self, ink: Array, hand: Hand) -> Image.Image:
+        """At its size on the fine canvas. A ballpoint's line would vanish in the reduction."""
+        room = self._room(hand, ink.shape[1], ink.shape[0], 0)
+        pen = Marks.of(ink.max(axis=2)[None]).pen[0] * max(room) / max(ink.shape[:2])
+        wanted = PEN * min(hand.pen.middle, max(self.shape) / 5) * self._fine
+        more = max(round((wanted - pen) / 2), 0)
+        width, height = (max(round(side) - 2 * more, 1) for side in self._room(hand, ink.shape[1], ink.shape[0], 2 * more))
+        mark = Image.fromarray((255 * (ink if ink.shape[2] == 3 else ink[..., 0])).astype(np.uint8))
+        mark = mark.resize((width, height), Image.Resampling.BILINEAR)
+        mark = mark.crop((-more, -more, width + more, height + more))
+        values = np.asarray(mark.filter(ImageFilter.MaxFilter(2 * more + 1)) if more else mark)
+        usual = np.median(values[values > values.max() / 3])
+        return Image.fromarray((values * (255 / usual)).clip(0, 255).astype(np.uint8))
+
+    @property
+    def _fine(self) -> int:
+        return -(-FINE_SIDE // max(self.shape[:2]))
+
+    def _room(self, hand: Hand, width: float, height: float, pen: float) -> Array:
+        """The width and height on the fine canvas of a mark whose middle line spans these."""
+        limits = hand.size.middle * self._fine * np.array([self.shape[1], self.shape[0]])
+
+        def within_limits(width: float) -> Array:
+            extent = np.array([width, height])
+            room: Array = extent * ((limits - pen) / (extent + 1e-9)).min() + pen
+            return room.clip(1)
+
+        across, down = within_limits(width)
+        usual = np.clip(across / down, hand.slimness.low, hand.slimness.high) * down
+        stretch = (usual - pen) / max(across - pen, 1e-9)
+        return within_limits(width * np.clip(stretch, 1 / MOST_STRETCH, MOST_STRETCH))
+
+    def _placed(self, mark: Image.Image, hand: Hand) -> Array:
+        """With its ink centred as usual, as far as the picture has room."""
+        fine, (height, width) = self._fine, self.shape[:2]
+        marks = Marks.of(np.atleast_3d(np.asarray(mark, np.float32) / 255).max(axis=2)[None])
+        left = np.clip(hand.across.middle * fine - marks.across[0], 0, width * fine - mark.width)
+        top = np.clip(hand.down.middle * fine - marks.down[0], 0, height * fine - mark.height)
+        canvas = Image.new("RGB" if self.shape[2:] else "L", (width * fine, height * fine))
+        canvas.paste(mark, (round(left), round(top)))
+        ink = np.asarray(canvas.reduce(fine)) / 255
+        return self._row(hand.paper + (hand.ink - hand.paper) * ink)
+
+    def _row(self, shades: Array) -> Array:
+        low, high = self.pixel_range
+        row: Array = low + (high - low) * shades.ravel()
+        return row.round() if high > 1 else row
+
+
+def _size(height: Array, width: Array, shape: PictureShape) -> Array:
+    size: Array = np.maximum(height / shape[0], width / shape[1])
+    return size
+
+
+def plain_hand(shape: PictureShape) -> Hand:
+    """Light on dark, centred, and of any proportions: for drawings that start a data set."""
+
+    def exactly(value: float) -> Usual:
+        return Usual(value, value, value)
+
+    down, across, pen = map(exactly, (shape[0] / 2, shape[1] / 2, max(shape[:2]) / 8))
+    return Hand(0.0, 1.0, exactly(0.75), Usual(0, 1, np.inf), down, across, pen)
+
+
+_looks: WeakKeyDictionary[Dataset, Look] = WeakKeyDictionary()
+
+
+def look_of(dataset: Dataset) -> Look:
+    dataset = dataset.labelled or dataset
+    if dataset not in _looks:
+        shape, (low, high) = dataset.schema.image_shape or (), dataset.pixel_range
+        rows = np.random.default_rng(0).permutation(dataset.own_rows)[:SAMPLED]
+        shades = (dataset.x[rows].astype(np.float32) - low) / (high - low)
+        _looks[dataset] = Look(shape, (low, high), Hand.of(shades.reshape(len(rows), *shape[:2], -1)))
+    return _looks[dataset]
+
+
+def drawn_row(dataset: Dataset, strokes: Strokes) -> Array:
+    """A row like those of `dataset.x`."""
+    return look_of(dataset).drawn(strokes)
