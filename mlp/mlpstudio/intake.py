@@ -11,6 +11,10 @@ import numpy as np
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.from_table import ColumnSpec, Second, dataset_from, plan_for, plan_notes
+from mlpstudio.data.pictures.collection import Part, PictureOptions
+from mlpstudio.data.pictures.intake import given_pictures, with_held_out
+from mlpstudio.data.pictures.pixel_table import Choice, pictures_in
+from mlpstudio.data.pictures.reading import sized
 from mlpstudio.data.source import SOURCES
 from mlpstudio.data.split_choice import with_split
 from mlpstudio.design import KEYWORDS, designed
@@ -31,6 +35,8 @@ TABLE_KEYWORDS = {
     "keep",
     "validation",
     "test",
+    "pictures",
+    *PictureOptions.model_fields,
     *ReadOptions.model_fields,
 }
 TASKS = {"classification": True, "regression": False}
@@ -101,23 +107,38 @@ def dataset_of(
     validation: Any = None,
     test: Any = None,
     split_by: str | int | None = None,
+    pictures: bool = True,
+    picture_size: int | None = None,
+    colour: bool | None = None,
     **reading: Any,
 ) -> tuple[Dataset, list[str]]:
-    """The rows of a file, a table, a data frame or arrays. `reading` fills `ReadOptions`."""
+    """The rows of a file, a folder, a table, a data frame or arrays. `reading` fills
+    `ReadOptions`. Without `pictures`, a table of pixels is a table like any other."""
     if task is not None and task not in TASKS:
         raise SettingError("task", f"it should be classification or regression, not {task!r}")
     if y is not None and target is not None:
         raise SettingError("target", "y already holds the targets, so leave one out")
     named: NamedValues = []
     options = ReadOptions.checked(reading)
+    sizing = PictureOptions.checked({"picture_size": picture_size, "colour": colour})
+    classify = TASKS[task] if task else classify
+    pictures &= classify is not False and inputs is None and split_by is None
+    held_out: dict[Part, Any] = {"test": test, "validation": validation}
+    if isinstance(data, str | PathLike | Table) and y is not None:
+        raise StudioError('A table holds its own targets; name them, as in target="price".')
+    if found := given_pictures(data, y, sizing, Choice(pictures and not reading, target, ignore)):
+        return with_held_out(found, held_out)
     if isinstance(data, str | PathLike | Table):
-        if y is not None:
-            raise StudioError('A table holds its own targets; name them, as in target="price".')
         table = data if isinstance(data, Table) else read_table(existing_file(data), options)
     else:
         named, target = _with_targets(named_values(data), y, target)
         table = table_of(named, options=options)
-    classify = TASKS[task] if task else classify
+    if found := pictures_in(table, Choice(pictures, target, ignore)):
+        dataset, notes = with_held_out(sized(found, sizing), held_out)
+        labels = dict(zip((column.name for column in table.columns), named)).get(found.label_name)
+        return _with_labels_of(labels[1], dataset) if labels else dataset, [*table.notes, *notes]
+    if sizing != PictureOptions():
+        raise StudioError(f"A size and colours are for pictures, and {table.name} is a table.")
     plan = plan_for(
         table, target, classify=classify, inputs=inputs, ignore=ignore, split_by=split_by
     )

@@ -38,10 +38,13 @@ class Results(NamedTuple):
 
 
 def _check_shift(project: Project, dataset: Dataset) -> None:
-    if project.training.shift and not dataset.schema.image_shape:
-        raise SettingError("shift", "it is for pictures, and this data is a table")
-    if project.training.shift and project.data.scale and not project.data.shared_scale:
-        raise SettingError("shift", "a pixel can move only if all the pixels share one scale")
+    if not project.training.moves_pictures:
+        return
+    name = "shift" if project.training.shift else "warp"
+    if not dataset.schema.image_shape:
+        raise SettingError(name, "it is for pictures, and this data is a table")
+    if project.data.scale and not project.data.shared_scale:
+        raise SettingError(name, "pictures can be shifted or warped only if pixels share one scale")
 
 
 def _bend_of(targets: TargetScaling | None) -> Bend | None:

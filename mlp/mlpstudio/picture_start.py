@@ -3,6 +3,7 @@
 from typing import Any
 
 from mlpstudio.data.dataset import Dataset
+from mlpstudio.data.source import SOURCES
 from mlpstudio.project import Project
 from mlpstudio.training.decision import rare_classes
 
@@ -15,16 +16,22 @@ def picture_project(dataset: Dataset, source: str | None, autoencoder: bool) -> 
     """The rate glides down to the last epoch, so that the run ends on settled weights."""
     assert dataset.schema.image_shape
     dataset = dataset.labelled or dataset
-    rows, small = dataset.own_rows, len(dataset.schema.inputs) <= SMALL_PICTURE
-    share = 0.25 if rows < 2000 else 0.1
-    epochs = min(max(round(PICTURES_TO_SEE / (rows * (1 - share))), 10), 40 if small else 200)
-    design = _reproducing(small) if autoencoder else _classifying(dataset, small)
+    rows, inputs = dataset.own_rows, len(dataset.schema.inputs)
+    share = 0 if dataset.validation_rows else 0.25 if rows < 2000 else 0.1
+    start: dict[str, Any] = {
+        "hidden": (128, 64),
+        "epochs": min(max(round(PICTURES_TO_SEE / (rows * (1 - share))), 10), 200),
+        # Each of many inputs takes a full step of Adam's, and their sum must stay small.
+        "learning_rate": float(f"{min(0.1 / inputs**0.5, 3.2 / inputs, 0.01):.1g}"),
+    } | (SOURCES[source].start if source else {})
+    epochs = start["epochs"]
+    design = _reproducing(inputs) if autoencoder else _classifying(dataset, start["hidden"])
     schedule = {"schedule": "cosine", "schedule_epochs": epochs, "schedule_factor": 0.05}
     return Project.checked(
         {
             "data": {
                 "source": source,
-                "validation_share": share,
+                "validation_share": share or 0.1,
                 "reserve_test": True,
                 "shared_scale": True,
                 "autoencoder": autoencoder,
@@ -32,7 +39,7 @@ def picture_project(dataset: Dataset, source: str | None, autoencoder: bool) -> 
             "network": design["network"],
             "training": {
                 "optimizer": "adam",
-                "learning_rate": 0.003,
+                "learning_rate": start["learning_rate"],
                 "batch_size": 16 if rows < 200 else 32 if rows < 2000 else 128,
                 **schedule,
                 **design["training"],
@@ -43,20 +50,20 @@ def picture_project(dataset: Dataset, source: str | None, autoencoder: bool) -> 
     )
 
 
-def _classifying(dataset: Dataset, small: bool) -> dict[str, Any]:
+def _classifying(dataset: Dataset, sizes: tuple[int, ...]) -> dict[str, Any]:
     output, loss = "softmax", "categorical_cross_entropy"
     if len(dataset.schema.classes) == 2:
         output, loss = "sigmoid", "binary_cross_entropy"
     side = min((dataset.schema.image_shape or (0, 0))[:2])
-    hidden = [{"units": units, "activation": "relu"} for units in ((64,) if small else (128, 64))]
+    hidden = [{"units": units, "activation": "relu"} for units in sizes]
     return {
         "network": {"hidden": hidden, "output_activation": output},
-        "training": {"loss": loss, "shift": round(max(side / 14, 0.6), 1)},
+        "training": {"loss": loss, "shift": round(max(side / 19, 0.6), 1), "warp": 0.2},
     }
 
 
-def _reproducing(small: bool) -> dict[str, Any]:
-    wide = 64 if small else 128
+def _reproducing(inputs: int) -> dict[str, Any]:
+    wide = 64 if inputs <= SMALL_PICTURE else 128
     hidden = hourglass([{"units": units} for units in (wide, CODE_UNITS, wide)])
     return {
         "network": {"hidden": hidden, "output_activation": "sigmoid"},

@@ -11,6 +11,7 @@ from mlpstudio.arrays import Array
 from mlpstudio.committee.members import Committee, mean_of
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.novelty import novelty_notes, training_ranges
+from mlpstudio.data.pictures.asking import PictureTable, as_pictures
 from mlpstudio.data.preparation import Preparation
 from mlpstudio.data.raw_rows import Coded, code_rows
 from mlpstudio.data.split import Split
@@ -108,7 +109,8 @@ class Predictor(ABC):
 
     def predict(self, rows: Any) -> Array:
         """Labels, or numbers in the target's own units, for raw rows in any form that
-        `code_rows` takes: lists, dicts, a data frame, a table or its path."""
+        `code_rows` takes: lists, dicts, a data frame, a table or its path. A network for
+        pictures also takes picture files, a folder, Pillow images and arrays of pictures."""
         self._warn_if_untrained()
         return self._values(self._exact_answers(self._coded(rows).x))
 
@@ -161,10 +163,15 @@ class Predictor(ABC):
             warnings.warn(UNTRAINED, UntrainedWarning, stacklevel=3)
 
     def _coded(self, rows: Any) -> Coded:
+        rows = as_pictures(self.dataset, rows)
+        if isinstance(rows, PictureTable):
+            return rows.coded(self.dataset.schema)
         return code_rows(self.dataset.schema, rows, self.training_ranges)
 
     @cached_property
     def training_ranges(self) -> Array:
+        if self.dataset.schema.image_shape:  # any pixel may take any shade
+            return np.tile(self.dataset.pixel_range, (len(self.dataset.schema.inputs), 1))
         return training_ranges(self.dataset, self.split.train)
 
     def _exact_answers(self, x: Array, network: Network | None = None) -> Array:

@@ -31,7 +31,7 @@ class Judgement:
 def score(model: Model, data: Any, y: Any = None, network: Network | None = None) -> Judgement:
     """`score(model, "test.csv").measures["accuracy"]`. `data` is a table or its path, a data
     frame, or arrays whose targets are `y`."""
-    coded, rows, actual = labelled_rows(model.dataset.schema, data, y, model.training_ranges)
+    coded, rows, actual = labelled_rows(model.dataset, data, y, model.training_ranges)
     values, probabilities, notes = model.coded_predictions(coded, network)
     answers = values.reshape(len(values), -1) if probabilities is None else probabilities
     baselines, x = Baselines(model), coded.x[rows]

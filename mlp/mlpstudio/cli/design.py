@@ -1,17 +1,23 @@
 """From the DATA argument and the shared options to a model."""
 
 from argparse import SUPPRESS, BooleanOptionalAction, Namespace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from mlpstudio.cli.parser import Parser
 from mlpstudio.cli.reading import (
+    PICTURE_CHOICES,
     TABLE_ONLY,
+    add_picture_options,
     add_plan_options,
     add_reading_options,
     table_from,
     tell,
 )
+from mlpstudio.data.pictures.collection import PictureOptions, Pictures
+from mlpstudio.data.pictures.intake import given_pictures
+from mlpstudio.data.pictures.pixel_table import Choice
 from mlpstudio.data.split_choice import with_split
 from mlpstudio.design import KEYWORDS, designed
 from mlpstudio.errors import SettingError, StudioError
@@ -20,7 +26,8 @@ from mlpstudio.intake import built_in, existing_file
 from mlpstudio.model import Model
 from mlpstudio.project import Project
 from mlpstudio.setting import Setting
-from mlpstudio.tables.table import name_key
+from mlpstudio.tables.reader import read_table
+from mlpstudio.tables.table import Progress, ReadOptions, Table, name_key
 
 COLUMN_CHOICES = "target", "task", "inputs", "ignore", "keep", "validation", "test"
 
@@ -29,7 +36,7 @@ def add_design_options(parser: Parser) -> None:
     parser.add_argument(
         "data",
         metavar="DATA",
-        help="built-in data (xor, spiral, iris, digits, ...), a table, or a .mlp file to continue",
+        help="built-in data (xor, spiral, iris, mnist, ...), a table, pictures, or a .mlp file",
     )
     groups = {
         name: parser.add_argument_group(f"{name} (each data set brings its own starting values)")
@@ -47,6 +54,7 @@ def add_design_options(parser: Parser) -> None:
     groups["data"].add_argument("--test", type=Path, metavar="TABLE", help="Rows to test on.")
     add_plan_options(parser)
     add_reading_options(parser)
+    add_picture_options(parser)
 
 
 def _grammar(setting: Setting) -> dict[str, Any]:
@@ -82,16 +90,31 @@ def model_from(options: Namespace, afresh: bool = False) -> Model:
     path = None if built_in(options.data) else existing_file(options.data)
     keywords = keywords_from(options)
     if path and not is_network_file(path):
-        columns = {name: getattr(options, name) for name in COLUMN_CHOICES}
-        model = Model(table_from(path, options), **columns, **keywords)
+        columns = {name: getattr(options, name) for name in (*COLUMN_CHOICES, *PICTURE_CHOICES)}
+        model = Model(table_from(path, options, partial(_read, options)), **columns, **keywords)
     else:
-        for option in (*TABLE_ONLY, "validation", "test"):
+        for option in (*TABLE_ONLY, *PICTURE_CHOICES, "validation", "test"):
             if getattr(options, option) is not None:
-                raise SettingError(option, "it applies only to a table")
+                raise SettingError(option, "it applies only to a table or pictures of your own")
         model = _continued(path, keywords, afresh) if path else Model(options.data, **keywords)
         _check_target(model, options.target)
     tell(model.notes)
     return model
+
+
+def _read(
+    options: Namespace, path: Path, reading: ReadOptions, progress: Progress
+) -> Pictures | Table:
+    """Here, and not in `Model`, for the sake of the progress bar."""
+    overruled = options.inputs or options.task == "regression" or "split_by" in options
+    allowed = options.pictures is not False and reading == ReadOptions() and not overruled
+    sizing = PictureOptions.checked(
+        {"picture_size": options.picture_size, "colour": options.colour}
+    )
+    choice = Choice(allowed, options.target, options.ignore)
+    return given_pictures(path, None, sizing, choice, progress) or read_table(
+        path, reading, progress
+    )
 
 
 def _continued(path: Path, keywords: dict[str, Any], afresh: bool) -> Model:

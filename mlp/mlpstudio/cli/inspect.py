@@ -13,6 +13,7 @@ from mlpstudio.cli.reading import (
     printable,
     table_from,
 )
+from mlpstudio.tables.reader import read_table
 from mlpstudio.tables.table import Table
 from mlpstudio.tables.trouble import Examined, examined_keeping
 
@@ -25,7 +26,7 @@ def add_options(parser: Parser) -> None:
 
 
 def run(options: Namespace) -> int:
-    table = table_from(options.table, options)
+    table = table_from(options.table, options, read_table)
     plan = plan_from(table, options)
     examined = examined_keeping(table, plan, options.keep, options.inputs is not None)
     report = _report(table, examined)

@@ -9,7 +9,7 @@ from mlpstudio.cli.output import add_output_options
 from mlpstudio.cli.parser import Parser
 from mlpstudio.cli.progress import progress_bar
 from mlpstudio.cli.reading import add_reading_options, table_from, tell
-from mlpstudio.data.raw_rows import read_like
+from mlpstudio.data.pictures.asking import read_for
 from mlpstudio.files.guard import Guard, outcome
 from mlpstudio.files.network_file import load
 from mlpstudio.files.predictions import AnsweredTable, check_ending, save_predictions
@@ -17,7 +17,7 @@ from mlpstudio.files.predictions import AnsweredTable, check_ending, save_predic
 
 def add_options(parser: Parser) -> None:
     parser.add_argument("network", type=Path, metavar="FILE.mlp", help="a trained network")
-    parser.add_argument("table", type=Path, metavar="TABLE", help="the rows to answer for")
+    parser.add_argument("table", type=Path, metavar="TABLE", help="rows, a picture or a folder")
     add_output_options(parser, "OUT", "save as .csv or .xlsx")
     parser.add_argument(
         "--id",
@@ -33,7 +33,7 @@ def run(options: Namespace) -> int:
     if output:  # before a large table is read
         check_ending(output)
         Guard(model.dataset.schema, inputs=[options.table], force=options.force).check(output)
-    table = table_from(options.table, options, partial(read_like, model.dataset.schema))
+    table = table_from(options.table, options, partial(read_for, model.dataset))
     if output:
         shares, done = [0.0], outcome(output)
         with progress_bar("Writing", 1, lambda: shares[-1]):

@@ -4,13 +4,13 @@ import sys
 from argparse import BooleanOptionalAction, Namespace
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TypeVar
 
 from mlpstudio.cli.parser import Parser
 from mlpstudio.cli.progress import progress_bar
 from mlpstudio.data.from_table import plan_for
 from mlpstudio.errors import StudioError
 from mlpstudio.tables.plan import Plan
-from mlpstudio.tables.reader import read_table
 from mlpstudio.tables.table import Progress, ReadOptions, Table
 
 _READING = (
@@ -18,6 +18,8 @@ _READING = (
     *("skip_rows", "skip_footer", "header", "day_first", "year_first", "earliest_year"),
 )
 TABLE_ONLY = (*_READING, "kind", "missing_codes", "task", "inputs", "ignore", "keep")
+PICTURE_CHOICES = "pictures", "picture_size", "colour"
+Read = TypeVar("Read")
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -51,11 +53,18 @@ def add_plan_options(parser: Parser) -> None:
     add("--keep", metavar="COLUMNS", help="even if they give the target away or hold wild values")
 
 
+def add_picture_options(parser: Parser) -> None:
+    add = parser.add_argument_group("reading pictures (guessed unless given)").add_argument
+    add("--picture-size", type=int, metavar="N", help="the longer side, in pixels")
+    add("--colour", action=BooleanOptionalAction, help="whether to keep red, green and blue")
+    add("--pictures", action=BooleanOptionalAction, help="whether a table may hold pixels")
+
+
 def table_from(
     path: Path,
     options: Namespace,
-    read: Callable[[Path, ReadOptions, Progress], Table] = read_table,
-) -> Table:
+    read: Callable[[Path, ReadOptions, Progress], Read],
+) -> Read:
     given = {name: getattr(options, name) for name in _READING}
     given["separator"] = _SEPARATORS.get(options.separator, options.separator)
     kinds = [pair.rpartition("=") for pair in options.kind or ()]

@@ -21,7 +21,7 @@ from mlpstudio.arrays import finite_or_none
 from mlpstudio.cli.layout import MAX_PRINTED_CLASSES, aligned
 from mlpstudio.cli.parser import Parser
 from mlpstudio.cli.reading import add_reading_options, printable, table_from, tell
-from mlpstudio.data.raw_rows import read_like
+from mlpstudio.data.pictures.asking import read_for
 from mlpstudio.files.network_file import load
 from mlpstudio.model import Model
 from mlpstudio.plurals import counted
@@ -29,14 +29,14 @@ from mlpstudio.plurals import counted
 
 def add_options(parser: Parser) -> None:
     parser.add_argument("network", type=Path, metavar="FILE.mlp", help="a trained network")
-    parser.add_argument("data", type=Path, metavar="DATA", help="rows with their right answers")
+    parser.add_argument("data", type=Path, metavar="DATA", help="labelled rows or pictures")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     add_reading_options(parser)
 
 
 def run(options: Namespace) -> int:
     model = load(options.network)
-    table = table_from(options.data, options, partial(read_like, model.dataset.schema))
+    table = table_from(options.data, options, partial(read_for, model.dataset))
     judgement = score(model, table)
     tell(judgement.notes)
     if options.json:

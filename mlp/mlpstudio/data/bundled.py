@@ -57,6 +57,7 @@ class Digits(Bundled):
 
     key, title, image_shape = "digits", "Digits", (8, 8)
     credit = "E. Alpaydin and C. Kaynak (1998); UCI Machine Learning Repository."
+    start: ClassVar = {"hidden": (64,), "epochs": 40}
 
 
 @SOURCES.register
@@ -65,6 +66,7 @@ class Mnist(Source):
 
     key, title, image_shape = "mnist", "MNIST", (28, 28)
     credit = "Yann LeCun, Corinna Cortes and Christopher Burges, from NIST's databases."
+    start: ClassVar = {}
 
     def make(self) -> Dataset:
         dataset = picture_dataset(*_mnist(), self.title)

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlpstudio.arrays import Array
-from mlpstudio.data.dataset import Input, Schema
+from mlpstudio.data.dataset import Dataset, Input, Schema
+from mlpstudio.data.pictures.asking import PictureTable, as_pictures
+from mlpstudio.data.pictures.reading import NO_LABELS
 from mlpstudio.data.raw_rows import Coded, code_table, read_like
 from mlpstudio.data.readers import listed
 from mlpstudio.errors import StudioError
@@ -25,13 +27,18 @@ class Labelled(NamedTuple):
 
 def has_targets(schema: Schema, table: Table) -> bool:
     """Whether it has the target columns, with something in them."""
+    if isinstance(table, PictureTable):
+        return table.labels is not None or not schema.classes
     columns = [_own_column(schema, table, name) for name in schema.targets]
     return all(at is not None and table.columns[at].missing < table.rows for at in columns)
 
 
-def labelled_rows(schema: Schema, data: Any, y: Any, ranges: Array) -> Labelled:
-    """`data` is a table or its path, a data frame, or arrays whose targets are `y`. `ranges`
-    holds each input's lowest and highest training value."""
+def labelled_rows(dataset: Dataset, data: Any, y: Any, ranges: Array) -> Labelled:
+    """`data` is a table or its path, a data frame, pictures, or arrays whose targets are `y`.
+    `ranges` holds each input's lowest and highest training value."""
+    schema, data = dataset.schema, as_pictures(dataset, data, y)
+    if isinstance(data, PictureTable):
+        return _labelled_pictures(dataset, data)
     table = _as_table(schema, data, y)
     targets = [_target(schema, table, name) for name in schema.targets]
     inputs = len(schema.inputs)
@@ -48,6 +55,24 @@ def labelled_rows(schema: Schema, data: Any, y: Any, ranges: Array) -> Labelled:
     kept = actual[usable, 0].astype(np.int64) if schema.classes else actual[usable]
     coded = Coded(values[:, :inputs], columns[:inputs], notes)
     return Labelled(coded, np.flatnonzero(usable), kept)
+
+
+def _labelled_pictures(dataset: Dataset, table: PictureTable) -> Labelled:
+    schema, coded = dataset.schema, table.coded(dataset.schema)
+    if dataset.reproduces:
+        return Labelled(coded, np.arange(table.rows), table.x.astype(float))
+    if table.labels is None:
+        raise StudioError(f"{table.name} {NO_LABELS}.")
+    found, places = np.unique(table.labels.astype(str), return_inverse=True)
+    known = list(map(name_key, dataset.class_names))
+    names = [*dataset.class_names, *(one for one in found.tolist() if name_key(one) not in known)]
+    codes = {name_key(name): code for code, name in enumerate(names)} | {
+        name: code for code, name in enumerate(names)
+    }
+    y = np.array([codes.get(one, codes[name_key(one)]) for one in found.tolist()])[places]
+    target = Input(name="label", kind="category", categories=tuple(names))
+    rows = np.flatnonzero(~_of_new_classes(schema, table.name, y, target, coded.notes))
+    return Labelled(coded, rows, y[rows])
 
 
 def _as_table(schema: Schema, data: Any, y: Any) -> Table:

@@ -13,6 +13,8 @@ from mlpstudio.data.dataset import Dataset
 _DIGITS: dict[str, Any] = {
     "data.shared_scale": False,
     "training.shift": 0.0,
+    "training.warp": 0.0,
+    "training.learning_rate": 0.003,
     "training.schedule": "constant",
     "training.schedule_epochs": 100,
     "training.schedule_factor": 0.1,

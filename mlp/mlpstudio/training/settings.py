@@ -59,6 +59,16 @@ class TrainingSettings(Spec):
         step=0.5,
         compare=(0.0, 1.0, 2.0, 3.0),
     )
+    warp: float = setting(
+        0.0,
+        "Random warp",
+        "Also turn, lean and stretch each training picture, by up to this share of its size.",
+        ge=0,
+        le=0.5,
+        none="none",
+        step=0.05,
+        compare=(0.0, 0.1, 0.2, 0.3),
+    )
     l1: float = setting(
         0.0, "L1 penalty", "Charges for each weight's size, pushing many to zero.", **_PENALTY
     )
@@ -102,6 +112,10 @@ class TrainingSettings(Spec):
         compare=(0.01, 0.1, 0.5),
         only_if=lambda training: training.schedule != "constant",
     )
+
+    @property
+    def moves_pictures(self) -> bool:
+        return bool(self.shift or self.warp)
 
     def rate_at(self, epoch: int) -> float:
         """The learning rate after `epoch` finished epochs."""

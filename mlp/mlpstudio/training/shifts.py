@@ -1,9 +1,11 @@
-"""Small random moves of the training pictures, which teach a network that place is not shape."""
+"""Small random moves of the training pictures, which teach a network that a 7 stays a 7."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from mlpstudio.arrays import Array, random_stream
+from mlpstudio.training.settings import TrainingSettings
+
+MOVES, MOST_PLACES = 1024, 2**22  # working out a new move for each picture would double a step
 
 
 class Shifts:
@@ -11,34 +13,32 @@ class Shifts:
     save, a continued run is exact, and Backprop can foresee the next batch."""
 
     def __init__(self, shape: tuple[int, ...], count: int, seed: int) -> None:
-        self._shape, self._count, self._seed = shape, count, seed
-        self._drawn: tuple[int, Array] | None = None
+        self._sides, self._count, self._seed = np.array(shape[:2])[:, None], count, seed
+        self._moves: tuple[tuple[float, float], Array] | None = None
+        self._dealt: tuple[int, Array] | None = None
 
-    def moves(self, rows: Array, epoch: int, most: float) -> Array:
-        """Shape (rows, 2): whole pixels down and to the right."""
-        drawn = self._drawn
-        if drawn is None or drawn[0] != epoch:
+    def apply(self, x: Array, rows: Array, epoch: int, settings: TrainingSettings) -> Array:
+        """`x` has one picture in each row, and `rows` says which they are."""
+        moves, dealt, limits = self._moves, self._dealt, (settings.shift, settings.warp)
+        if moves is None or moves[0] != limits:
+            moves = self._moves = limits, self._draw_moves(*limits)
+        sources, pixels = moves[1], moves[1].shape[1]
+        if dealt is None or dealt[0] != epoch:
             random = random_stream(self._seed, "shifts", epoch)
-            drawn = self._drawn = epoch, random.uniform(-1, 1, (self._count, 2))
-        moves: Array = np.rint(drawn[1][rows] * most).astype(int)
-        return moves
+            dealt = self._dealt = epoch, random.integers(len(sources), size=self._count)
+        places = sources[dealt[1][rows]]
+        places += np.arange(len(x))[:, None] * pixels
+        moved: Array = x.reshape(len(x) * pixels, -1).take(places, axis=0, mode="clip")
+        return moved.reshape(x.shape)
 
-    def apply(self, x: Array, rows: Array, epoch: int, most: float) -> Array:
-        """`x` has one picture in each row. What comes in from outside repeats its edge."""
-        (height, width), margin = self._shape[:2], round(most + 0.5)
-        padded = _padded(x.reshape(len(x), height, width, -1), margin)
-        windows = sliding_window_view(padded, (height, width, padded.shape[3]), axis=(1, 2, 3))
-        top, left = (margin - self.moves(rows, epoch, most)).T
-        shifted: Array = windows[np.arange(len(x)), top, left, 0].reshape(len(x), -1)
-        return shifted
-
-
-def _padded(pictures: Array, margin: int) -> Array:
-    """As `np.pad(mode="edge")`, whose bookkeeping takes longer than a batch's copy."""
-    count, height, width, channels = pictures.shape
-    padded = np.empty((count, height + 2 * margin, width + 2 * margin, channels), pictures.dtype)
-    middle = padded[:, margin:-margin]
-    middle[:, :, margin:-margin] = pictures
-    middle[:, :, :margin], middle[:, :, -margin:] = pictures[:, :, :1], pictures[:, :, -1:]
-    padded[:, :margin], padded[:, -margin:] = middle[:, :1], middle[:, -1:]
-    return padded
+    def _draw_moves(self, shift: float, warp: float) -> Array:
+        """For each move and each pixel, which pixel it takes its shade from. What would come
+        from outside the picture repeats its edge."""
+        random, sides = random_stream(self._seed, "shifts"), self._sides
+        count, centre = min(MOVES, MOST_PLACES // int(sides.prod())), (sides - 1) / 2
+        matrices = np.eye(2) + warp * random.uniform(-1, 1, (count, 2, 2))
+        offsets = centre + shift * random.uniform(-1, 1, (count, 2, 1))
+        grid = np.indices(sides.ravel().tolist()).reshape(2, -1) - centre
+        sources = np.rint(matrices @ grid + offsets).clip(0, sides - 1).astype(np.intp)
+        places: Array = sources[:, 0] * sides[1] + sources[:, 1]
+        return places

@@ -38,7 +38,7 @@ class Trainer:
     `y` is shaped like the network's outputs, or holds class indices. Further keywords are the
     fields of TrainingSettings, such as `batch_size`, `l2` and `schedule`. The `decision` turns
     outputs into classes for the history's scores, and changes nothing that is learned. With a
-    `picture_shape`, the setting `shift` moves the pictures of each batch.
+    `picture_shape`, `shift` and `warp` move the pictures of each batch.
     """
 
     def __init__(
@@ -101,8 +101,8 @@ class Trainer:
     def batch(self, rows: Array) -> tuple[Array, Array]:
         """These rows' inputs and targets as this epoch learns from them, one column per sample."""
         x, y = self.examples.batch(rows)
-        if self.shifts and self.settings.shift:
-            x = self.shifts.apply(x.T, rows, self.history.epochs, self.settings.shift).T
+        if self.shifts and self.settings.moves_pictures:
+            x = self.shifts.apply(x.T, rows, self.history.epochs, self.settings).T
         return x, x if self.examples.reproduces else y
 
     def _train(self, rules: Stopping, until: Callable[[], object] | None) -> Stop:

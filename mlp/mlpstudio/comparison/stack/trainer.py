@@ -54,7 +54,7 @@ def _can_stack(trainer: Trainer) -> bool:
     network = trainer.network
     normalises = any(layer.norm for layer in network.layers)
     return _batch_size(trainer) <= network.chunk_size and not (
-        trainer.progress.position or normalises or trainer.settings.shift
+        trainer.progress.position or normalises or trainer.settings.moves_pictures
     )
 
 

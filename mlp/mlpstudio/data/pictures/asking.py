@@ -10,13 +10,13 @@ import numpy as np
 from PIL.Image import Image
 
 from mlpstudio.arrays import Array
-from mlpstudio.data.dataset import Dataset, range_of
+from mlpstudio.data.dataset import Dataset, Schema, range_of
 from mlpstudio.data.pictures.collection import Pictures, shape_text
 from mlpstudio.data.pictures.decoding import open_picture, plain
 from mlpstudio.data.pictures.folder import Folder
 from mlpstudio.data.pictures.look import Look, look_of
 from mlpstudio.data.pictures.packed import from_arrays
-from mlpstudio.data.pictures.pixel_table import pictures_in
+from mlpstudio.data.pictures.pixel_table import Choice, pictures_in
 from mlpstudio.data.pictures.reading import (
     Source,
     find_pictures,
@@ -24,7 +24,7 @@ from mlpstudio.data.pictures.reading import (
     is_picture_file,
     no_progress,
 )
-from mlpstudio.data.raw_rows import read_like
+from mlpstudio.data.raw_rows import Coded, read_like
 from mlpstudio.errors import StudioError
 from mlpstudio.provenance import legible
 from mlpstudio.tables.frames import named_values, table_of
@@ -37,6 +37,9 @@ class PictureTable(Table):
 
     x: Array  # as in `Dataset.x`
     labels: Array | None
+
+    def coded(self, schema: Schema) -> Coded:
+        return Coded(self.x, schema.inputs, list(self.notes))
 
 
 def picture_row(dataset: Dataset, path: Path) -> Array:
@@ -59,8 +62,7 @@ def read_for(
         name, labels = legible(path.name), np.array([folder]) if known else None
         one = Pictures(name, picture_row(dataset, path)[None], labels, [name], paths=[path])
         return _table(dataset, one)
-    guessed = options in (None, ReadOptions())
-    source = find_pictures(path, report, shape) if guessed or path.is_dir() else None
+    source = find_pictures(path, report, Choice(options in (None, ReadOptions()), shape=shape))
     if source is None:
         return _from_table(dataset, read_like(dataset.schema, path, options, progress))
     if isinstance(source, Pictures) and _has_own_columns(dataset, source):
@@ -85,7 +87,9 @@ def as_pictures(dataset: Dataset, data: Any, y: Any = None) -> Any:
     if all(isinstance(each, Image | str | PathLike) for each in several) and (
         isinstance(several[0], Image) or is_picture_file(Path(several[0]))
     ):
-        images = (plain(one) if isinstance(one, Image) else open_picture(Path(one)) for one in several)
+        images = (
+            plain(one) if isinstance(one, Image) else open_picture(Path(one)) for one in several
+        )
         rows = np.array([look_of(dataset).fitted(image) for image in images])
         return _table(dataset, Pictures("data", rows, None if y is None else np.ravel(y)))
     if isinstance(data, np.ndarray) and data.shape[1:] != (len(dataset.schema.inputs),):
@@ -93,7 +97,14 @@ def as_pictures(dataset: Dataset, data: Any, y: Any = None) -> Any:
         if data.ndim > 2 or data.shape == shape:
             pictures = from_arrays("data", data[None] if is_one else data, y)
             return _table(dataset, like(dataset, pictures))
+    elif isinstance(data, np.ndarray) and _are_shares(data) and dataset.pixel_range[1] == 255:
+        return _table(dataset, like(dataset, from_arrays("data", data.reshape(-1, *shape), y)))
     return data
+
+
+def _are_shares(rows: Array) -> bool:
+    """Pictures that trained as values from 0 to 1 were kept as bytes."""
+    return rows.dtype.kind == "f" and rows.size > 0 and range_of(rows) == (0, 1)
 
 
 def _has_own_columns(dataset: Dataset, pictures: Pictures) -> bool:
@@ -105,7 +116,7 @@ def _from_table(dataset: Dataset, table: Table) -> Table:
     named = {column.name for column in table.columns} >= set(dataset.schema.input_names)
     if named and table.options.header is not False:
         return table
-    pictures = pictures_in(table, shape=dataset.schema.image_shape)
+    pictures = pictures_in(table, Choice(shape=dataset.schema.image_shape))
     return _table(dataset, like(dataset, pictures)) if pictures else table
 
 
@@ -162,7 +173,9 @@ def _table(dataset: Dataset, pictures: Pictures) -> PictureTable:
         raise StudioError(f"There are {count:,} pictures, but {len(labels):,} labels.")
     titles = pictures.titles or [str(number) for number in range(1, count + 1)]
     texts = {"picture": titles} | ({} if labels is None else {"label": list(map(str, labels))})
-    columns = [Column(name, "category", np.arange(count), tuple(each)) for name, each in texts.items()]
+    columns = [
+        Column(name, "category", np.arange(count), tuple(each)) for name, each in texts.items()
+    ]
     if not pictures.titles:
         columns[0] = Column("picture", "number", np.arange(1.0, count + 1))
 

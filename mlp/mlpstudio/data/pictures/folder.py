@@ -117,7 +117,8 @@ def _visible(names: list[str]) -> list[str]:
 
 def _wrappers(files: list[tuple[str, ...]]) -> int:
     """How many folders only hold one more, as an unpacked archive's do."""
-    return min(len(os.path.commonprefix(files)), max(min(map(len, files)) - 2, 0))  # type: ignore[arg-type]
+    most = max(min(map(len, files)) - 2, 0)
+    return next((at for at in range(most) if files[0][at] != files[-1][at]), most)
 
 
 def _by_part(files: list[tuple[str, ...]]) -> dict[str, list[int]]:

@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset, PictureShape
-from mlpstudio.data.pictures.decoding import WORKING_SIDE, edge_of, resized
+from mlpstudio.data.pictures.decoding import WORKING_SIDE, resized
 from mlpstudio.data.pictures.ink import BLANK, Marks, cropped, lifted
 
 Strokes = Sequence[Sequence[tuple[float, float]]]  # (rightward, downward), in any unit
@@ -131,7 +131,10 @@ class Look:
         pen = Marks.of(ink.max(axis=2)[None]).pen[0] * max(room) / max(ink.shape[:2])
         wanted = PEN * min(hand.pen.middle, max(self.shape) / 5) * self._fine
         more = max(round((wanted - pen) / 2), 0)
-        width, height = (max(round(side) - 2 * more, 1) for side in self._room(hand, ink.shape[1], ink.shape[0], 2 * more))
+        width, height = (
+            max(round(side) - 2 * more, 1)
+            for side in self._room(hand, ink.shape[1], ink.shape[0], 2 * more)
+        )
         mark = Image.fromarray((255 * (ink if ink.shape[2] == 3 else ink[..., 0])).astype(np.uint8))
         mark = mark.resize((width, height), Image.Resampling.BILINEAR)
         mark = mark.crop((-more, -more, width + more, height + more))
@@ -198,7 +201,9 @@ def look_of(dataset: Dataset) -> Look:
         shape, (low, high) = dataset.schema.image_shape or (), dataset.pixel_range
         rows = np.random.default_rng(0).permutation(dataset.own_rows)[:SAMPLED]
         shades = (dataset.x[rows].astype(np.float32) - low) / (high - low)
-        _looks[dataset] = Look(shape, (low, high), Hand.of(shades.reshape(len(rows), *shape[:2], -1)))
+        _looks[dataset] = Look(
+            shape, (low, high), Hand.of(shades.reshape(len(rows), *shape[:2], -1))
+        )
     return _looks[dataset]
 
 

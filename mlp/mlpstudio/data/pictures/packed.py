@@ -119,7 +119,7 @@ def _paired(name: str, arrays: dict[str, Array]) -> Pictures:
     fitting = [key for key, each in others.items() if len(each) == len(images)] or list(others)
     named = [key for key in fitting if re.search(r"label|target|class|^y|y$", key.lower())]
     if len(named or fitting) > 1:
-        raise StudioError(f'In {name}, {listed(named or fitting)} could all be labels; keep one.')
+        raise StudioError(f"In {name}, {listed(named or fitting)} could all be labels; keep one.")
     return from_arrays(name, images, others[(named or fitting)[0]] if fitting else None)
 
 
@@ -151,7 +151,9 @@ def _one_each(name: str, labels: Array, count: int) -> Array:
         if not (np.isfinite(labels).all() and (labels == labels.round()).all()):
             raise StudioError(f"The labels of {name} must be classes: whole numbers or names.")
         labels = labels.astype(np.int64)
-    return (np.char.decode(labels, errors="replace") if labels.dtype.kind == "S" else labels).ravel()
+    return (
+        np.char.decode(labels, errors="replace") if labels.dtype.kind == "S" else labels
+    ).ravel()
 
 
 def _as_bytes(name: str, pixels: Array) -> Array:

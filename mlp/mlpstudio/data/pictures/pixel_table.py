@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ import numpy as np
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Origin, PictureShape
 from mlpstudio.data.pictures.collection import Pictures
+from mlpstudio.tables.plan import find_columns
 from mlpstudio.tables.table import Column, Table, name_key
 
 FEWEST_PIXELS, SHORTEST_SIDE = 64, 8
@@ -68,25 +69,35 @@ def _unlikeness(pictures: Array) -> float:
     return below / far / MOST_BELOW
 
 
-def pictures_in(
-    table: Table, target: int | None = None, shape: PictureShape | None = None
-) -> Pictures | None:
-    """None unless its rows are pictures. `target` is the index of the labels' column. A network's
-    `shape` says that they should be pictures, which then need no labels."""
-    columns = table.columns
-    if len(columns) < (math.prod(shape) if shape else FEWEST_PIXELS):
+class Choice(NamedTuple):
+    """What is known beforehand about a table that may hold pictures."""
+
+    allowed: bool = True
+    target: str | int | Iterable[str | int] | None = None
+    ignore: str | int | Iterable[str | int] | None = None
+    shape: PictureShape | None = None  # of a network that is to answer, which needs no labels
+
+
+def pictures_in(table: Table, choice: Choice) -> Pictures | None:
+    """None unless its rows are pictures."""
+    columns, shape = table.columns, choice.shape
+    if not choice.allowed or len(columns) < (math.prod(shape) if shape else FEWEST_PIXELS):
         return None
-    pixels = _alike(columns, target)
-    others = [at for at in range(len(columns)) if at not in set(pixels)] if pixels else []
-    if pixels and not others and not (shape and len(pixels) == math.prod(shape)):
+    targets = () if choice.target is None else find_columns(table, choice.target)
+    ignored = set(find_columns(table, choice.ignore or ()))
+    pixels = _alike(columns, {*targets, *ignored})
+    if not pixels or len(targets) > 1:
+        return None
+    others = list(targets) or sorted(set(range(len(columns))) - {*pixels, *ignored})
+    if not others and not (shape and len(pixels) == math.prod(shape)):
         others = [pixels.pop(_label_end([columns[at].values for at in pixels]))]
-    values = _values([columns[at] for at in pixels]) if pixels else None
+    values = _values([columns[at] for at in pixels])
     if values is None:
         return None
     layout = layout_of(values, certain=bool(shape))
     if shape and len(pixels) == math.prod(shape) and not (layout and layout.shape == shape):
         layout = Layout(shape)
-    label = columns[target] if target is not None else _label([columns[at] for at in others])
+    label = _label([columns[at] for at in others])
     labels = label and _classes(label)
     if layout is None or (labels is None and not shape):
         return None
@@ -105,12 +116,12 @@ def pictures_in(
     )
 
 
-def _alike(columns: Sequence[Column], target: int | None) -> list[int]:
+def _alike(columns: Sequence[Column], set_aside: set[int]) -> list[int]:
     """The columns whose names differ only in their numbers, as pixel0 and 1x28 do from their
     kin. With more than a few others beside them, the table is about more than pictures."""
     kinds = [
         re.sub(r"\d+|(?<![a-z])(red|green|blue|r|g|b)(?![a-z])", "#", name_key(column.name))
-        if column.kind == "number" and at != target
+        if column.kind == "number" and at not in set_aside
         else None
         for at, column in enumerate(columns)
     ]

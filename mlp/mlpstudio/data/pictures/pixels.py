@@ -13,7 +13,7 @@ from mlpstudio.data.preparation import Preparation
 from mlpstudio.data.source import DataSettings
 
 CHANNELS = "red", "green", "blue"
-SCALE_ROWS = 2000  # a mean over all their pixels is as good as one over every picture
+SCALE_ROWS = 200  # their median is as good as that of every picture
 
 
 def picture_dataset(
@@ -56,10 +56,9 @@ def pixel_preparation(dataset: Dataset, rows: Array, settings: DataSettings) -> 
 
 
 def _shared_scale(dataset: Dataset, rows: Array) -> tuple[float, float]:
-    """The centre and spread of all the pixels together. Scaled one by one, a corner that is
-    nearly always blank would shout whenever a stroke strays into it."""
+    """The usual shade, such as the paper's, becomes 0, and black and white lie 1 apart. Scaled one
+    by one, a corner that is nearly always blank would shout whenever a stroke strays into it."""
+    low, high = dataset.pixel_range
     if dataset.reproduces:  # from 0 to 1, which a sigmoid can answer
-        low, high = dataset.pixel_range
         return low, high - low
-    pixels = dataset.x[rows[:: len(rows) // SCALE_ROWS + 1]]
-    return float(pixels.mean(dtype=float)), float(pixels.std(dtype=float)) or 1.0
+    return float(np.median(dataset.x[rows[:: len(rows) // SCALE_ROWS + 1]])), high - low

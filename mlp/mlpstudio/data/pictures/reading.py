@@ -15,7 +15,7 @@ from mlpstudio.data.pictures.collection import PictureOptions, Pictures, check_a
 from mlpstudio.data.pictures.decoding import ENDINGS, has_colour, resized
 from mlpstudio.data.pictures.folder import Folder
 from mlpstudio.data.pictures.packed import is_idx, read_idx, read_npz, unpacked
-from mlpstudio.data.pictures.pixel_table import pictures_in
+from mlpstudio.data.pictures.pixel_table import Choice, pictures_in
 from mlpstudio.data.pictures.pixels import picture_dataset
 from mlpstudio.data.readers import listed
 from mlpstudio.errors import StudioError
@@ -24,6 +24,10 @@ from mlpstudio.provenance import Provenance
 from mlpstudio.tables.table import Progress
 
 MAX_CLASSES = 1000
+NO_LABELS = (
+    "has no labels: put each class's pictures in a folder of its own, an IDX file's labels beside "
+    "it, or an array of labels in the .npz file"
+)
 Source = Folder | Pictures
 
 
@@ -31,11 +35,9 @@ def no_progress(share: float) -> None:
     pass
 
 
-def find_pictures(
-    path: Path, progress: Progress = no_progress, shape: PictureShape | None = None
-) -> Source | None:
+def find_pictures(path: Path, progress: Progress, choice: Choice) -> Source | None:
     """What a folder, an IDX pair, an .npz file or a plain table of pixels holds. None for any
-    other file. `shape` is as for `pictures_in`."""
+    other file."""
     if path.is_dir():
         folder = Folder(path)
         packed = [path.joinpath(*parts) for parts in folder.strays if "images" in parts[-1]]
@@ -47,8 +49,8 @@ def find_pictures(
         return read_idx(path)
     if path.name.lower().endswith((".npz", ".npz.gz")):
         return read_npz(path)
-    table = read_byte_table(path, progress)
-    return table and pictures_in(table, shape=shape)
+    table = read_byte_table(path, progress) if choice.allowed else None
+    return table and pictures_in(table, choice)
 
 
 def _is_idx(path: Path) -> bool:
@@ -101,7 +103,7 @@ def dataset_of_pictures(pictures: Pictures) -> tuple[Dataset, list[str]]:
     if not 1 < len(classes) <= MAX_CLASSES:
         raise StudioError(
             f"{pictures.name} holds {counted(len(classes), 'class')} "
-            f"({listed(list(map(str, classes)), 3)}), and a network needs from 2 to {MAX_CLASSES:,}."
+            f"({listed(list(map(str, classes)), 3)}), but it needs from 2 to {MAX_CLASSES:,}."
         )
     for index, each in enumerate(labels[1:], 1):
         known = {str(label): label for label in classes}
@@ -126,8 +128,5 @@ def dataset_of_pictures(pictures: Pictures) -> tuple[Dataset, list[str]]:
 
 def labels_of(pictures: Pictures) -> Array:
     if pictures.labels is None:
-        raise StudioError(
-            f"{pictures.name} has no labels: put each class's pictures in a folder of its "
-            "own, an IDX file's labels beside it, or an array of labels in the .npz file."
-        )
+        raise StudioError(f"{pictures.name} {NO_LABELS}.")
     return pictures.labels
