@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from mlpstudio import Model, StudioError, load, save, score
-from mlpstudio_app.__main__ import main
+from mlpstudio.cli.main import run
 from mlpstudio.data.pictures import packed
 
 MNIST = Model("mnist").dataset
@@ -202,7 +202,7 @@ def test_every_form_of_the_same_pictures_scores_the_same(tmp_path, network, caps
     idx = write_idx(tmp_path / "t-images-idx3-ubyte.gz", IMAGES)
     tables = write_table(tmp_path / "k.csv", KAGGLE), write_table(tmp_path / "bare.csv")
     for path in idx, tmp_path / "negatives.npz", *tables:
-        assert main(["score", str(network), str(path), "--json"]) == 0
+        assert run(["score", str(network), str(path), "--json"], None) == 0
         assert json.loads(capsys.readouterr().out)["accuracy"] == expected > 0.85
     folder = write_folder(tmp_path / "f", 255 - IMAGES, LABELS)
     assert score(model, folder).measures["accuracy"] == pytest.approx(expected, abs=0.011)
@@ -210,7 +210,7 @@ def test_every_form_of_the_same_pictures_scores_the_same(tmp_path, network, caps
 
 def test_predict_takes_a_picture_or_a_folder(tmp_path, network, capsys):
     folder, model = write_folder(tmp_path, IMAGES[:2], [0, 1]), load(network)
-    assert main(["predict", str(network), str(folder)]) == 0
+    assert run(["predict", str(network), str(folder)], None) == 0
     lines = [line.split(",")[:3] for line in capsys.readouterr().out.splitlines()]
     assert lines[1:] == [["0/000.png", "0", "0"], ["1/001.png", "1", "1"]]
     one = folder / "1" / "001.png"
@@ -221,7 +221,8 @@ def test_predict_takes_a_picture_or_a_folder(tmp_path, network, capsys):
 def test_the_command_line_trains_on_a_folder_and_saves_bytes(tmp_path):
     folder, saved = write_folder(tmp_path / "d"), tmp_path / "d.mlp"
     assert (
-        main(["train", str(folder), "--picture-size", "14", "--epochs", "1", "-o", str(saved)]) == 0
+        run(["train", str(folder), "--picture-size", "14", "--epochs", "1", "-o", str(saved)], None)
+        == 0
     )
     with np.load(saved) as parts:
         assert (parts["x"].dtype, parts["x"].shape) == (np.uint8, (30, 196))

@@ -1,11 +1,13 @@
 """Turns a file or pasted text into a grid, or says what else it is."""
 
 import ctypes
+import gzip
 import io
 import locale
 import os
 import re
 import sys
+import zlib
 from pathlib import Path
 
 import chardet
@@ -68,6 +70,10 @@ def open_file(path: Path, options: ReadOptions, progress: Progress) -> Grid:
         with path.open("rb") as file:
             # A pipe has no size to check beforehand.
             data = file.read(size or limits.MAX_FILE_MB * 10**6 + 1)
+        if data.startswith(b"\x1f\x8b"):
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.MAX_FILE_MB * 10**6 + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise StudioError("This is a compressed archive that is damaged or cut short.") from error
     except OSError as error:
         raise StudioError(f"The file cannot be opened ({error.strerror}).") from error
     limits.check(len(data) / 1e6, limits.MAX_FILE_MB, "MB in a file")

@@ -24,7 +24,7 @@ MAX_VALUES = 250_000_000  # of all the pictures together; training holds four by
 class PictureOptions(Spec):
     """None leaves the choice to the pictures."""
 
-    picture_size: int | None = Field(None, ge=4, le=MAX_SIDE)  # of the longer side, in pixels
+    picture_size: int | None = Field(default=None, ge=4, le=MAX_SIDE)  # of the longer side
     colour: bool | None = None
 
     def shape_for(self, sizes: Sequence[tuple[int, int]], in_colour: bool) -> PictureShape:

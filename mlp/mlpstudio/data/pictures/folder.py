@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -142,5 +142,5 @@ def _labels(files: list[tuple[str, ...]]) -> Array | None:
     return np.array(list(map(int, names)) if are_numbers else names)
 
 
-def _some(files: list[tuple[str, ...]], noun: str) -> str:
+def _some(files: Sequence[tuple[str, ...]], noun: str) -> str:
     return f"{counted(len(files), noun)} ({listed([legible('/'.join(each)) for each in files])})"

@@ -40,7 +40,7 @@ def given_pictures(
         if is_picture_file(Path(data)):
             raise StudioError(f"{legible(Path(data).name)} {ONE_PICTURE}.")
         source = find_pictures(Path(data), progress, choice)
-        return source and sized(source, options, progress)
+        return sized(source, options, progress) if source else None
     first = data[0] if isinstance(data, list | tuple) and data else None
     if getattr(data, "ndim", 0) > 2 or getattr(first, "ndim", 0) > 1:
         if len({each.shape for each in data} if first is not None else ()) > 1:

@@ -93,7 +93,8 @@ def read_npz(path: Path) -> Pictures:
     """Arrays are paired by their lengths. Those named for testing or validation are held out."""
     name = legible(path.name)
     with unpacked(path) as file, NpzFile(file, allow_pickle=False) as archive:  # type: ignore[arg-type]
-        _check_unpacked(name, sum(member.file_size for member in archive.zip.infolist()))  # type: ignore[union-attr]
+        assert archive.zip
+        _check_unpacked(name, sum(member.file_size for member in archive.zip.infolist()))
         try:
             arrays = {key: np.asarray(archive[key]) for key in archive}
         except (ValueError, MemoryError, RuntimeError) as error:

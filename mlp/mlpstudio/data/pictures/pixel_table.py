@@ -98,7 +98,7 @@ def pictures_in(table: Table, choice: Choice) -> Pictures | None:
     if shape and len(pixels) == math.prod(shape) and not (layout and layout.shape == shape):
         layout = Layout(shape)
     label = _label([columns[at] for at in others])
-    labels = label and _classes(label)
+    labels = _classes(label) if label else None
     if layout is None or (labels is None and not shape):
         return None
     names = np.array([[columns[at].name for at in pixels]])
@@ -166,7 +166,8 @@ def _label(others: list[Column]) -> Column | None:
     """A row number or a file name has no value twice."""
     named = [each for each in others if re.search(r"label|class|target|digit", name_key(each.name))]
     repeating = [each for each in others if len(np.unique(each.values)) < len(each.values)]
-    return (named or repeating or (others if len(others) == 1 else []) or [None])[-1]
+    likely = named or repeating or others * (len(others) == 1)
+    return likely[-1] if likely else None
 
 
 def _classes(column: Column) -> Array | None:
@@ -174,5 +175,5 @@ def _classes(column: Column) -> Array | None:
     if column.missing or (values != values.round()).any():
         return None
     if column.kind == "category":
-        return np.array(column.categories)[values.astype(int)]
+        return np.take(column.categories, values.astype(int))
     return values.astype(np.int64) if len(np.unique(values)) <= MOST_CLASSES else None

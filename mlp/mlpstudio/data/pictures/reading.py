@@ -50,7 +50,7 @@ def find_pictures(path: Path, progress: Progress, choice: Choice) -> Source | No
     if path.name.lower().endswith((".npz", ".npz.gz")):
         return read_npz(path)
     table = read_byte_table(path, progress) if choice.allowed else None
-    return table and pictures_in(table, choice)
+    return pictures_in(table, choice) if table else None
 
 
 def _is_idx(path: Path) -> bool:
@@ -121,8 +121,8 @@ def dataset_of_pictures(pictures: Pictures) -> tuple[Dataset, list[str]]:
         f"read as {shape_text(pictures.shape)}.",
         *pictures.notes,
     ]
-    for part, each in pictures.held_out.items():
-        notes.append(f"{len(each.pixels):,} of them came as {part} pictures, and stay so.")
+    for part, some in pictures.held_out.items():
+        notes.append(f"{len(some.pixels):,} of them came as {part} pictures, and stay so.")
     return replace(dataset, schema=schema, test_rows=test, validation_rows=validation), notes
 
 
