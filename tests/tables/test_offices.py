@@ -118,3 +118,15 @@ def test_a_forgotten_percent_sign_means_the_same_in_rows_to_predict():
     model.train(1)
     assert sorted(model.dataset.x[:, 0]) == list(range(0, 96, 4))
     assert model.predict({"mark": "60%"}) == model.predict({"mark": 60})
+
+
+@pytest.mark.parametrize("last", ["Longitude", "rain_flag", "Standard error (mm)", "Year"])
+def test_what_only_describes_a_value_is_not_proposed(last):
+    rows = [[1990 + i, x, i % 5] for i, x in enumerate(AMOUNTS)]
+    assert propose(read_text(text_of([["Year", "rain", last], *rows]))).roles[1] == "target"
+
+
+def test_comments_between_blocks_of_numbers_start_no_other_table():
+    block = text_of(([x, x * 2] for x in AMOUNTS), " ")
+    table = read_text(f"#(C) Nobody 1992\n# of two runs\n{block}\n#RUN = SECOND OF TWO\n{block}")
+    assert table.columns[0].values.tolist() == AMOUNTS * 2

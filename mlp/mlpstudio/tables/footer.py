@@ -4,7 +4,7 @@ import re
 
 from mlpstudio.tables.grid import Row
 from mlpstudio.tables.header import starts_table
-from mlpstudio.tables.layout import Layout, filled, is_comment, is_rule
+from mlpstudio.tables.layout import Layout, filled, is_rule
 from mlpstudio.tables.table import name_key
 from mlpstudio.tables.values import kind_of
 
@@ -26,7 +26,7 @@ def count_footer(layout: Layout, tail: list[Row], after_gap: set[int], names: li
     for at in sorted(near_gaps, reverse=True):
         if [name_key(cell) for cell in filled(tail[at])] == names:
             break  # The same table goes on.
-        if starts_table(layout, tail, at, after_gap) and not is_comment(tail[at]):
+        if starts_table(layout, tail, at, after_gap) and not tail[at][0].startswith("#"):
             stop = at
     for at in range(stop - 1, max(stop - 1 - _MOST_FOOTERS, 0), -1):
         row = tail[at]

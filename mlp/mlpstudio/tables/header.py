@@ -29,7 +29,7 @@ def find_header(layout: Layout) -> tuple[int, bool]:
         full = (i for i, row in enumerate(top) if len(filled(row)) >= least)
         start = next((i for i in full if not is_comment(top[i])), 0)
         return start, is_header(layout, start)
-    first = _block_start(layout)
+    first = longest_block(layout)[0]
     above = range(min(first, len(top) - 1), -1, -1)
     named = _rows_of_names(layout, above)
     named = named or [i for i in above[:4] if _is_commented_names(layout, top[i])]
@@ -55,8 +55,9 @@ def _rows_of_names(layout: Layout, above: range) -> list[int]:
     return named
 
 
-def _block_start(layout: Layout) -> int:
-    """Where the block with most rows of data begins. Details above it can pass for data."""
+def longest_block(layout: Layout) -> tuple[int, int]:
+    """Where the block with most rows of data begins, and how many it has, up to a sure number.
+    Details above it can pass for data."""
     start = best = lead = most = 0
     for i, row in enumerate(layout.rows):
         if layout.is_data(row):
@@ -71,7 +72,7 @@ def _block_start(layout: Layout) -> int:
             lead -= 1
         if lead <= 0:
             start, lead = i + 1, 0
-    return best if most else len(layout.rows)
+    return best if most else len(layout.rows), most
 
 
 def starts_table(layout: Layout, rows: list[Row], at: int, after_gap: set[int]) -> bool:

@@ -23,9 +23,9 @@ FEWEST_COUNTED = 20  # in a shorter table, 1, 2, 3 may well be doses or ages
 FILLED_IN = "It says when a form was filled in."
 _NUMBERS_ROWS = "It numbers the rows."
 _ID_NAME = re.compile(
-    r"(^|[\W_])(id|uuid|guid)$|^id[\W_]|^(index|idx|row|rownames|row ?(number|no\.?)|no\.?|nr\.?|#"
-    r"|unnamed: 0(\.\d)?|sample code number|s[lr]?\.? ?no\.?"
-    r"|(student|roll|serial|participant|patient|subject|customer|order)[ _]?(number|no\.?|#))$"
+    r"(^|[\W_])(id|uuid|guid)\.?$|^id[\W_]|^(index|idx|row|rownames|row ?(number|no\.?)|#"
+    r"|(no|nr|obs)\.?|unnamed: 0(\.\d)?|sample code number|s[lr]?\.? ?no\.?|(student|roll|serial"
+    r"|sequence|participant|patient|subject|customer|order)[ _]?(number|no\.?|#))$"
 )
 _FORM_TIMES = {"timestamp", "start time", "completion time", "last modified time", "submitted at"}
 

@@ -11,13 +11,18 @@ from mlpstudio.tables.table import Column, Table, name_key
 # Strongest first. A weak name counts only on the first or last column.
 _TARGET_NAMES = (
     "target|class|label|outcome|classe|clase|klasse|class label",
-    "species|diagnosis|survived|churn|response|y",
+    "species|diagnosis|survived|churn(ed)?|response|y|attrition|exited|purchased?|(is[ _]?)?fraud",
 )
 _WEAK_TARGET_NAMES = "type|category|variety|result|status|quality|price"
 # In a wide table the order of columns says little, and these are what people model.
-_USUAL_AMOUNTS = "(sale |selling )?price|salary|wage|profit|mpg|life exp(ectancy)?"
+_USUAL_AMOUNTS = "(sale |selling |retail |house )?price|salary|wage|profit|mpg|life exp(ectancy)?"
 _REMARKS = re.compile(r"\b(comments?|notes?|remarks?)\b")
-_CALENDAR_NAME = re.compile(r"(year|quarter|month|week|day|weekday)([ _](name|number))?")
+# These say where or how well something was measured.
+_ABOUT_A_VALUE = re.compile(
+    r"\b(flags?|source|unc|uncert(ainty)?|(standard|std|margin of) err(or)?|lat|latitude|lon"
+    r"|lng|longitude|url)\b"
+)
+_CALENDAR_NAME = re.compile(r"(year|quarter|month|week|day|weekday)([ _](name|number|\(2\)))?")
 
 
 def likely_targets(table: Table, useful: list[int]) -> tuple[list[int], str]:
@@ -60,11 +65,12 @@ def likely_targets(table: Table, useful: list[int]) -> tuple[list[int], str]:
 
 
 def _may_be_answer(column: Column) -> bool:
-    """Not a month, one of hundreds of country codes, or jottings beside the table."""
+    """Not a month, one of hundreds of country codes, a flag, or jottings beside the table."""
     return not (
         _CALENDAR_NAME.fullmatch(name_key(column.name))
         or holds_remarks(column)
-        or len(column.categories) > 100
+        or _ABOUT_A_VALUE.search(name_key(column.name).replace("_", " "))
+        or len(column.categories) > min(100, len(column.values) - 1)
         or column.missing > len(column.values) / 2
     )
 

@@ -80,5 +80,5 @@ def _join_comment_marks(rows: list[Row], width: int) -> None:
     for row in rows:
         if row[0] in ("#", "%", "//") and len(row) > 1:
             row[:2] = [f"{row[0]}  {row[1]}"]  # two spaces, as "# of" starts a name
-        elif re.match(r"#[^\W\d]+\b(?![/!?])", row[0]) and len(row) != width:
+        elif re.match(r"#\(?[^\W\d]+\b(?![/!?])", row[0]) and len(row) != width:
             row[0] = f"# {row[0][1:]}"

@@ -20,9 +20,10 @@ from python_calamine import (
 
 from mlpstudio.errors import StudioError
 from mlpstudio.tables import limits
-from mlpstudio.tables.grid import Grid, Row, join_blocks
+from mlpstudio.tables.grid import Grid, Row, is_blank, join_blocks
+from mlpstudio.tables.header import longest_block
+from mlpstudio.tables.layout import JUDGED_COLUMNS, Layout
 from mlpstudio.tables.table import Progress, name_key
-from mlpstudio.tables.values import kind_of
 from mlpstudio.tables.wording import quoted
 
 _LONG_TABLE = 45  # rows
@@ -90,8 +91,7 @@ def _first_table(book: CalamineWorkbook, names: list[str]) -> CalamineSheet:
     lengths: dict[str, float] = {}
     for name in names:
         sheet = _load(book, name)
-        rows = islice(sheet.iter_rows(), 500) if sheet.height else ()
-        lengths[name] = min(sum(map(_worth, rows)), _LONG_TABLE)
+        lengths[name] = min(_table_length(sheet), _LONG_TABLE)
         if lengths[name] == _LONG_TABLE or lengths[names[0]] >= _LONG_TABLE / 3:
             break
     if not lengths:
@@ -123,12 +123,14 @@ def _unmerged(sheet: CalamineSheet) -> Iterator[Sequence[object]]:
         yield row
 
 
-def _worth(row: Sequence[object]) -> float:
-    """How much a row looks like one of a table: it has several cells, and numbers among them."""
-    cells = [cell for cell in row[:100] if cell != ""]
-    if len(cells) < 2:
-        return 0.01 * len(cells)
-    return 1 if any(kind_of(str(cell)) == "number" for cell in cells) else 0.2
+def _table_length(sheet: CalamineSheet) -> float:
+    """The rows in its longest block. Mere texts count for little, as a legend is such a block."""
+    cells = islice(sheet.iter_rows(), 500) if sheet.height else ()
+    rows = [row for each in cells if not is_blank(row := list(map(str, each[:JUDGED_COLUMNS])))]
+    if not rows:
+        return 0
+    layout = Layout(rows, set(), "\t")
+    return max(longest_block(layout)[1], len(rows) * (0.2 if layout.usual_filled > 1 else 0.01))
 
 
 def _texts(row: Sequence[object], grid: Grid) -> Row:
