@@ -47,13 +47,13 @@ def what_is_averaged(schema: Schema, positive: int) -> str:
     if not schema.classes:
         count = len(schema.targets)
         return f"Each is the mean over the {count:,} targets." * (count > 1)
-    return f"Precision, recall, F1 and ROC area are {whose(schema, positive)}."
+    return f"Precision, recall, F1, ROC area and average precision are {whose(schema, positive)}."
 
 
 def whose(schema: Schema, positive: int) -> str:
     if len(schema.classes) == 2:
         return f'for the class "{schema.classes[positive]}"'
-    return f"for each of the {len(schema.classes):,} classes, and averaged with equal weights"
+    return f"for each of the {len(schema.classes):,} classes, averaged equally"
 
 
 def figure_text(value: float, key: str) -> str:

@@ -130,11 +130,12 @@ def _restored(saved: _Saved, arrays: Mapping[str, Array], dataset: Dataset) -> C
         pools, splits = scored and comparison.pools_run(one.run), scored and fold is None
         rows = len(comparison.rows.judging(fold)) if pools or splits else 0
         score, loss, train_score, test_score = take("figures", len(FIGURES)).tolist()
+        plain, train_plain = take("plain", 2).tolist()
         comparison.keep(
             RunResult(
                 *(one.run, one.outcome, one.message, one.epochs),
                 *(score, loss, train_score, test_score),
-                *take("plain", 2).tolist(),
+                *(plain, train_plain),
                 curves=take("curves", one.points, 5),
                 portions=take("portions", min(rows, PORTIONS) if splits else 0),
                 answers=take("answers", *((rows, width) if pools else (0, 0))),

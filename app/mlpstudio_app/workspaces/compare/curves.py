@@ -63,7 +63,7 @@ class CurvesPlot(Plot):
         self.lines = lines = [line for line in lines if np.isfinite(line.values).any()]
         self._metric, self._log = metric, log
         title = metric_title(metric, False) if metric else "loss"
-        self.up.describe(title, percent=is_share(metric), log=log)
+        self.up.describe(title, percent=is_share(metric or "loss"), log=log)
         last = max((float(line.epochs[-1]) for line in lines), default=1)
         step = 10 ** np.floor(np.log10(max(last, 1))) / 2  # round ends keep the axes still
         self.show_range((0, 1.015 * max(np.ceil(last / step) * step, 1)), self._span())

@@ -43,7 +43,8 @@ class CurvePlot(Plot):
         for curve, line, stroke in zip(self.curves, self._lines, pens):
             curve.show_line(*line, stroke)
         marker, point = Marker.of(colours.text), np.array([_point(rivals[chosen], of, roc)])
-        self.in_force.place(*point[np.isfinite(point).all(axis=1)].T, [marker], None, 10)
+        x, y = point[np.isfinite(point).all(axis=1)].T
+        self.in_force.place(x, y, [marker], None, 10)
         return [*map(Entry, Rivals._fields, pens), Entry("in force", marker)]
 
     def facts_at(self, x: float, y: float) -> list[str]:

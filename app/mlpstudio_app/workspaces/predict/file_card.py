@@ -149,6 +149,9 @@ class FileCard(Card):
         scored = not self.view.isHidden() and self.view.value == "scores"
         self.judged.setVisible(scored)
         self.sheet.setVisible(not scored)
+        if (table := self._table) is not None:
+            shown = f", the first {SHOWN_ROWS} shown" * (table.rows > SHOWN_ROWS and not scored)
+            self.title.setText(f"{table.name}: {counted(table.rows, 'row')}{shown}")
 
     def outdate(self, frame: Frame) -> None:
         """Answers of other weights are greyed until they are renewed."""
@@ -183,8 +186,6 @@ class FileCard(Card):
             answers = [[*row, Cell(text)] for row, text in zip(answers, texts)]
         lines = [[*added, *map(Cell, cells)] for added, cells in zip(answers, self._rows)]
         self.sheet.show_rows([*headers, *(column.name for column in table.columns)], lines)
-        shown = f", the first {SHOWN_ROWS} shown" * (table.rows > SHOWN_ROWS)
-        self.title.setText(f"{table.name}: {counted(table.rows, 'row')}{shown}")
         more = [f"(Hover for {len(notes) - 3} more.)"] * (len(notes) > 3)
         self.notes.setText(" ".join(notes[::-1][:3] + more))
         self.notes.setToolTip(tip(*notes))
