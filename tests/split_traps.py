@@ -29,7 +29,7 @@ def _wandering(random, count, memory):
 
 def series(seed, dated=True):
     """Slow inputs tell the time, and so does the part of the target that they do not cause."""
-    random, count = np.random.default_rng(seed), 2000
+    random, count = np.random.default_rng(seed), 5000
     slow = {name: _wandering(random, count, 8) for name in "abcde"}
     wind = random.normal(size=count) if dated else _wandering(random, count, 4)
     level = wind + _wandering(random, count, 8) + 0.1 * random.normal(size=count)

@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from mlpstudio.arrays import Array
-from mlpstudio.data.calendar import Calendar, calendars_of
+from mlpstudio.data.calendar import Calendar, calendars_of, period_of
 from mlpstudio.data.dataset import Dataset, Schema
 from mlpstudio.data.features import EXTRAS, Feature, FeatureBlock, as_slice, in_blocks
 from mlpstudio.data.numbers import (
@@ -72,6 +72,8 @@ class Preparation(Spec):
                 is_number = dataset.schema.inputs[index].kind == "number"
                 if is_number and settings.bound_inputs:
                     bounds[index] = bounds_of(column)
+                if dataset.schema.inputs[index].kind == "date" and settings.calendar:
+                    bounds[index] = period_of(column)
                 if is_number and settings.ramps:
                     edges[index] = edges_of(some_of(column), settings.ramps)
         kept = _common_levels(
