@@ -21,7 +21,7 @@ def strokes(path, rows, seed):
 @pytest.fixture
 def app(open_window, tmp_path):
     path, *_ = strokes(tmp_path / "old.csv", 1200, 0)
-    model = Model(path, target="stroke", hidden=(4,), learning_rate=0.02, epochs=10)
+    model = Model(path, target="stroke", hidden=(4,), ramps=0, learning_rate=0.02, epochs=10)
     model.train()
     return open_window(model)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset, Input, Schema
+from mlpstudio.data.from_table import MOST_NEW_LABELS
 from mlpstudio.data.pictures.asking import PictureTable, as_pictures
 from mlpstudio.data.pictures.reading import NO_LABELS
 from mlpstudio.data.raw_rows import Coded, code_table, read_like
@@ -15,8 +16,6 @@ from mlpstudio.errors import StudioError
 from mlpstudio.plurals import counted
 from mlpstudio.tables.frames import named_values, table_of
 from mlpstudio.tables.table import Table, name_key
-
-MOST_NEW_LABELS = 0.05  # as a share of the rows; more than this, and the files disagree
 
 
 class Labelled(NamedTuple):
