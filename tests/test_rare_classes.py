@@ -101,6 +101,11 @@ def test_even_classes_and_a_stray_label_keep_plain_accuracy():
     assert Model(Dataset.from_arrays(x, stray, classify=True)).metric == "accuracy"
 
 
+def test_a_score_that_rests_on_a_handful_of_rare_rows_says_so(model):
+    assert any("too few" in note for note in Model(*strokes(300, 0)[:2]).notes)
+    assert not any("too few" in note for note in model.notes)
+
+
 def test_the_baselines_get_the_same_treatment(model):
     rows, baselines = model.split.validation, Baselines(model)
     assert baselines.trivial(rows).score == 0.5 and baselines.trivial(rows).accuracy > 0.9

@@ -18,7 +18,7 @@ from mlpstudio.data.split import Split
 from mlpstudio.errors import StudioError, UntrainedWarning
 from mlpstudio.nn.network import Network
 from mlpstudio.project import Project
-from mlpstudio.training.decision import Decision, metric_of, positive_class
+from mlpstudio.training.decision import SURE_ROWS, Decision, metric_of, positive_class
 from mlpstudio.training.examples import Metric
 
 UNTRAINED = "This network has not been trained, so its answers come from its starting weights."
@@ -98,6 +98,12 @@ class Predictor(ABC):
                 f'"{name}" is {100 * share:.2g}% of the training rows, so the score is balanced '
                 "accuracy: the share of each class that is found, averaged over the classes."
             )
+            judging = np.count_nonzero(self.dataset.y[self.split.validation] == self.positive)
+            if len(self.split.validation) and judging < SURE_ROWS:
+                notes.append(
+                    f'The validation rows hold {judging or "none"} of "{name}", too few for a '
+                    "steady score. Cross-validation judges every row."
+                )
         if not (decision := self.decision).is_likeliest:
             cutoff = decision.cutoffs[self.positive]
             notes.append(

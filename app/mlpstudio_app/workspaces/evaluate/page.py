@@ -123,6 +123,8 @@ def verdict(network: float, linear: float, trivial: float, scores: Scores) -> st
     if isinstance(scores, ClassScores):
         counts = scores.support[scores.support > 0]
         balanced = scores.metric == "balanced_accuracy"
+        if balanced and len(counts) == 2 and counts.min() < FEW_ROWS:
+            return f"Too few rows of the rare class to judge by: only {counts.min()}."
         margin = max(margin, 1.5 / (counts.min() * len(counts) if balanced else rows))
     if network <= trivial:
         return "No better than ignoring the inputs."
