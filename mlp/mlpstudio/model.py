@@ -243,8 +243,8 @@ class Model(Predictor):
         """Neither training nor typing has set its weights."""
         return not self.trainer.epoch and self.typed_start is None
 
-    def set_parameter(self, index: int, value: float) -> None:
-        """Set one entry of `network.parameters` by hand. The history marks where."""
+    def set_parameter(self, index: int | list[int], value: float | list[float]) -> None:
+        """Set one entry, or several, of `network.parameters` by hand. The history marks where."""
         self.network.parameters[index] = value
         self.history.stop, self.use_best = None, False
         mark = Mark(epoch=self.history.epochs, text="weights edited")

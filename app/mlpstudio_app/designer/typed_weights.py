@@ -1,11 +1,13 @@
-"""The line that says that a run starts from typed weights, with the way back to random ones."""
+"""The lines that say that weights were typed or are frozen, each with the way back."""
 
+from mlpstudio.training.freezing import frozen_text
 from mlpstudio_app.designer.form import Section
 from mlpstudio_app.widgets.boxes import row
 from mlpstudio_app.widgets.controls import Button
-from mlpstudio_app.widgets.text import label
+from mlpstudio_app.widgets.text import ElidedLabel, label
 
 NAME = "network.initializer.random"  # so that a lesson locks it with the starting weights
+FREEZE = "training.freeze"
 
 
 def add_typed_weights(section: Section) -> None:
@@ -18,3 +20,13 @@ def add_typed_weights(section: Section) -> None:
     text = label("Starts from typed weights", "muted")
     section.add(row(text, 1, button), NAME, lambda _: document.has_typed_start)
     document.weights_edited.connect(section.refresh)
+
+
+def add_frozen(section: Section) -> None:
+    text, button = ElidedLabel(look="muted"), Button("Unfreeze", "Let everything learn.", "link")
+    button.setObjectName(FREEZE)
+    button.clicked.connect(lambda: section.change(FREEZE, "Unfreeze", []))
+    section.on_refresh(
+        lambda model: text.setText(f"Frozen: {frozen_text(model.project.training.freeze)}")
+    )
+    section.add(row((text, 1), button), FREEZE, lambda model: model.project.training.freeze)

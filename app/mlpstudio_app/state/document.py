@@ -104,7 +104,9 @@ class Document(Work):
         self.replace("Use random weights", partial(self.model.restarted, random=True))
 
     @in_turn
-    def set_parameter(self, index: int, value: float, gesture: object = None) -> None:
+    def set_parameter(
+        self, index: int | list[int], value: float | list[float], gesture: object = None
+    ) -> None:
         """Undo brings back the whole run as it was: one old weight among others that have
         trained on would be a network that never existed."""
         self.player.pause()

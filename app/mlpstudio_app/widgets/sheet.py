@@ -24,7 +24,7 @@ class Cell(NamedTuple):
     picture: QImage | None = None
 
 
-class _Cells(QAbstractTableModel):
+class Cells(QAbstractTableModel):
     headers: Sequence[str] = ()
     count = 0
     cell: Callable[[int, int], Cell | str]
@@ -64,7 +64,7 @@ _ANSWERS: dict[int, Callable[[Cell], object]] = {
 class Sheet(QTableView):
     def __init__(self, name: str, row_height: int = 23) -> None:
         super().__init__(showGrid=False, wordWrap=False)
-        self.cells, self._row_height = _Cells(self), row_height
+        self.cells, self._row_height = Cells(self), row_height
         self.setModel(self.cells)
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)

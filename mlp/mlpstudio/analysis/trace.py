@@ -18,6 +18,7 @@ from mlpstudio.nn.losses import LOSSES, Loss
 from mlpstudio.nn.network import Network
 from mlpstudio.nn.signals import Signals
 from mlpstudio.training.examples import Examples
+from mlpstudio.training.freezing import Frozen
 from mlpstudio.training.gradient import accumulated_gradient, backpropagate, chunks_of
 from mlpstudio.training.penalty import Penalty
 from mlpstudio.training.threads import threads_for
@@ -156,6 +157,8 @@ class NextStep:
             penalty = Penalty(self.network, self.settings.l1, self.settings.l2, self.input_penalty)
             penalty.add_gradient(self.gradient)
             optimizer.step(self.new, self.gradient.copy(), self.rate)
+        self.is_frozen = Frozen(self.network, self.settings.freeze).mask
+        np.copyto(self.new, self.old, where=self.is_frozen)
         self.optimizer = optimizer  # as the step leaves it
 
     def row(self, place: int) -> RowTrace:

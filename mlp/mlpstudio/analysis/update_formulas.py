@@ -61,6 +61,7 @@ def update_of(step: NextStep, index: int) -> Update:
     new = float(step.new[index])
     plain = old.value - step.rate * gradient.value
     only_rounding = abs(new - plain) <= abs(np.spacing(step.new[index]))
+    is_plain = settings.optimizer == "sgd" and not step.is_frozen[index]
     return Update(
         old=old.value,
         row_gradients=rows,
@@ -70,7 +71,7 @@ def update_of(step: NextStep, index: int) -> Update:
         from_input=from_input.value,
         gradient=gradient.value,
         rate=step.rate,
-        from_optimizer=0.0 if settings.optimizer == "sgd" or only_rounding else new - plain,
+        from_optimizer=0.0 if is_plain or only_rounding else new - plain,
         new=new,
         formulas=tuple(formulas),
     )
@@ -104,6 +105,8 @@ def _optimizer(step: NextStep, index: int, old: Quantity, g: Quantity) -> list[F
     its real step."""
     optimizer, names = step.optimizer, step.optimizer.remembers
     new = old._replace(letter=old.letter + "′", value=float(step.new[index]))
+    if step.is_frozen[index]:
+        return [Formula("update", "Frozen, so it stays", new, (term(old),))]
     if not optimizer.working:
         change = Quantity("Δ", new.value - old.value, meaning=f"The step of {optimizer.title}")
         return [Formula("update", "Update", new, (term(old), term(change)))]

@@ -6,6 +6,7 @@ from typing import Literal
 from mlpstudio.nn.losses import LOSSES, LossKey
 from mlpstudio.setting import declared, setting
 from mlpstudio.spec import Spec
+from mlpstudio.training.freezing import Freezable
 from mlpstudio.training.optimizers import OPTIMIZERS, OptimizerKey
 
 _PENALTY = {
@@ -81,6 +82,12 @@ class TrainingSettings(Spec):
         "Charges for each input that is used, so that useless ones fall silent. It fades with the "
         "schedule, which lets weaker inputs in later.",
         **_PENALTY,
+    )
+    freeze: tuple[Freezable, ...] = setting(
+        (),
+        "Freeze",
+        "What training leaves as it is: biases, and whole layers by their number from 1.",
+        compare=((), ("biases",)),
     )
     schedule: Literal["constant", "step", "cosine"] = setting(
         "constant",

@@ -15,6 +15,7 @@ from mlpstudio.training.checkpoints.timeline import Timeline
 from mlpstudio.training.decision import Decision
 from mlpstudio.training.evaluator import Evaluator, Result
 from mlpstudio.training.examples import Bend, Examples, Metric
+from mlpstudio.training.freezing import Frozen
 from mlpstudio.training.gradient import accumulated_gradient, largest_pass
 from mlpstudio.training.history import History, Stop
 from mlpstudio.training.memory import reuse_freed_memory
@@ -97,6 +98,8 @@ class Trainer:
             gradient = accumulated_gradient(network, loss, self.batch, rows, random)
         self._penalty.add_gradient(gradient)
         self.progress.optimizer.step(network.parameters, gradient, rate)  # 4. update
+        if self._frozen:
+            self._frozen.restore()
 
     def batch(self, rows: Array) -> tuple[Array, Array]:
         """These rows' inputs and targets as this epoch learns from them, one column per sample."""
@@ -143,6 +146,7 @@ class Trainer:
         )
         batch_size = min(self.settings.batch_size or self.examples.count, self.examples.count)
         self._penalty = Penalty(self.network, self.settings.l1, self.settings.l2)
+        self._frozen = Frozen(self.network, self.settings.freeze) if self.settings.freeze else None
         reuse_freed_memory()
         start = self.progress.snapshot()
         try:

@@ -172,9 +172,9 @@ def step_matrices(step: NextStep, layer: int, kind: str = "weight") -> list[Matr
     """The batch's mean gradient of a layer's weights, and the update of one kind of parameter."""
     place, number = list(PARAMETERS).index(kind), layer + 1
     letter = PARAMETERS[kind].replace("w", "W")
-    old, new, gradient = (
+    old, new, gradient, is_frozen = (
         list(step.network.by_layer(vector)[layer].values())[place]
-        for vector in (step.old, step.new, step.gradient)
+        for vector in (step.old, step.new, step.gradient, step.is_frozen)
     )
     inputs, deltas = step.inputs_and_deltas(layer)
     with np.errstate(all="ignore"):
@@ -183,10 +183,13 @@ def step_matrices(step: NextStep, layer: int, kind: str = "weight") -> list[Matr
     title = "Mean over the batch" if step.traced == len(step.rows) else "Mean over its first rows"
     batch = Matrix("X", inputs), Matrix("Δ", deltas).T, Matrix("n", np.array(step.traced))
     rule, arguments = "{0} + {1}", [Matrix(letter, old, number), change]
-    if step.optimizer.key == "sgd":
+    if is_frozen.any():
+        rule, arguments = "{0}", arguments[:1]
+    elif step.optimizer.key == "sgd":
         rule = "{0} − {1} · {2}"
         arguments[1:] = Matrix("η", np.array(step.rate)), Matrix(letter, gradient, number, True)
+    update = "Frozen, so they stay" if is_frozen.any() else "Update"
     return [
         _line("mean", title, mean, "{0} · {1} ÷ {2}", *batch),
-        _line("update", "Update", Matrix(f"{letter}′", new, number), rule, *arguments),
+        _line("update", update, Matrix(f"{letter}′", new, number), rule, *arguments),
     ]

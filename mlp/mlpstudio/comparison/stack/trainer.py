@@ -51,10 +51,10 @@ def _batch_size(trainer: Trainer) -> int:
 
 
 def _can_stack(trainer: Trainer) -> bool:
-    network = trainer.network
+    network, settings = trainer.network, trainer.settings
     normalises = any(layer.norm for layer in network.layers)
     return _batch_size(trainer) <= network.chunk_size and not (
-        trainer.progress.position or normalises or trainer.settings.moves_pictures
+        trainer.progress.position or normalises or settings.moves_pictures or settings.freeze
     )
 
 

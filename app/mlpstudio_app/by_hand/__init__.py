@@ -1,0 +1,1 @@
+"""Typing the rows and the weights of a worked example."""
