@@ -130,3 +130,17 @@ def test_comments_between_blocks_of_numbers_start_no_other_table():
     block = text_of(([x, x * 2] for x in AMOUNTS), " ")
     table = read_text(f"#(C) Nobody 1992\n# of two runs\n{block}\n#RUN = SECOND OF TWO\n{block}")
     assert table.columns[0].values.tolist() == AMOUNTS * 2
+
+
+def test_a_count_below_the_rows_is_left_out_and_a_last_number_is_not():
+    top = text_of([["n", "a", "b", "c", "d"], *([i, x, 1, x, 2] for i, x in enumerate(AMOUNTS))])
+    assert read_text(top + ",,24,,\n").rows == 24
+    assert read_text(top + "24,,,,\n").rows == 25
+
+
+def test_a_list_of_extras_does_not_hide_the_price():
+    rows = [
+        [x * 100, x, *(i >> bit & 1 for bit in range(3) for _ in "ab")]
+        for i, x in enumerate(AMOUNTS)
+    ]
+    assert propose(read_text(text_of([["km", "price", *"abcdef"], *rows]))).roles[1] == "target"

@@ -98,7 +98,10 @@ class Preview(QDialog):
                 margin=14,
             )
         )
-        self.resize(min(980, parent.width() - 40), min(640, parent.height() - 60))
+        width, height = parent.width(), parent.height()
+        self.resize(
+            min(max(980, width * 2 // 3), width - 40), min(max(640, height * 4 // 5), height - 60)
+        )
         self.more.toggled.connect(self.options.setVisible)
         self.sheet.activated.connect(lambda: self._reread({"sheet": self.sheet.value}))
         self.options.overruled.connect(lambda setting, value: self._reread({setting: value}))

@@ -1,7 +1,7 @@
 """Reads every column, and reads again those whose first guess a later row disproves."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -10,10 +10,11 @@ from mlpstudio.arrays import Array
 from mlpstudio.tables import limits
 from mlpstudio.tables.body import Body
 from mlpstudio.tables.conventions import Conventions
-from mlpstudio.tables.grid import split_rows
+from mlpstudio.tables.date_scan import DateScan
 from mlpstudio.tables.measures import PERCENT
-from mlpstudio.tables.scans import DateScan, LabelScan, NumberScan, Scan
+from mlpstudio.tables.scans import LabelScan, NumberScan, Scan
 from mlpstudio.tables.table import Kind, Progress
+from mlpstudio.tables.text_count import check_text_count
 from mlpstudio.tables.values import as_date, is_always_missing
 
 _CODE = re.compile(r"\d+[-/ ]?[^\W\d]{1,4}|[^\W\d]{1,3}-?\d+|\d+-\d+|[A-Z][A-Z./\d -]*\d")
@@ -45,7 +46,9 @@ class ColumnReader:
                 if not (self._read_tidy(index, pending) or (not done and self._read_plain(index))):
                     self._read_block(index, pending, first_pass=not done)
                 if not index:
-                    self._check_text_count(pending, partial(progress, 1 - 0.2**done))
+                    check_text_count(
+                        self.body, self.scans, pending, partial(progress, 1 - 0.2**done)
+                    )
                 texts = sum(len(scan.codes) for scan in self.scans if isinstance(scan, LabelScan))
                 limits.check_texts(texts)
             self.conventions.learn(self.scans)
@@ -68,34 +71,6 @@ class ColumnReader:
             unread, conventions = DateScan(False), self.conventions
             scan = DateScan(conventions.day_first(unread)[0], literal, conventions.years(unread))
         return scan
-
-    def _check_text_count(self, pending: list[int], pause: Callable[[], object]) -> None:
-        """Refuse too many texts early: counting their hashes is far quicker than storing them."""
-        body = self.body
-        varied = [
-            i
-            for i in pending
-            if isinstance(scan := self.scans[i], LabelScan) and len(scan.codes) > body.starts[1] / 2
-        ]
-        if len(varied) * body.most_rows <= limits.MAX_TEXTS:
-            return
-        hashes: list[Array] = []
-        room = limits.MAX_TEXTS
-        for index, block in enumerate(body.blocks):
-            pause()
-            if cells := body.tidy_cells(index):
-                columns = [cells.texts(i) for i in varied]
-            else:
-                rows = split_rows(block, body.separator) if isinstance(block, str) else block
-                columns = [[row[i] for row in rows if len(row) == body.width] for i in varied]
-            for i, texts in zip(varied, columns):
-                hashes.append(np.fromiter(map(hash, map(str.strip, texts)), np.int64) ^ i)
-                room -= len(texts)
-            if room < 0 or index == len(body.blocks) - 1:
-                ordered = np.sort(np.concatenate(hashes))
-                hashes = [ordered[np.diff(ordered, prepend=0) != 0]]
-                limits.check_texts(len(hashes[0]))
-                room = max(limits.MAX_TEXTS - len(hashes[0]), limits.MAX_TEXTS // 10)
 
     def _read_tidy(self, index: int, pending: list[int]) -> bool:
         """Read a block's bare numbers in bulk, and leave only the other cells to the scans."""

@@ -4,7 +4,8 @@ import datetime
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from mlpstudio.tables.scans import DateScan, NumberScan, Scan
+from mlpstudio.tables.date_scan import DateScan
+from mlpstudio.tables.scans import NumberScan, Scan
 from mlpstudio.tables.table import ReadOptions, Spelling
 from mlpstudio.tables.values import OTHER_MARK
 

@@ -11,9 +11,10 @@ from mlpstudio.arrays import Array
 from mlpstudio.plurals import counted
 from mlpstudio.tables import limits
 from mlpstudio.tables.columns import ColumnReader
+from mlpstudio.tables.date_scan import DateScan
 from mlpstudio.tables.labels import spellings
 from mlpstudio.tables.measures import CURRENCIES, MIXED_UNITS, PERCENT, is_time, unit_of
-from mlpstudio.tables.scans import DateScan, LabelScan, NumberScan, Scan
+from mlpstudio.tables.scans import LabelScan, NumberScan, Scan
 from mlpstudio.tables.table import Column, Kind, Role, Spelling
 from mlpstudio.tables.values import as_compact_date, as_serial_date, is_always_missing, is_missing
 from mlpstudio.tables.wording import quoted
@@ -229,8 +230,8 @@ def _unit_notes(scan: NumberScan) -> list[str]:
         notes.append(_PERCENTAGES)
     if len(scan.currencies) > 1:
         notes.append(f"the currencies {quoted(sorted(scan.currencies))} are mixed, unconverted")
-    if scan.footnoted:
-        notes.append(f"marks after numbers are dropped, as in {quoted([scan.footnoted])}")
+    if scan.has_flags:
+        notes.append("flags and footnote marks after numbers are dropped")
     if scan.bound:
         notes.append(f"a cell such as {quoted([scan.bound])} is read as the limit that it names")
     if scan.multipliers and not scan.unit:

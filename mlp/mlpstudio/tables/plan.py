@@ -121,7 +121,7 @@ def _why_useless(column: Column, position: int, has_header: bool) -> str:
     if column.declared_role == "ignored":
         return "The file marks it as not for learning."
     if column.unit == MIXED_UNITS:
-        return "It mixes units, currencies or forms of time, which are not converted."
+        return "It mixes units, which are not converted."
     if not len(values):
         return "It is empty."
     if len(values) > 1 and values.min() == values.max():

@@ -20,7 +20,7 @@ _REMARKS = re.compile(r"\b(comments?|notes?|remarks?)\b")
 # These say where or how well something was measured.
 _ABOUT_A_VALUE = re.compile(
     r"\b(flags?|source|unc|uncert(ainty)?|(standard|std|margin of) err(or)?|lat|latitude|lon"
-    r"|lng|longitude|url)\b"
+    r"|lng|longitude|url)\b|^(\+/?-|±)"
 )
 _CALENDAR_NAME = re.compile(r"(year|quarter|month|week|day|weekday)([ _](name|number|\(2\)))?")
 
@@ -43,7 +43,8 @@ def likely_targets(table: Table, useful: list[int]) -> tuple[list[int], str]:
     outputs = [i for i in candidates if re.fullmatch(r"(y|target|output)[ _]?\d+", keys[i])]
     if last in outputs and all(columns[i].kind == "number" for i in outputs):
         return outputs, "Its name suggests that it is a target."
-    for i in (last, first):
+    is_asked = keys[last].endswith("?") and _is_yes_or_no(columns[last])
+    for i in (last,) if is_asked else (last, first):
         if re.fullmatch(_WEAK_TARGET_NAMES, keys[i]):
             return [i], "Its name suggests that it is the target."
     answers = [i for i in candidates if _may_be_answer(columns[i])] or candidates
@@ -53,8 +54,9 @@ def likely_targets(table: Table, useful: list[int]) -> tuple[list[int], str]:
     title = _words(table.name.rpartition(".")[0])
     if named := [i for i in answers if title and words[i] == title]:
         return named[-1:], "The file is named after it."
-    # A last column of two classes is nearly always the answer, whatever else is there.
-    if not _is_yes_or_no(columns[answers[-1]]):
+    # A last column of two classes is nearly always the answer, unless it ends a long list of such.
+    is_list = len(answers) > 6 and all(_is_yes_or_no(columns[i]) for i in answers[-6:])
+    if is_list or not _is_yes_or_no(columns[answers[-1]]):
         subject = _subject(title)
         if named := [i for i in answers if words[i] and _stems(words[i]) <= subject]:
             return named[-1:], "The file is named after it."
@@ -72,7 +74,12 @@ def _may_be_answer(column: Column) -> bool:
         or _ABOUT_A_VALUE.search(name_key(column.name).replace("_", " "))
         or len(column.categories) > min(100, len(column.values) - 1)
         or column.missing > len(column.values) / 2
+        or (len(column.categories) == 2 and _is_alike_but_once(column))
     )
+
+
+def _is_alike_but_once(column: Column) -> bool:
+    return len(column.values) > 50 and any((column.values == code).sum() == 1 for code in (0, 1))
 
 
 def _labels(column: Column) -> int:

@@ -101,6 +101,10 @@ class Totals:
         may_be_sum = has_gaps or len(filled) > 1 or max(digits) > 2
         # The centre point of an experiment is a mean too, but a round one.
         may_be_mean = max(digits) > (3 if has_gaps else 5)
+        # Blank but for the number of rows, where that is not just the next in a numbering.
+        is_count = stop > 20 and len(filled) < len(row) / 2
+        if is_count and all(v[at] == stop != v[at - 1] + 1 for v in filled.values()):
+            return True
         return all(
             (may_be_sum and _is_sum(values[at], values[:stop]))
             or (may_be_mean and _is_mean(values[at], values[:stop]))

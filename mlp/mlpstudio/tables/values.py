@@ -15,7 +15,7 @@ OTHER_MARK = {".": ",", ",": "."}
 _ALWAYS_MISSING = re.compile(r"|\?|[+-]?nan|<na>|\\n|#n/a|#nv|#[a-z/0]+[!?]|#{3,}|err:\d{3}")
 # Among numbers these mean missing. Among texts they may be labels.
 _SOMETIMES_MISSING = re.compile(
-    r"n[./]?[ad]\.?|k\. ?a\.|nat|null|none|nil|missing|unknown|[-–—_*.?…:]+|: @?[a-z]{1,3}"
+    r"n[./]?[ad]\.?|k\. ?a\.|nat|null|none|nil|missing|unknown|[-–—_*.?…:•·]+|: @?[a-z]{1,3}"
     r"|[+-]?(inf|infinity|∞)|/|\((x|na)\)|\[[xz]\]"
 )
 
