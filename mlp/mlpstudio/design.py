@@ -64,12 +64,15 @@ KEYWORDS = {
 def designed(start: Project, keywords: Mapping[str, Any]) -> Project:
     """`start` as a user means it to change. Besides what `with_keywords` does, `seed` is the
     data's too, `epochs` is exact unless a rule to stop early comes with it, and other sizes do
-    without the starting dropout, which would cripple narrow layers."""
+    without the starting dropout, which would cripple narrow layers. With no hidden layer it is
+    a linear model, so its inputs and target are not bent either."""
     implied: dict[str, Any] = {}
     if "seed" in keywords:
         implied["data_seed"] = KEYWORDS["seed"].read(keywords["seed"])
     if "epochs" in keywords:
         implied |= {"patience": None, "min_change": None, "finish": False}
+    if not with_keywords(start, keywords).network.hidden:
+        implied |= {"ramps": 0, "bound_inputs": False, "target_scale": "plain"}
     project = with_keywords(start, {**implied, **keywords})
     if "dropout" not in keywords and _UNITS.values_in(project) != _UNITS.values_in(start):
         return with_keywords(project, {"dropout": 0})

@@ -34,6 +34,14 @@ def _is_own(model: Model) -> bool:
     return model.project.data.source is None and not painted
 
 
+def _is_table(model: Model) -> bool:
+    return not model.dataset.schema.image_shape
+
+
+def _predicts_a_number(model: Model) -> bool:
+    return _is_table(model) and not model.dataset.classifies
+
+
 def _split_columns(model: Model) -> list[Option]:
     return split_by_options(model.project.data.split, model.dataset.schema.split_columns)
 
@@ -64,8 +72,14 @@ class DataSection(Section):
         self.setting("data.seed", _splits)
         self.setting("data.extras", lambda model: model.dataset.schema.is_plane)
         self.setting("data.scale")
-        self.setting("data.pool_rare", lambda model: model.dataset.schema.has_categories)
-        self.setting("data.calendar", lambda model: model.dataset.schema.has_dates)
+        self.setting(
+            "data.pool_rare", lambda model: model.dataset.schema.has_categories, brief=True
+        )
+        self.setting("data.calendar", lambda model: model.dataset.schema.has_dates, brief=True)
+        for name in "ramps", "bound_inputs", "mark_gaps":
+            self.setting(f"data.{name}", _is_table, brief=True)
+        for name in "target_scale", "never_negative":
+            self.setting(f"data.{name}", _predicts_a_number, brief=True)
         self.on_refresh(self._show_choice)
 
     def change(self, path: str, text: str, value: Any, gesture: object = None) -> None:

@@ -15,7 +15,7 @@ from mlpstudio_app.designer.restriction import Restriction, Ring
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.widgets.boxes import column, holding, row
 from mlpstudio_app.widgets.controls import Button, Check, Choice, Option, Slider
-from mlpstudio_app.widgets.text import ElidedLabel, describe, label
+from mlpstudio_app.widgets.text import ElidedLabel, describe, label, tip
 
 Condition = Callable[[Model], object]
 Offer = Callable[[Model], Iterable[Option]]
@@ -41,12 +41,14 @@ class Section(QWidget):
         self._notes: dict[str, QLabel] = {}
         self._advice: dict[str, str] = {}
         self._folding = False
+        self.brief, self._in_brief = label(look="small", wrap=True), list[Setting]()
         self.restriction: Restriction | None = None
         self._controls: set[str] = set()  # as a lesson names them
         self._rings: dict[QWidget, Ring] = {}
 
     def fold_the_rest(self) -> None:
         self._folding = True
+        self._rows.addWidget(self.brief)
 
     def restrict(self, restriction: Restriction | None) -> None:
         self.restriction = restriction
@@ -81,9 +83,22 @@ class Section(QWidget):
     def refresh(self) -> None:
         self.more.setHidden(self._cut_down)
         self.more.setText("Less" if self.more.isChecked() else "More")
+        self._in_brief.clear()
         for refresher in self._refreshers:
             refresher(self.document.model)
+        self._show_brief(self.document.project)
         self._show_notes(self._shown_advice)
+
+    def _show_brief(self, project: Project) -> None:
+        def words(setting: Setting) -> str:
+            value = setting.text(project.at(setting.path))
+            return setting.title if setting.kind is bool else f"{setting.title} {value}"
+
+        titles = [words(each).replace(" ", "\N{NO-BREAK SPACE}") for each in self._in_brief]
+        self.brief.setText(" · ".join(titles))
+        helps = (f"{each.title}: {each.help}" for each in self._in_brief)
+        self.brief.setToolTip(tip("Also in force; More changes them", *helps))
+        self.brief.setVisible(bool(titles) and self._folding)
 
     def advise(self, advice: dict[str, str]) -> None:
         self._advice = advice
@@ -121,6 +136,7 @@ class Section(QWidget):
         path: str = "",
         when: Condition | None = None,
         detail: bool = False,
+        brief: bool = False,
     ) -> None:
         widget = content if isinstance(content, QWidget) else holding(content)
         self._rows.addWidget(widget)
@@ -132,13 +148,16 @@ class Section(QWidget):
             applies = (not setting or setting.values_in(model.project)) and (
                 not when or when(model)
             )
-            unfolded = not folded or self.unfolded or path in self._shown_advice
+            briefly = brief and model.project.data.source is None
+            unfolded = not (folded or briefly) or self.unfolded or path in self._shown_advice
             in_force = setting and _in_force(setting, model.project)
             # A row must not vanish under the hand that is setting it back.
             focus = QApplication.focusWidget()
             in_use = focus is not None and widget.isAncestorOf(focus)
             allowed = any(map(self.allows, names)) or not names
-            due = allowed and (unfolded or in_force or in_use)
+            due = allowed and (unfolded or (in_force and not briefly) or in_use)
+            if setting and briefly and applies and in_force and allowed and not (due or detail):
+                self._in_brief.append(setting)
             widget.setVisible(bool(applies and (due or any(map(self.points_at, names)))))
             widget.setEnabled(allowed)
 
@@ -155,11 +174,13 @@ class Section(QWidget):
         offer: Offer | None = None,
         slider: bool = False,
         detail: bool = False,
+        brief: bool = False,
     ) -> QWidget:
         """Add the row that suits a setting's declaration, and return its control.
 
         `when` hides it for data that it does not suit, and `offer` replaces its choices.
-        A `detail` belongs to the row above, and shows whenever it has an effect.
+        A `detail` belongs to the row above, and shows whenever it has an effect. One's own table
+        starts with many settings in force, so there the `brief` ones fold into a line of words.
         """
         setting, beside = SETTINGS[path], []
         control: QWidget
@@ -181,7 +202,7 @@ class Section(QWidget):
         caption.setIndent(INDENT * bool(setting.detail_of))
         if setting.kind is not tuple:  # chips need the room
             caption.setFixedWidth(LABEL_WIDTH)
-        self.add(row(caption, (control, 1), *beside), path, when, detail)
+        self.add(row(caption, (control, 1), *beside), path, when, detail, brief)
         names = controls_at(path)
         self.on_refresh(lambda _: self.ring(control, any(map(self.points_at, names))))
         return control

@@ -36,6 +36,13 @@ class Frame:
         return self.rewound and self.epoch == self.best_epoch
 
     @property
+    def is_done(self) -> bool:
+        """Whether a run that stops when it is done has done so, and stands at its best epoch."""
+        ended = self.stop is not None and self.stop.reason in ("converged", "epoch_limit")
+        at_best = self.epoch == self.best_epoch and not self.playing
+        return ended and at_best and self.model.project.stopping.finish
+
+    @property
     def sampled(self) -> bool:
         """Whether the training result is the curve's, which rests on a sample of a long table."""
         on_curve = self.results.train == tuple(self.curves[int(self.epoch), :2].tolist())
@@ -56,7 +63,8 @@ class Frame:
             decision = model.decision if model.dataset.classifies else None
             results = Results(*model.trainer.evaluate(network, decision))
         stop = None if playing and cursor is None else history.stop
-        finished = stop is not None and stop.reason == "epoch_limit"
+        endings = ("epoch_limit", "converged")[: 1 + model.project.stopping.finish]
+        finished = stop is not None and stop.reason in endings
         return cls(
             model=model,
             network=network,

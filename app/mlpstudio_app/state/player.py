@@ -76,7 +76,7 @@ class Player(QObject):
 
     def play(self) -> None:
         self._worker.park()
-        if self.cursor is None:
+        if self.cursor is None or self.frame.is_done:
             self._begin(self.model.trainer.epoch, to_the_limit=True)
         else:
             self._goal, self._last_frame_time = self.cursor, time.perf_counter()

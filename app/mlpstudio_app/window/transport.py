@@ -201,7 +201,8 @@ class Transport(QFrame):
 
     def _show_state(self) -> None:
         player = self._document.player
-        picture = "pause" if player.playing else "replay" if player.frame.rewound else "play"
+        replays = player.frame.rewound and not player.frame.is_done
+        picture = "pause" if player.playing else "replay" if replays else "play"
         if picture != self._picture:
             self._picture = picture
             self.play.set_picture(picture)
@@ -241,6 +242,8 @@ class Transport(QFrame):
 
 
 def _status(frame: Frame) -> str:
+    if frame.is_done:
+        return "Done. Space trains on."
     if frame.rewound:
         if frame.playing:
             return "Replaying…"
@@ -254,6 +257,8 @@ def _status(frame: Frame) -> str:
 
 
 def _hint(frame: Frame, example: str) -> str:
+    if frame.stop and frame.is_done:
+        return f"{frame.stop.message} The best epoch, {frame.best_epoch:,}, is in use."
     if frame.stop and frame.stop.reason == "patience" and frame.shows_best:
         return f"{frame.stop.message} That epoch is in use."
     if frame.rewound:

@@ -23,16 +23,16 @@ def adds_up_to_the_answer(model: Model) -> bool:
     """If not, the terms add up to the output's weighted sum, which is bent once more."""
     if model.dataset.classifies or model.project.network.output_activation != "identity":
         return False
-    low, middle, high = model.interpret(np.outer([-1, 0, 1], np.ones(model.network.outputs)))
-    return bool(np.allclose(high - middle, middle - low))
+    targets = model.preparation.targets
+    return targets is not None and targets.log_shift is None
 
 
 def terms(model: Model, network: Network, features: Array, output: int = 0) -> Terms:
     """In the target's own units if they add up to the answer. `features` has a row per point."""
     last, inputs = network.layers[-1], network.trace(features)[-1].inputs
     zero, one = 0.0, 1.0
-    if adds_up_to_the_answer(model):
-        zero, one = model.interpret(np.outer([0, 1], np.ones(network.outputs)))[:, output].tolist()
+    if adds_up_to_the_answer(model) and (targets := model.preparation.targets):
+        zero, one = targets.center[output], targets.center[output] + targets.spread[output]
     with np.errstate(all="ignore"):
         curves = (one - zero) * last.weights[:, output, None].astype(float) * inputs
     return Terms(zero + (one - zero) * float(last.biases[output]), curves)

@@ -68,6 +68,13 @@ class TargetScaling(Scaling):
             formula += f" - {self.log_shift!r}" * bool(self.log_shift)
         return f"max({formula}, 0)" if self.never_negative else formula
 
+    @property
+    def own_spread(self) -> tuple[float, ...]:
+        """Roughly, in the targets' own units."""
+        if self.log_shift is None:
+            return self.spread
+        return tuple((np.exp(self.center) * self.spread).tolist())
+
     def output_range(self) -> Array:
         """Shape (2, targets): the outputs beyond which the answer stays the same."""
         low, high = 0.0 if self.never_negative else -math.inf, math.inf

@@ -38,7 +38,7 @@ CROWDED = 5  # with more classes than this, their bars take the whole card
 
 def predicted_texts(model: Model, values: Array) -> list[list[str]]:
     """For each row, each target's predicted number."""
-    spreads = model.preparation.targets.spread if model.preparation.targets else ()
+    spreads = model.preparation.targets.own_spread if model.preparation.targets else ()
     rows = np.reshape(values, (-1, len(spreads))).tolist()
     return [list(map(measurement, row, spreads)) for row in rows]
 

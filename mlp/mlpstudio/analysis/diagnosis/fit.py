@@ -69,6 +69,8 @@ def overfitting(run: Symptoms) -> Finding | None:
     if not run.model.history.validated or (patience and (patience <= PATIENCE or not finished)):
         return None
     best = run.timeline.latest.best.epoch
+    if run.project.stopping.finish:  # it answers with that epoch's weights
+        return None
     if run.epoch - best < PATIENCE or run.age < 10:
         return None
     (train_then, _, then, _), train_now, now = run.table[best], run.recent(0), run.recent(2)

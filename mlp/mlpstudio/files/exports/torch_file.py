@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import BinaryIO
 
 from mlpstudio.arrays import Array
+from mlpstudio.data.scaling import TargetScaling
 from mlpstudio.files.exports.norms import norm_numbers
 from mlpstudio.files.exports.script import NetworkCode, block, checked_recipe, script, template
 from mlpstudio.files.exports.torch_rules import in_torch, loss_code, optimizer_code
@@ -13,6 +14,7 @@ from mlpstudio.nn.activations import Activation
 from mlpstudio.nn.layer import Layer
 from mlpstudio.nn.network import Network
 from mlpstudio.training.optimizers import OPTIMIZERS as REGISTERED
+from mlpstudio.training.penalty import SMOOTHING
 from mlpstudio.training.settings import TrainingSettings
 
 HEAD = '''"""{}, exported from MLP Studio for PyTorch.
@@ -86,6 +88,7 @@ def write(model: Model, file: BinaryIO) -> None:
         "class_weights": model.project.decision.class_weights,
         "batch_norm": network.has_batch_norm,
         "penalty": any(penalties.values()),
+        "input_penalty": settings.input_penalty and settings.learning_rate,
         "schedule": settings.schedule != "constant",
     }
     loss, optimizer, definitions = _training_rules(model)
@@ -110,6 +113,10 @@ def write(model: Model, file: BinaryIO) -> None:
         class_weights=None if class_weights is None else class_weights.tolist(),
         labels="targets[:, 0].long()" if network.outputs == 1 else "targets.argmax(dim=1)",
         penalty=" + ".join(term.format(size) for term, size in penalties.items() if size),
+        input_penalty=settings.input_penalty,
+        rate=settings.learning_rate,
+        smoothing=SMOOTHING,
+        target=_target(recipe.target_scaling),
         wanted="chosen[1:]  # one output, for the second class"
         if network.outputs == 1
         else "chosen",
@@ -129,6 +136,13 @@ def write(model: Model, file: BinaryIO) -> None:
         before_example=FROM_TABLE,
     )
     file.write(script(recipe, pieces))
+
+
+def _target(scaling: TargetScaling | None) -> str:
+    """A raw target, as the number that is scaled."""
+    if scaling is None or scaling.log_shift is None:
+        return "float(row[name])"
+    return f"log(float(row[name]){f' + {scaling.log_shift}' * bool(scaling.log_shift)})"
 
 
 def _training_rules(model: Model) -> tuple[str, str, str]:

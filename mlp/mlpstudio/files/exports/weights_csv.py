@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from mlpstudio.data.preparation import Scaling
+from mlpstudio.data.scaling import Scaling
 from mlpstudio.files.exports.norms import norm_numbers
 from mlpstudio.files.exports.recipe import Recipe
 from mlpstudio.files.exports.spreadsheet_text import as_text_cell, write_csv
@@ -27,6 +27,13 @@ def _lines(recipe: Recipe) -> Lines:
         for code in each.spelling.missing_codes:
             yield 0, "missing", "", as_text_cell(each.name), code
     names = [as_text_cell(name) for name in recipe.unit_names(0)]
+    for name, feature in zip(names, recipe.features):
+        if feature.constants and "==" not in feature.formula:
+            column = as_text_cell(recipe.schema.inputs[feature.columns[0]].name)
+            yield 0, "formula", column, name, feature.formula
+            yield from ((0, kind, "", name, value) for kind, value in zip("km", feature.constants))
+    if any("gap" in feature.formula for feature in recipe.features):
+        yield 0, "gaps", "", "", "marked"
     yield from _scaling(0, names, recipe.input_scaling)
     last = len(recipe.network.layers)
     for member, network in enumerate(recipe.networks, 1):
@@ -36,6 +43,8 @@ def _lines(recipe: Recipe) -> Lines:
     names = [as_text_cell(name) for name in recipe.unit_names(last)]
     if recipe.target_scaling:
         yield from _scaling(last, names, recipe.target_scaling)
+        if recipe.target_scaling.log_shift is not None or recipe.target_scaling.never_negative:
+            yield last, "formula", "", "", recipe.target_scaling.undo_formula
     if recipe.cutoffs is not None:
         for label, cutoff in zip(recipe.schema.classes, recipe.cutoffs.tolist()):
             yield last, "cutoff", "", as_text_cell(str(label)), cutoff
