@@ -137,8 +137,9 @@ def main():
             )
         ratios, seconds = np.transpose(found)
         print(
-            f"{source}: geometric mean {np.exp(np.log(ratios).mean()):.3f}, worst {ratios.max():.2f}, "
-            f"better on {(ratios < 1).sum()} of {len(found)}, median {np.median(seconds):.2f} s"
+            f"{source}: geometric mean {np.exp(np.log(ratios).mean()):.3f}, "
+            f"worst {ratios.max():.2f}, better on {(ratios < 1).sum()} of {len(found)}, "
+            f"median {np.median(seconds):.2f} s"
         )
 
 
