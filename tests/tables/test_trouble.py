@@ -11,72 +11,7 @@ from mlpstudio.data.from_table import plan_for
 from mlpstudio.tables.frames import named_values, table_of
 from mlpstudio.tables.reader import read_table, read_text
 from mlpstudio.tables.trouble import examine
-
-HONEST = ["warmth", "wind", "rain"]
-
-
-def weather(seed, rows=300):
-    random = np.random.default_rng(seed)
-    x = random.normal(size=(3, rows)).round(2)
-    hires = (400 + 60 * x[0] - 30 * x[1] + 60 * random.normal(size=rows)).round()
-    return dict(zip(HONEST, x)), hires, random
-
-
-def two_classes(hires):
-    return np.where(hires > 420, "busy", "quiet")
-
-
-def parts(hires, random):
-    casual = (hires * random.uniform(0.1, 0.6, len(hires))).round()
-    return {"casual": casual, "registered": hires - casual}, hires
-
-
-def with_typos(hires, random):
-    columns, hires = parts(hires, random)
-    columns["casual"][:3] += 50
-    columns["registered"][5:25] = np.nan
-    return columns, hires
-
-
-def difference(hires, random):
-    start = random.integers(0, 1e6, len(hires))
-    return {"start": start, "end": start + hires}, hires
-
-
-def ratio(hires, random):
-    fare = random.uniform(2, 9, len(hires)).round(2)
-    return {"fare": fare, "takings": (fare * hires).round()}, hires
-
-
-# Each makes the inputs that give the target away, and the target.
-GIVEAWAYS = {
-    "copy": lambda y, r: ({"tally": y}, y),
-    "other unit": lambda y, r: ({"tally": (y / 12).round(1)}, y),
-    "logarithm": lambda y, r: ({"tally": np.log(y).round(2)}, y),
-    "falling rank": lambda y, r: ({"place": (-y).argsort().argsort() + 5}, y),
-    "bands": lambda y, r: (
-        {"level": np.array(["low", "mid", "top"])[np.digitize(y, [350, 450])]},
-        y,
-    ),
-    "cut": lambda y, r: ({"tally": y}, two_classes(y)),
-    "recoding": lambda y, r: ({"code": np.where(y > 420, 7, 3)}, two_classes(y)),
-    "other labels": lambda y, r: ({"flag": np.where(y > 420, "red", "green")}, two_classes(y)),
-    "missing": lambda y, r: (
-        {"queue": np.where(y > 420, r.random(len(y)), np.nan)},
-        two_classes(y),
-    ),
-    "zero": lambda y, r: ({"queue": (y > 420) * r.uniform(5, 9, len(y))}, two_classes(y)),
-    "sum": parts,
-    "sum with typos and gaps": with_typos,
-    "difference": difference,
-    "ratio": ratio,
-}
-
-
-def leaky(kind, seed, rows=300):
-    honest, hires, random = weather(seed, rows)
-    leaks, target = GIVEAWAYS[kind](hires, random)
-    return honest | leaks | {"target": target}, list(leaks)
+from trouble_traps import GIVEAWAYS, HONEST, leaky, shown_and_true, slipped, weather, with_giveaway
 
 
 def examined(columns):
@@ -93,23 +28,18 @@ def test_a_giveaway_is_named_and_left_out(kind):
         assert found.plan.roles.count("input") == len(HONEST)
 
 
-def score_on(model, fresh):
-    answers, truth = model.predict(fresh), fresh["target"]
-    if model.dataset.classifies:
-        return np.mean(answers == truth)
-    return max(1 - np.mean((answers - truth) ** 2) / truth.var(), 0)
+def mean_scores(trap, **choices):
+    tables = [trap(seed) for seed in range(3)]
+    runs = [shown_and_true(Model(known, epochs=15, **choices), fresh) for known, fresh in tables]
+    return np.mean(runs, axis=0)
 
 
 @pytest.mark.parametrize("kind", ["logarithm", "missing", "sum"])
 def test_the_score_shown_holds_on_rows_whose_answer_is_not_known_yet(kind):
-    flattery = {False: [], True: []}
-    for seed, keep in product(range(3), flattery):
-        known, leaks = leaky(kind, seed, 600)
-        fresh = leaky(kind, 100 + seed, 1500)[0] | dict.fromkeys(leaks, np.full(1500, np.nan))
-        model = Model(known, target="target", keep=leaks * keep, epochs=15)
-        model.train()
-        flattery[keep].append(model.results().validation.score - score_on(model, fresh))
-    assert np.mean(flattery[False]) <= 0.1 < 0.2 < np.mean(flattery[True])
+    shown, true = mean_scores(with_giveaway(kind))
+    assert shown - true <= 0.1
+    shown, true = mean_scores(with_giveaway(kind), keep="*")
+    assert shown - true > 0.2
 
 
 def test_the_notes_give_the_formula_and_the_way_back():
@@ -170,20 +100,19 @@ def test_an_honest_table_keeps_its_inputs(name):
 
 @pytest.mark.parametrize(("column", "factor"), [("target", 100), ("target", -100), ("warmth", 1e4)])
 def test_one_slip_does_not_ruin_the_fit(column, factor):
-    scores = []
-    for seed in range(3):
-        (honest, hires, _), (later, truth, _) = weather(seed, 600), weather(100 + seed, 1500)
-        known = honest | {"target": hires}
-        known[column][7] *= factor
-        model = Model(known, epochs=15)
-        model.train()
-        assert any(f'"{column}" is' in note and "in row 8," in note for note in model.notes)
-        scores.append(
-            (model.results().validation.score, score_on(model, later | {"target": truth}))
-        )
-        assert len(model.dataset) == 600 - (column == "target")
-    shown, true = np.mean(scores, axis=0)
+    model = Model(slipped(column, factor)(0)[0])
+    assert any(f'"{column}" is' in note and "in row 8," in note for note in model.notes)
+    assert len(model.dataset) == 600 - (column == "target")
+    shown, true = mean_scores(slipped(column, factor))
     assert true > 0.5 and abs(shown - true) <= 0.1  # the best possible is 0.556
+
+
+def test_a_short_table_tells_a_slip_from_a_steep_curve():
+    x = np.arange(2.0, 14)
+    for steep in 2**x, 10**x, 1 / x**3:
+        assert examined({"x": x, "y": steep}).troubles == []
+    [trouble] = examined({"x": x, "y": np.where(x == 7, 100, 1) * (20 + 3 * x)}).troubles
+    assert "4100.0 in row 6," in trouble.text
 
 
 def test_a_wild_value_can_be_kept():

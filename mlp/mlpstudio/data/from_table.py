@@ -114,7 +114,7 @@ def dataset_from(
         ends = [(np.nanmin(each.values), np.nanmax(each.values)) for each in (*inputs, *targets)]
         coded, columns, remarks = code_table(schema, second, columns, np.array(ends), trusted=True)
         notes += [f"{second.name}: {remark}" for remark in remarks]
-        if part == "validation_rows" and not plan.classify:  # these choose the best epoch
+        if part == "validation" and not plan.classify:  # these choose the best epoch
             for target, values in zip(targets, coded.T[len(inputs) :]):
                 notes += [] if target.name in as_typed else tame_second(target, second, values)
         rows = _with_target(second.name, list(coded.T[len(inputs) :]), notes)

@@ -63,7 +63,7 @@ def examine(
         for role in ("input", "target")
     )
     sample = _sample(targets, plan.classify)
-    if not inputs or len(sample) < FEWEST_ROWS:
+    if not inputs or not len(sample):
         return Examined(table, plan, [], as_typed)
     amounts = [] if plan.classify else _numbers(targets)
     with np.errstate(all="ignore"):

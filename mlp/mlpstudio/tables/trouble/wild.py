@@ -10,7 +10,8 @@ from mlpstudio.arrays import Array
 from mlpstudio.tables.table import Column
 from mlpstudio.tables.trouble.ranks import codes_of, correlation, ranks_of
 
-FEWEST_ROWS = 20
+FEWEST_ROWS = 10
+FEW_ROWS = 20  # below this, only a sure leap counts
 MOST_SHARE, MOST_VALUES = 0.01, 30  # more than this are a group of their own
 TAIL = 20  # values that show how heavy the tail is
 SURPRISE = 6.5  # the longest honest step, in usual steps; about one tail in 300 has a longer one
@@ -28,11 +29,13 @@ def wild_rows(values: Array, leap: float) -> Array:
     known = values[rows]
     distances = np.abs(known - np.median(known[:: len(rows) // 2000 + 1]))
     most = int(np.clip(MOST_SHARE * len(rows), 2, MOST_VALUES))
-    count = min(most + TAIL + 1, len(rows) // 2 + 2)
+    count = min(most + TAIL + 1, len(rows) // 2 + 3)
     furthest = distances.argpartition(-count)[-count:]
     furthest = furthest[np.argsort(-distances[furthest])]
     logs = np.log(distances[furthest][distances[furthest] > 0])
     length = int(np.clip(np.count_nonzero(distances) // 5, 6, TAIL))
+    if len(rows) < FEW_ROWS:
+        length, leap = 4, SURE_LEAP
     for wild in range(min(most, len(logs) - length - 1), 0, -1):
         step, tail = logs[wild - 1] - logs[wild], logs[wild : wild + length + 1]
         # Hill's estimate of the tail. The step below the k-th value is usually 1/k of it.
@@ -64,7 +67,7 @@ def _unexplained(values: Array, inputs: list[Column], sample: Array) -> Array:
     """A heavy tail can hide a slip, which still shows beside what the row's inputs suggest."""
     top = np.array([np.nanargmax(values)])
     rows = np.append(top, sample[(values[sample] > 0) & (sample != top)])
-    if len(rows) < 2 * FEWEST_ROWS or values[top] < SLIP * np.median(values[rows]):
+    if len(rows) < 2 * FEW_ROWS or values[top] < SLIP * np.median(values[rows]):
         return top[:0]
     y = np.log(values[rows])
     predictors = [_predictor(column, rows, y) for column in inputs]
