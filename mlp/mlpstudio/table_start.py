@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from mlpstudio.data.dataset import Dataset
+from mlpstudio.data.split_choice import proposed_split
 
 Changes = dict[str, Any]  # as `Project.edit` takes them
 
@@ -35,7 +36,17 @@ def table_start(dataset: Dataset) -> Changes:
             "training.batch_size": None,
             "stopping.epochs": 1000,
         }
-    return changes | _preparation(dataset) | _for_noisy_rows(dataset)
+    return changes | _preparation(dataset) | _for_noisy_rows(dataset) | _for_related_rows(dataset)
+
+
+def _for_related_rows(dataset: Dataset) -> Changes:
+    """A subject's rows, or a period's, judge little better than one row does. The best epoch is
+    then partly luck, which more rows and smaller steps keep out of the score."""
+    kind, by, _ = proposed_split(dataset)
+    changes: Changes = {"data.validation_share": 0.3, "training.learning_rate": 0.003}
+    if kind == "group" and by:
+        return changes | {"data.ramps": 0}  # they make it easy to recognise a subject
+    return changes if kind == "time" else {}
 
 
 def _preparation(dataset: Dataset) -> Changes:

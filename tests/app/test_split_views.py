@@ -62,7 +62,7 @@ def test_test_rows_come_from_a_second_file(open_window, visits):
 
     with app.answering(choose):
         app.window.files.open(visits)
-    assert [len(rows) for rows in app.model.split] == [720, 240, 1500]
+    assert [len(rows) for rows in app.model.split] == [672, 288, 1500]
 
 
 def test_undoing_a_run_does_not_make_its_validation_rows_fit_for_testing(open_window):

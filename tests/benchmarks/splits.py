@@ -17,7 +17,7 @@ from mlpstudio.presets import starting_project
 from mlpstudio.tables.frames import named_values, table_of
 from split_traps import START, TRAPS, shown_and_true
 
-SEEDS = 10
+SEEDS = 20
 ROWS, COLUMNS = 100_000, 50
 
 

@@ -66,7 +66,7 @@ def test_numbered_subjects_stay_on_one_side_and_are_no_input(name):
     known, _ = subjects(0, name)
     model = Model(known, test_share=0.2, **SMALL)
     assert name not in model.dataset.schema.input_names
-    assert [len(rows) for rows in model.split] == [528, 240, 192]
+    assert [len(rows) for rows in model.split] == [480, 288, 192]
     assert are_apart(known[name], *model.split)
 
 
@@ -97,7 +97,7 @@ def test_time_runs_from_training_to_test_and_no_day_is_parted(order):
     known["when"] = known["when"].astype("M8[D]")
     model = Model(known, test_share=0.2, **SMALL)
     assert all(known["when"][a].max() < known["when"][b].min() for a, b in pairwise(model.split))
-    assert np.allclose([len(rows) / 1400 for rows in model.split], [0.55, 0.25, 0.2], atol=0.02)
+    assert np.allclose([len(rows) / 1400 for rows in model.split], [0.5, 0.3, 0.2], atol=0.02)
     assert np.array_equal(
         Model(known, test_share=0.2, ignore="when", **SMALL).split.test, model.split.test
     )
@@ -170,6 +170,17 @@ def test_test_and_validation_rows_come_from_other_files(tmp_path):
     assert [len(rows) for rows in model.split] == [960, 50, 1500]
     assert np.allclose(model.dataset.y[model.split.test, 0], fresh["level"])
     assert json.loads(outcome[1])["test"]["r2"] == model.test_result().score
+
+
+def test_the_command_line_says_why_and_can_be_overruled(tmp_path):
+    path = written(tmp_path / "a.csv", subjects(0)[0])
+    split = json.loads(command("inspect", path, "--json")[1])["split"]
+    assert (split["kind"], split["by"]) == ("group", "subject#")
+    assert split["reason"] in command("train", path, "--epochs", 0)[2]
+    _, out, err = command("cv", path, "--epochs", 1, "--folds", 2, "--split", "time")
+    assert "judged on the latest rows" in err and "only on the blocks before it" in out
+    _, _, err = command("compare", path, "--epochs", 1, "--vary", "l2=0,1", "--split-by", "1")
+    assert split["reason"] in err
 
 
 def test_the_split_can_be_overruled():

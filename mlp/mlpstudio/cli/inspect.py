@@ -13,6 +13,10 @@ from mlpstudio.cli.reading import (
     printable,
     table_from,
 )
+from mlpstudio.data.from_table import dataset_from
+from mlpstudio.data.source import DataSettings
+from mlpstudio.data.split_choice import proposed_split, split_reason
+from mlpstudio.errors import StudioError
 from mlpstudio.tables.reader import read_table
 from mlpstudio.tables.table import Table
 from mlpstudio.tables.trouble import Examined, examined_keeping
@@ -48,11 +52,23 @@ def _report(table: Table, examined: Examined) -> dict[str, Any]:
         "name": table.name,
         "rows": table.rows,
         "task": task if "target" in plan.roles else None,
+        "split": _split(examined),
         "sheets": table.sheets,
         "options": table.options.model_dump(exclude={"kinds", "literal"}),
         "notes": [*table.notes, *examined.notes()],
         "columns": columns,
     }
+
+
+def _split(examined: Examined) -> dict[str, Any] | None:
+    """None for a table that cannot be learned from as it stands."""
+    try:
+        dataset, _ = dataset_from(examined.table, examined.plan, as_typed=examined.as_typed)
+    except StudioError:
+        return None
+    kind, by, _ = proposed_split(dataset)
+    reason = split_reason(dataset, DataSettings(split=kind, split_by=by))
+    return {"kind": kind, "by": by, "reason": reason}
 
 
 def _in_words(report: dict[str, Any]) -> str:
@@ -67,4 +83,5 @@ def _in_words(report: dict[str, Any]) -> str:
     task = report["task"] or "nothing to predict"
     lines = [f"{report['name']}: {report['rows']:,} rows, {len(cells) - 1:,} columns, {task}"]
     lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
-    return "\n".join(map(printable, [*lines, *report["notes"]]))
+    split = report["split"] and report["split"]["reason"]
+    return "\n".join(map(printable, filter(None, [*lines, *report["notes"], split])))
