@@ -17,6 +17,7 @@ from mlpstudio.presets import USUAL_START, revise
 from mlpstudio.project import SETTINGS, Project
 from mlpstudio.setting import declared, setting
 from mlpstudio.spec import Spec
+from mlpstudio.training.freezing import within
 from mlpstudio.training.optimizers import OPTIMIZERS
 
 Layers = list[dict[str, Any]]
@@ -107,6 +108,9 @@ def with_keywords(project: Project, keywords: Mapping[str, Any]) -> Project:
     if new.usual_rate != old.usual_rate:
         changes.setdefault("training.learning_rate", new.usual_rate)
     project = revise(project, changes | {"network.hidden": layers})
+    freeze, count = changes.get("training.freeze", ()), len(project.network.hidden) + 1
+    if within(freeze, count) != freeze:
+        raise SettingError("freeze", f"the last layer is number {count}")
     for each in given:
         if each.group == "data" and not each.values_in(project):
             raise SettingError(each.keyword, "it cannot be set for this data")

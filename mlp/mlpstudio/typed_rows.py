@@ -30,8 +30,8 @@ def typed_number(text: str) -> float:
         return math.nan
 
 
-def can_retype(model: Model) -> bool:
-    dataset, schema = model.dataset, model.dataset.schema
+def _fits_the_grid(dataset: Dataset) -> bool:
+    schema = dataset.schema
     return (
         dataset.own_rows == len(dataset) <= MAX_ROWS
         and max(len(schema.inputs), len(schema.targets)) <= MAX_COLUMNS
@@ -44,6 +44,11 @@ def rows_of(dataset: Dataset) -> TypedRows:
     def texts(values: Sequence[float]) -> list[str]:
         return [repr(value).removesuffix(".0") for value in values]
 
+    if not _fits_the_grid(dataset):
+        raise StudioError(
+            f"Only up to {MAX_ROWS:,} complete rows of {MAX_COLUMNS} plain numbers can be edited "
+            "here; change larger tables in a spreadsheet, and open them again."
+        )
     names, targets = dataset.class_names, dataset.y.tolist()
     rows = [
         texts(x) + ([names[y]] if names else texts(y)) for x, y in zip(dataset.x.tolist(), targets)

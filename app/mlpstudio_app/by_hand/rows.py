@@ -12,7 +12,7 @@ from mlpstudio_app.state.jobs import Cancelled
 from mlpstudio_app.theme import zoomed
 from mlpstudio_app.widgets.boxes import column, row
 from mlpstudio_app.widgets.controls import Button, NumberBox
-from mlpstudio_app.widgets.grid import Block, Grid
+from mlpstudio_app.widgets.grid import Block, Grid, Problem
 from mlpstudio_app.widgets.messages import Answer, message_box
 from mlpstudio_app.widgets.sheet import Cell
 from mlpstudio_app.widgets.text import describe, label
@@ -52,13 +52,15 @@ class RowsDialog(QDialog):
         describe(self.inputs, "Inputs", "How many numbers go into the network.")
         describe(self.targets, "Targets", "How many values it should give.")
         self.grid = Grid("Rows", self._write, lambda at: f"row {at}" if at else "name")
-        self.problem = label(look="warning", wrap=True)
+        self.problem = Problem()
         self.use = Button("Use these rows", "Build a network for these rows.", "primary")
         cancel = Button("Cancel", "Leave everything as it is.")
         sizes = row(label("Inputs"), self.inputs, label("Targets"), self.targets, 1)
-        foot = row((self.problem, 1), cancel, self.use)
+        foot = row(1, cancel, self.use)
         hint = label(HINT, "muted", wrap=True)
-        self.setLayout(column(sizes, (self.grid, 1), hint, foot, margin=12, spacing=8))
+        self.setLayout(
+            column(sizes, (self.grid, 1), hint, self.problem, foot, margin=12, spacing=8)
+        )
         self.resize(zoomed(620), zoomed(430))
         for box, names in (self.inputs, start.inputs), (self.targets, start.targets):
             box.setFixedWidth(zoomed(64))
@@ -111,7 +113,7 @@ class RowsDialog(QDialog):
         for at, cells in enumerate(block, top):
             for place, text in enumerate(cells, left):
                 self._texts[self._place(at, place)] = text.strip()
-        self.problem.clear()
+        self.problem.setText("")
         self._show()
 
     def _show(self) -> None:

@@ -3,7 +3,7 @@
 from functools import partial
 from itertools import pairwise
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialog, QScrollArea, QWidget
 
 from mlpstudio.errors import StudioError
@@ -16,13 +16,13 @@ from mlpstudio_app.state.jobs import Cancelled
 from mlpstudio_app.theme import theme, zoomed
 from mlpstudio_app.widgets.boxes import column, holding, row
 from mlpstudio_app.widgets.controls import Button, Check
-from mlpstudio_app.widgets.grid import Block, Grid
+from mlpstudio_app.widgets.grid import Block, Grid, Problem
 from mlpstudio_app.widgets.sheet import Cell
 from mlpstudio_app.widgets.text import describe, label
 from mlpstudio_app.widgets.typesetting.figures import figure
 
 ROWS_ON_SHOW = 8
-HINT = "A row holds one neuron's weights. Type each number and press Enter, or paste cells."
+HINT = "One row for each neuron. Type a number and press Enter, or paste cells."
 
 
 def show_weights(window: QWidget, document: Document) -> None:
@@ -43,13 +43,16 @@ class WeightsDialog(QDialog):
         self._layers = QScrollArea(widgetResizable=True)
         self._layers.setObjectName("plain")
         self._layers.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.problem = label(look="warning", wrap=True)
+        self.problem = Problem()
         self.step = Button("Step", "Train on one batch, and see the numbers change.")
         close = Button("Close", "The numbers stay. Undo brings back the old ones.", "primary")
-        foot = row(self.freezers[BIASES], 1, self.step, close)
+        self.loss = label()
+        foot = row(self.freezers[BIASES], 1, self.loss, self.step, close)
         hint = label(HINT, "muted", wrap=True)
         self.setLayout(column(hint, (self._layers, 1), self.problem, foot, margin=12, spacing=8))
-        self.resize(zoomed(560), zoomed(400))
+        self.resize(zoomed(510), zoomed(400))
+        # At the right, where it leaves the diagram in view.
+        self.move(window.geometry().topRight() + QPoint(-self.width() - 12, zoomed(64)))
         self.step.clicked.connect(document.player.step_batch)
         close.clicked.connect(self.close)
         document.project_changed.connect(self._follow_project)
@@ -78,6 +81,8 @@ class WeightsDialog(QDialog):
         self._redraw()
 
     def _redraw(self) -> None:
+        loss = self._document.player.frame.results.train.loss
+        self.loss.setText(f"Training loss {figure(loss, max(theme.digits, 6))}")
         for grid in self.grids:
             grid.viewport().update()
 
@@ -114,7 +119,7 @@ class WeightsDialog(QDialog):
     def _write(self, layer: int, top: int, left: int, block: Block) -> None:
         try:
             self._document.set_parameter(*self._numbers(layer, top, left, block))
-            self.problem.clear()
+            self.problem.setText("")
         except Cancelled:
             pass
         except StudioError as error:

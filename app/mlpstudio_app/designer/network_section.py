@@ -8,7 +8,7 @@ from mlpstudio_app.designer.controls import options_of
 from mlpstudio_app.designer.form import Offer, Section
 from mlpstudio_app.designer.layer_stack import LayerStack
 from mlpstudio_app.designer.pictures import activation_options
-from mlpstudio_app.designer.typed_weights import add_typed_weights
+from mlpstudio_app.designer.typed_weights import add_frozen, add_typed_weights
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.controls import Option
@@ -40,6 +40,7 @@ class NetworkSection(Section):
         self.add(self.stack, "network.hidden")
         self.setting("network.output_activation", offer=_outputs)
         add_typed_weights(self)
+        add_frozen(self)
         self.fold_the_rest()
         self._add_initializer("network.initializer")
         self._add_initializer("network.bias_initializer", _bias_kinds)

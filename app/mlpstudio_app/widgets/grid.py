@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QWidget
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QLabel, QWidget
 
 from mlpstudio_app.theme import zoomed
 from mlpstudio_app.widgets.sheet import Cells, Index, Role, Sheet
@@ -76,6 +76,19 @@ class Grid(Sheet):
             self._write(area.top(), area.left(), [[""] * area.width()] * area.height())
         else:
             super().keyPressEvent(event)
+
+
+class Problem(QLabel):
+    """Why a grid's cells were refused. It takes no room until there is something to say."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setProperty("look", "warning")
+        self.hide()
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setVisible(bool(text))
 
 
 def copied_cells(text: str) -> Block:

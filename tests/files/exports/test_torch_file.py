@@ -15,6 +15,7 @@ SIGMOID = {"network.output_activation": "sigmoid"}
 DEEP = [{"units": 2, "activation": "tanh", "norm": "batch", "residual": True}] * 3
 DEEP += [{"units": 4, "activation": "tanh", "norm": "layer"}]
 RUNS = {
+    "frozen": (3, {"training.freeze": ["biases", 1]}),
     "norms and skips": (3, {"network.hidden": DEEP, "training.optimizer": "sgd"}),
     "squared error, penalties": (0, {"training.l1": 0.01, "training.l2": 0.1}),
     "huber, momentum": (0, {"training.loss": "huber", "training.optimizer": "momentum"}),

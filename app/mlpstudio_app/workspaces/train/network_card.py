@@ -7,6 +7,7 @@ from mlpstudio.analysis.parts import Part
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.analysis.surface import Slice
 from mlpstudio.nn.network import Network
+from mlpstudio_app.by_hand.weights import show_weights
 from mlpstudio_app.plots.diagram.by_column import ColumnDiagram
 from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.state.document import Document
@@ -25,6 +26,9 @@ class NetworkCard(Card):
         self.weights = Button("Weights", "Print every weight and bias on the diagram.", "chip")
         self.header.addWidget(self._hint)
         self.header.addWidget(self.weights)
+        self.edit = Button("Edit…", "Type, paste or freeze weights in a grid.", "link")
+        self.edit.clicked.connect(lambda: show_weights(self.window(), document))
+        self.header.addWidget(self.edit)
         self.body.addWidget(scrolling(self.diagram), 1)
         self.body.addWidget(self._key)
         self.diagram.picked.connect(self._edit)

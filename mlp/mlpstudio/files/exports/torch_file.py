@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import BinaryIO
 
+import numpy as np
+
 from mlpstudio.arrays import Array
 from mlpstudio.data.scaling import TargetScaling
 from mlpstudio.files.exports.norms import norm_numbers
@@ -13,6 +15,7 @@ from mlpstudio.model import Model
 from mlpstudio.nn.activations import Activation
 from mlpstudio.nn.layer import Layer
 from mlpstudio.nn.network import Network
+from mlpstudio.training.freezing import Frozen
 from mlpstudio.training.optimizers import OPTIMIZERS as REGISTERED
 from mlpstudio.training.penalty import SMOOTHING
 from mlpstudio.training.settings import TrainingSettings
@@ -89,6 +92,7 @@ def write(model: Model, file: BinaryIO) -> None:
         "batch_norm": network.has_batch_norm,
         "penalty": any(penalties.values()),
         "input_penalty": settings.input_penalty and settings.learning_rate,
+        "frozen": settings.freeze,
         "schedule": settings.schedule != "constant",
     }
     loss, optimizer, definitions = _training_rules(model)
@@ -106,6 +110,7 @@ def write(model: Model, file: BinaryIO) -> None:
         else "build()",
         epochs=model.project.stopping.epochs,
         optimizer=optimizer.format(f"network.parameters(), lr={settings.learning_rate}"),
+        frozen=_frozen_names(network, settings),
         schedule=_schedule(settings),
         order="randperm" if settings.shuffle else "arange",
         batch_size=settings.batch_size or "len(rows)",
@@ -155,6 +160,12 @@ def _training_rules(model: Model) -> tuple[str, str, str]:
     else:
         made, definitions = f"{optimizer.__name__}({{}})", definitions + optimizer_code(optimizer)
     return loss_call or f"{loss.key}(network, x, y).sum()", made, definitions
+
+
+def _frozen_names(network: Network, settings: TrainingSettings) -> list[str]:
+    marked = network.copy(np.zeros_like(network.state))
+    marked.parameters[Frozen(network, settings.freeze).mask] = 1
+    return [name for name, marks in _state(marked) if marks.any()]
 
 
 def _schedule(settings: TrainingSettings) -> str:

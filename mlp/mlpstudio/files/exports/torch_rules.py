@@ -14,7 +14,7 @@ OPTIMIZER = """class {name}(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self):
         for group in self.param_groups:
-            for parameter in group["params"]:
+            for parameter in (each for each in group["params"] if each.requires_grad):
                 w, g, rate, state = parameter, parameter.grad, group["lr"], self.state[parameter]
                 t = state["t"] = state.get("t", w.new_zeros(())) + 1
                 {lines}
