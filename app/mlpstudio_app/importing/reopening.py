@@ -93,4 +93,5 @@ def _draft(dataset: Dataset, read: Reader, progress: Progress) -> Draft:
         validation=second("the saved rows", slice(last, None)) if dataset.validation_rows else None,
         test=second("the saved rows", slice(first, last)) if dataset.test_rows else None,
     )
-    return Draft(table, options, schema.targets, roles, dataset.classifies, split)
+    as_typed = frozenset(schema.origin.as_typed)
+    return Draft(table, options, schema.targets, roles, dataset.classifies, split, as_typed)
