@@ -144,3 +144,8 @@ def test_a_list_of_extras_does_not_hide_the_price():
         for i, x in enumerate(AMOUNTS)
     ]
     assert propose(read_text(text_of([["km", "price", *"abcdef"], *rows]))).roles[1] == "target"
+
+
+def test_first_rows_with_a_word_for_their_date_are_data():
+    table = read_text("month,v\nNovember,4.5\nDecember,6\n" + MONTHS)
+    assert table.columns[1].values.tolist() == [4.5, 6, *AMOUNTS]

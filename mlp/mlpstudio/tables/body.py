@@ -204,8 +204,8 @@ class Body:
             return "empty"
         if row[0].lstrip().startswith("#") and kind_of(row[0]) != "empty":
             alone = self.width > 1 and len(row) < self.width and len(filled(row)) == 1
-            spaced = re.match(r"#+( |$)", row[0].lstrip())
-            spaced = spaced or (self.separator == " " and len(row) != self.width)
+            spaced = self.separator == " " and len(row) != self.width
+            spaced |= bool(re.match(r"#+( |$)", row[0].lstrip()))
             if alone or (spaced and (len(row) != self.width or 0 in self.top.layout.typed)):
                 return "comment"
         if self.width == 1:

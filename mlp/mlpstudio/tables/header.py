@@ -207,12 +207,7 @@ def _lies_apart(layout: Layout, row: Row, places: list[int]) -> bool:
     below = layout.below(at)[:100]
     if len(places) < 3 or len(below) < 10 or len({row[i] for i in places}) <= len(places) / 2:
         return False
-    far = 0
-    for i in places:
-        values = [_value(other[i]) for other in below if kind_of(other[i]) == "number"] or [0.0]
-        low, high, value = min(values), max(values), _value(row[i])
-        far += max(low - value, value - high) > 3 * (high - low)
-    return far >= 0.8 * len(places)
+    return sum(layout.distance(row, i, below) > 3 for i in places) >= 0.8 * len(places)
 
 
 def _value(cell: str) -> float:

@@ -1,5 +1,6 @@
 """What the columns of a table mostly hold, and how well a row fits them."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -110,9 +111,22 @@ class Layout:
         return len(set(numbers)) > 2 and sorted(numbers) in (numbers, numbers[::-1])
 
     def is_detail(self, row: Row) -> bool:
-        """Whether a word stands in place of the index, as in: Release date, 2024-01-31."""
+        """Whether a word stands in place of the index, beside no usual number: Code, 10537304."""
         key = row[0].strip()
-        return self.has_index and key[:1].isalpha() and kind_of(key) == "category"
+        if not (self.has_index and key[:1].isalpha() and kind_of(key) == "category"):
+            return False
+        distances = (self.distance(row, i, self.body) for i in self.typed if 0 < i < len(row))
+        return key.endswith(":") or all(distance > 0 for distance in distances)
+
+    @staticmethod
+    def distance(row: Row, column: int, others: list[Row]) -> float:
+        """How many spans a cell lies beyond the numbers of other rows. A text lies far off."""
+        number = as_number(row[column])
+        values = [n.value("") for o in others if o is not row and (n := as_number(o[column]))]
+        if not (number and values):
+            return math.inf
+        gap = max(min(values) - number.value(""), number.value("") - max(values), 0)
+        return gap / (max(values) - min(values) or 1e-9)
 
     def is_data(self, row: Row) -> bool:
         if not is_blank(row[self.width :]) and (fitted := self.fit(row, self.width)):

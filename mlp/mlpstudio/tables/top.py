@@ -41,7 +41,7 @@ class Top:
         if header and skip:
             header = with_groups(header, head[skip - 1])
         del head[: skip + self.has_header + declared]
-        is_guess = not grid.header and options.header is None
+        is_guess = not grid.header and options.header is None and layout.width > 1
         if header and is_guess and not layout.typed and layout.odds_of_names(at) < SURE_ODDS:
             self.notes.append(
                 f"Among texts, the first row is taken for column names: {quoted(filled(header))}; "
