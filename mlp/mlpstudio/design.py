@@ -71,7 +71,7 @@ def designed(start: Project, keywords: Mapping[str, Any]) -> Project:
     if "seed" in keywords:
         implied["data_seed"] = KEYWORDS["seed"].read(keywords["seed"])
     if "epochs" in keywords:
-        implied |= {"patience": None, "min_change": None, "finish": False}
+        implied |= {"patience": None, "min_change": None, "finish": False, "keep_best": False}
     if not with_keywords(start, keywords).network.hidden:
         implied |= {"ramps": 0, "bound_inputs": False, "target_scale": "plain"}
     project = with_keywords(start, {**implied, **keywords})

@@ -54,7 +54,7 @@ def starting_project(data: str | Dataset, autoencoder: bool = False) -> Project:
             "decision": {"balanced": not isinstance(data, str) and has_rare_class(data)},
         }
     )
-    return project if isinstance(data, str) else project.edit(table_start(data))
+    return project if isinstance(data, str) else project.edit(table_start(data, project.data))
 
 
 def has_rare_class(dataset: Dataset) -> bool:

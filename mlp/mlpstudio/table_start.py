@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 
 from mlpstudio.data.dataset import Dataset
-from mlpstudio.data.split_choice import proposed_split
+from mlpstudio.data.smoothness import noise_about_a_curve
+from mlpstudio.data.source import DataSettings
+from mlpstudio.data.split import split_rows
 
 Changes = dict[str, Any]  # as `Project.edit` takes them
 
@@ -17,13 +19,14 @@ MAX_LOGIC_ROWS = 256
 FEWEST_TO_SPLIT = 20  # rows; a score on under five held-out rows says nothing
 FEWEST_TO_JUDGE = 60  # a handful of validation rows would pick the best epoch by chance
 STEPS = 2500  # in the schedule: about a second's work
+CURVE_STEPS = 3000
 MOST_RAMPS = 16
 MAX_RAMP_INPUTS = 320  # over all columns, since each costs time in every step
 MAX_RAMP_VALUES = 30_000_000  # and memory in every row
 
 
-def table_start(dataset: Dataset) -> Changes:
-    """How a table's starting project differs from the usual one."""
+def table_start(dataset: Dataset, settings: DataSettings) -> Changes:
+    """How a table's starting project differs from the usual one, whose data settings these are."""
     rows = dataset.own_rows
     changes: Changes = {"data.scale": _needs_scaling(dataset)}
     if rows < FEWEST_TO_SPLIT or _is_truth_table(dataset):
@@ -36,13 +39,20 @@ def table_start(dataset: Dataset) -> Changes:
             "training.batch_size": None,
             "stopping.epochs": 1000,
         }
-    return changes | _preparation(dataset) | _for_noisy_rows(dataset) | _for_related_rows(dataset)
+    related = _for_related_rows(settings)
+    changes |= _preparation(dataset) | related
+    share = changes["data.validation_share"]
+    train = split_rows(dataset, settings.edit({"validation_share": share})).train
+    noise = noise_about_a_curve(dataset, train)
+    if noise is None or (settings.split_by and settings.split == "group"):
+        return changes | _for_noisy_rows(dataset) | related
+    return changes | _for_a_curve(rows, noise)
 
 
-def _for_related_rows(dataset: Dataset) -> Changes:
+def _for_related_rows(settings: DataSettings) -> Changes:
     """A subject's rows, or a period's, judge little better than one row does. The best epoch is
     then partly luck, which more rows and smaller steps keep out of the score."""
-    kind, by, _ = proposed_split(dataset)
+    kind, by = settings.split, settings.split_by
     changes: Changes = {"data.validation_share": 0.3, "training.learning_rate": 0.003}
     if kind == "group" and by:
         return changes | {"data.ramps": 0}  # they make it easy to recognise a subject
@@ -52,7 +62,7 @@ def _for_related_rows(dataset: Dataset) -> Changes:
 def _preparation(dataset: Dataset) -> Changes:
     rows, is_number = dataset.own_rows, not dataset.classifies
     return {
-        "data.validation_share": 0.2 if rows < 300 else 0.15 if rows < 4000 else 0.1,
+        "data.validation_share": 0.2 if rows < 150 else 0.15 if rows < 4000 else 0.1,
         "data.mark_gaps": True,
         "data.bound_inputs": True,
         "data.target_scale": "auto" if is_number else "plain",
@@ -71,9 +81,27 @@ def _for_noisy_rows(dataset: Dataset) -> Changes:
         "data.ramps": ramps if numbers and ramps > 1 else 0,
         "network.hidden": [{"units": 128, "activation": "relu", "dropout": 0.2}],
         "training.optimizer": "averaging",
+        "training.learning_rate": 0.005,
         "training.batch_size": batch_size,
         "training.input_penalty": float(f"{0.13 / math.sqrt(rows):.2g}"),
         **_schedule(epochs, rows),
+    }
+
+
+def _for_a_curve(rows: int, noise: float) -> Changes:
+    """Smooth units and many large steps, held back only as far as the noise calls for."""
+    batch_size = None if rows <= 400 else 256
+    epochs = max(CURVE_STEPS * (batch_size or rows) // rows, 10)
+    return {
+        "data.bound_inputs": False,
+        "network.hidden": [{"units": 24, "activation": "silu"}] * 2,
+        "training.optimizer": "averaging",
+        "training.learning_rate": 0.1,
+        "training.batch_size": batch_size,
+        "training.l2": float(f"{max(noise / rows, 1e-6):.1g}"),
+        **_schedule(epochs, rows),
+        # The last weights fit best. A few validation rows would prefer an early fluke.
+        "stopping.keep_best": batch_size is not None,
     }
 
 
@@ -84,8 +112,9 @@ def _schedule(epochs: int, rows: int) -> Changes:
         "training.schedule": "cosine",
         "training.schedule_epochs": epochs,
         "training.schedule_factor": 0.02,
-        "stopping.epochs": epochs + max(epochs // 2, 15) * judged,
+        "stopping.epochs": epochs + max(epochs, 15) * judged,
         "stopping.finish": judged,
+        "stopping.keep_best": judged,
     }
 
 

@@ -37,10 +37,10 @@ class Frame:
 
     @property
     def is_done(self) -> bool:
-        """Whether a run that stops when it is done has done so, and stands at its best epoch."""
+        """Whether a run has ended, and gone back to its best epoch of its own accord."""
         ended = self.stop is not None and self.stop.reason in ("converged", "epoch_limit")
         at_best = self.epoch == self.best_epoch and not self.playing
-        return ended and at_best and self.model.project.stopping.finish
+        return ended and at_best and self.model.project.stopping.keep_best
 
     @property
     def sampled(self) -> bool:
@@ -63,8 +63,10 @@ class Frame:
             decision = model.decision if model.dataset.classifies else None
             results = Results(*model.trainer.evaluate(network, decision))
         stop = None if playing and cursor is None else history.stop
-        endings = ("epoch_limit", "converged")[: 1 + model.project.stopping.finish]
-        finished = stop is not None and stop.reason in endings
+        reason = stop and stop.reason
+        finished = reason == "epoch_limit" or (
+            reason == "converged" and model.project.stopping.finish
+        )
         return cls(
             model=model,
             network=network,

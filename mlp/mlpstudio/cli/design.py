@@ -83,7 +83,7 @@ def model_from(options: Namespace, afresh: bool = False) -> Model:
     """The model, whose notes on its data have been shown on standard error. With `afresh`, a
     network file gives only its data and design."""
     if options.epochs is not None:
-        for rule in "patience", "min_change", "finish":
+        for rule in "patience", "min_change", "finish", "keep_best":
             if rule in options:
                 raise SettingError(rule, "--epochs asks for an exact number, so leave one out")
         KEYWORDS["epochs"].read(options.epochs)

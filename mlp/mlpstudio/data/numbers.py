@@ -15,9 +15,9 @@ from mlpstudio.data.features import Feature
 from mlpstudio.data.scaling import Scaling
 
 FAR = 0.5  # a value is far out once it is beyond the training range by this share of its width
-WILD = 4  # standard deviations from the mean
+# Standard deviations from the mean. Outer ramps tell the values beyond a narrow bound apart.
+BOUND, BOUND_WITH_RAMPS = 5, 2.5
 QUANTILE_ROWS = 20_000  # more would place a ramp no better
-TAIL = 0.005  # the share of rows beyond each outer ramp, so that no wild value flattens it
 
 Bounds = tuple[float, float] | None
 Edges = tuple[float, ...]
@@ -27,7 +27,7 @@ def some_of(rows: Array) -> Array:
     return rows[:: len(rows) // QUANTILE_ROWS + 1]
 
 
-def bounds_of(values: Array) -> Bounds:
+def bounds_of(values: Array, has_ramps: bool) -> Bounds:
     """A little beyond the training range, or nearer if a few wild values stretch that range."""
     values = values[~np.isnan(values), None]
     if not len(values):
@@ -37,7 +37,8 @@ def bounds_of(values: Array) -> Bounds:
     margin = FAR * (high - low)
     if not 0 < spread < 1e300:
         return None
-    low, high = max(low - margin, mean - WILD * spread), min(high + margin, mean + WILD * spread)
+    reach = spread * (BOUND_WITH_RAMPS if has_ramps else BOUND)
+    low, high = max(low - margin, mean - reach), min(high + margin, mean + reach)
     return _rounded(low, spread), _rounded(high, spread)
 
 
@@ -47,7 +48,7 @@ def edges_of(values: Array, ramps: int) -> Edges:
     if not ramps or len(np.unique(values)) < 3:
         return ()
     with np.errstate(all="ignore"):
-        edges = np.unique(np.quantile(values, np.linspace(TAIL, 1 - TAIL, ramps + 1)))
+        edges = np.unique(np.quantile(values, np.linspace(0, 1, ramps + 1)))
         widths = np.diff(edges, prepend=-np.inf, append=np.inf)
     if len(edges) < 2 or not np.isfinite(widths[1:-1]).all():
         return ()

@@ -70,12 +70,12 @@ class Preparation(Spec):
                 fill += _medians(values, len(rows) - missing.sum(axis=0)).tolist()
             for index, column in enumerate(values.T, columns.start):
                 is_number = dataset.schema.inputs[index].kind == "number"
-                if is_number and settings.bound_inputs:
-                    bounds[index] = bounds_of(column)
                 if dataset.schema.inputs[index].kind == "date" and settings.calendar:
                     bounds[index] = period_of(column)
                 if is_number and settings.ramps:
                     edges[index] = edges_of(some_of(column), settings.ramps)
+                if is_number and settings.bound_inputs:
+                    bounds[index] = bounds_of(column, bool(edges.get(index)))
         kept = _common_levels(
             counts, len(rows), fewest_rows(len(rows)) if settings.pool_rare else 1
         )

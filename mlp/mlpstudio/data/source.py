@@ -165,7 +165,7 @@ class DataSettings(Spec):
     bound_inputs: bool = setting(
         False,
         "Bound inputs",
-        "Pull in a new number that lies far outside the training range, so that one wild value "
+        "Pull in a number that lies far from the training rows' values, so that one wild value "
         "cannot cause a wild answer.",
     )
     ramps: int = setting(

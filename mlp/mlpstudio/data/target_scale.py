@@ -10,7 +10,8 @@ from mlpstudio.data.source import DataSettings
 from mlpstudio.errors import SettingError
 
 TRIAL_ROWS, MAX_TRIAL_INPUTS = 2000, 600
-HEADROOM = 0.4  # answers reach about 1.5 times the highest training target
+# How far the logarithm of an answer may pass the highest in training, with bounds and without.
+HEADROOM = {True: 0.1, False: 5}
 SKEWED = 1.0
 RIDGES = 0.1, 1, 10, 100
 CLEARLY_BETTER = 0.95  # a network can bend and the trial cannot, which flatters the logarithm
@@ -37,7 +38,7 @@ def fit_targets(
     return TargetScaling(
         **dict(Scaling.fit(logs, settings.scale)),
         log_shift=shift,
-        highest_log=round(logs.max() + HEADROOM, 1),
+        highest_log=round(logs.max() + HEADROOM[settings.bound_inputs], 1),
         never_negative=never_negative,
     )
 

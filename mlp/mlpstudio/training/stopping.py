@@ -55,18 +55,22 @@ class Stopping(Spec):
     finish: bool = setting(
         False,  # and True in a table's starting project
         "Stop when done",
-        "Stop once any cosine schedule has run down and the validation loss has levelled off, "
-        "and answer with the best epoch's weights.",
+        "Stop once any cosine schedule has run down and the validation loss has levelled off.",
+    )
+    keep_best: bool = setting(
+        False,  # likewise
+        "Best weights",
+        "When the run ends, answer with the weights that had the lowest validation loss.",
     )
 
     @property
     def picks_an_epoch(self) -> bool:
         """Whether the validation rows may choose the weights that answer."""
-        return self.finish or self.patience is not None
+        return self.finish or self.keep_best or self.patience is not None
 
     def answers_with_best(self, stop: Stop | None) -> bool:
         reason = stop.reason if stop else "paused"
-        return reason in ("patience", "diverged") or (self.finish and reason != "paused")
+        return reason in ("patience", "diverged") or (self.keep_best and reason != "paused")
 
     def early_stop(
         self, history: History, waiting_since: int, settings: TrainingSettings

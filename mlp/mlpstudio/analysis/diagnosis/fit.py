@@ -69,7 +69,7 @@ def overfitting(run: Symptoms) -> Finding | None:
     if not run.model.history.validated or (patience and (patience <= PATIENCE or not finished)):
         return None
     best = run.timeline.latest.best.epoch
-    if run.project.stopping.finish:  # it answers with that epoch's weights
+    if run.project.stopping.keep_best:  # it answers with that epoch's weights
         return None
     if run.epoch - best < PATIENCE or run.age < 10:
         return None

@@ -40,7 +40,7 @@ def fit_together(
                 stopped = [trainer for trainer in running if trainer.history.stop]
             else:
                 left = rules.edit({"epochs": rules.epochs - first.history.epochs})
-                first.fit(**left.model_dump(), until=until)
+                first.fit(**left.model_dump(exclude={"keep_best"}), until=until)
                 stopped = [first]
             running = [trainer for trainer in running if trainer not in stopped]
             yield from (trainer for trainer in stopped if trainer.history.stop_reason != "paused")
