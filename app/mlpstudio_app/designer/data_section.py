@@ -4,12 +4,14 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QGridLayout, QSizePolicy
+from PySide6.QtWidgets import QGridLayout, QMenu, QSizePolicy
 
+from mlpstudio.data.pictures.drawings import is_drawn
 from mlpstudio.data.source import SOURCES
 from mlpstudio.data.split_choice import likeliest_column
 from mlpstudio.model import Model
 from mlpstudio.plurals import counted
+from mlpstudio.presets import starting_project
 from mlpstudio.project import SETTINGS
 from mlpstudio_app.designer.form import Section
 from mlpstudio_app.designer.pictures import SIDE, source_thumbnail
@@ -25,6 +27,10 @@ COLUMNS = 6
 
 def _splits(model: Model) -> bool:
     return len(model.dataset) > 4
+
+
+def _are_pictures(model: Model) -> bool:
+    return model.dataset.schema.image_shape is not None
 
 
 def _is_own(model: Model) -> bool:
@@ -48,11 +54,14 @@ def _split_columns(model: Model) -> list[Option]:
 
 class DataSection(Section):
     table_wanted = Signal()
+    folder_wanted = Signal()
+    drawing_wanted = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Data")
         self._add_thumbnails()
         self.setting("data.noise", slider=True)
+        self.setting("data.autoencoder", _are_pictures)
         self.setting(
             "data.validation_share",
             lambda model: _splits(model) and not model.dataset.validation_rows,
@@ -72,6 +81,7 @@ class DataSection(Section):
         self.setting("data.seed", _splits)
         self.setting("data.extras", lambda model: model.dataset.schema.is_plane)
         self.setting("data.scale")
+        self.setting("data.shared_scale", _are_pictures, brief=True)
         self.setting(
             "data.pool_rare", lambda model: model.dataset.schema.has_categories, brief=True
         )
@@ -84,10 +94,22 @@ class DataSection(Section):
 
     def change(self, path: str, text: str, value: Any, gesture: object = None) -> None:
         """A kind of split comes with the column that suits it."""
+        if path == "data.autoencoder":
+            self.attempt(path, lambda: self._change_task(text, value))
+            return
         changes = {path: value}
         if path == "data.split" and value != self.document.project.data.split:
             changes["data.split_by"] = likeliest_column(self.document.model.dataset, value)
         self.attempt(path, lambda: self.document.edit(text, changes, gesture))
+
+    def _change_task(self, text: str, autoencoder: bool) -> None:
+        """A design that names pictures cannot redraw them, so each task brings its own."""
+        model = self.document.model
+        data = model.project.data.edit({"autoencoder": autoencoder, "shared_scale": True})
+        start = starting_project(data.source or model.dataset, autoencoder)
+        self.document.replace(
+            text, partial(model.restarted, start.model_copy(update={"data": data}))
+        )
 
     def _show_split(self, model: Model) -> None:
         """The reason is a tooltip, unless the split in force will flatter."""
@@ -119,16 +141,35 @@ class DataSection(Section):
         line, place = (line, place) if place <= COLUMNS - 3 else (line + 1, 0)
         if place:  # beside thumbnails
             self.open_table.setFixedHeight(SIDE + 5)
-        grid.addWidget(self.open_table, line, place, 1, COLUMNS - place)
+        grid.addLayout(
+            row((self.open_table, 1), (self._pictures_button(), 1), spacing=4),
+            line,
+            place,
+            1,
+            COLUMNS - place,
+        )
         self._samples = Button("Sample data", "Show or hide the built-in data sets.", "chip")
         self._samples.setObjectName("source.samples")
         self._samples.toggled.connect(self.refresh)
         self._other_table = Button("Another table…", about, "dashed", "table")
         self._other_table.clicked.connect(self.table_wanted)
         self.add(row((self._other_table, 1), self._samples), when=_is_own)
+        about = "Go back to the drawings, to add or remove some."
+        self.more_drawings = Button("Draw more…", about, "dashed", "picture")
+        self.more_drawings.clicked.connect(self.drawing_wanted)
+        self.add(self.more_drawings, when=lambda model: is_drawn(model.dataset))
         self.add(grid, "data.source", lambda model: self._samples.isChecked() or not _is_own(model))
         theme.changed.connect(self._draw_thumbnails)
         QTimer.singleShot(0, self, self._draw_thumbnails)
+
+    def _pictures_button(self) -> Button:
+        about = "Open a folder of pictures, or draw a data set."
+        button, menu = Button("Your pictures…", about, "dashed", "picture"), QMenu(self)
+        button.setObjectName("source.pictures")
+        menu.addAction("Open a folder with one folder for each class…", self.folder_wanted.emit)
+        menu.addAction("Draw a data set…", self.drawing_wanted.emit)
+        button.clicked.connect(lambda: menu.popup(button.mapToGlobal(button.rect().bottomLeft())))
+        return button
 
     def _draw_thumbnails(self) -> None:
         for key, button in self._thumbnails.items():
@@ -141,8 +182,8 @@ class DataSection(Section):
         self.refresh()
 
     def _show_choice(self, model: Model) -> None:
-        schema = model.dataset.schema
-        self.summary.setText(f"{schema.name} · {counted(len(model.dataset), 'row')}")
+        schema, noun = model.dataset.schema, "picture" if _are_pictures(model) else "row"
+        self.summary.setText(f"{schema.name} · {counted(len(model.dataset), noun)}")
         self.summary.setToolTip(tip(self.summary.text(), *filter(None, [schema.credit])))
         for key, button in self._thumbnails.items():
             button.setChecked(key == model.project.data.source)

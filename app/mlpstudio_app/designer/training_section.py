@@ -13,8 +13,13 @@ OPTIMIZER, RATE = "training.optimizer", "training.learning_rate"
 
 
 def _losses(model: Model) -> list[Option]:
+    dataset = model.dataset
+
+    def suits(needs: tuple[str, ...]) -> bool:
+        return dataset.classifies or not needs or (dataset.reproduces and "sigmoid" in needs)
+
     return [
-        option._replace(enabled=model.dataset.classifies or not LOSSES[option.value].needs)
+        option._replace(enabled=suits(LOSSES[option.value].needs))
         for option in options_of(SETTINGS["training.loss"])
     ]
 
@@ -29,6 +34,8 @@ class TrainingSection(Section):
         self.setting("training.batch_size")
         self.setting("stopping.epochs")
         self.fold_the_rest()
+        for path in "training.shift", "training.warp":
+            self.setting(path, lambda model: model.dataset.schema.image_shape)
         self.setting("training.l1")
         self.setting("training.l2")
         self.setting("training.input_penalty", brief=True)

@@ -8,12 +8,21 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from mlpstudio.data.pictures.decoding import ENDINGS
 from mlpstudio.files.guard import outcome
 from mlpstudio_app.state.jobs import Report, run_job
 from mlpstudio_app.widgets.messages import Answer, confirm, message_box
 
 TABLE_ENDINGS = ".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xls", ".ods", ".arff", ".tab"
 TABLE_FILES = f"Tables ({' '.join(f'*{ending}' for ending in TABLE_ENDINGS)})"
+PACKED_PICTURES = "*.npz *.gz *ubyte"
+PICTURE_FILES = f"Pictures ({' '.join(f'*{ending}' for ending in ENDINGS)} {PACKED_PICTURES})"
+
+
+def folder_to_open(parent: QWidget, title: str) -> Path | None:
+    dialog = _dialog(parent, title, [])
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return _chosen(dialog)
 
 
 def path_to_open(parent: QWidget, title: str, *kinds: str) -> Path | None:

@@ -8,20 +8,30 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
+from mlpstudio.data.pictures.collection import Pictures
+from mlpstudio.data.pictures.intake import refuse_one_picture
+from mlpstudio.data.pictures.pixel_table import Choice, pictures_in
+from mlpstudio.data.pictures.reading import Source, find_pictures
 from mlpstudio.errors import StudioError
 from mlpstudio.files.exports import FORMATS, export
 from mlpstudio.files.exports.carried_text import privacy_notes
 from mlpstudio.files.guard import ChangedOnDisk, outcome
 from mlpstudio.files.network_file import SUFFIX, is_network_file
 from mlpstudio.tables.reader import read_table, read_text
-from mlpstudio_app.importing.preview import Reader, preview_table
+from mlpstudio.tables.table import ReadOptions, Table
+from mlpstudio_app.importing.draft import Draft
+from mlpstudio_app.importing.drawing import draw_data_set
+from mlpstudio_app.importing.picture_preview import preview_pictures
+from mlpstudio_app.importing.preview import Reader, preview_draft, preview_table
 from mlpstudio_app.importing.reopening import change_columns
 from mlpstudio_app.state.document import Document
-from mlpstudio_app.state.jobs import Cancelled
+from mlpstudio_app.state.jobs import Cancelled, Report, run_job
 from mlpstudio_app.widgets.commands import Command, add_commands, literal
 from mlpstudio_app.widgets.file_dialogs import (
+    PACKED_PICTURES,
     TABLE_ENDINGS,
     TABLE_FILES,
+    folder_to_open,
     path_to_open,
     path_to_write,
     write_chosen,
@@ -40,18 +50,31 @@ class Files:
             lambda: attempt(window, partial(change_columns, window, document))
         )
         self.proposed_name: Callable[[], str] = lambda: document.name
+        self.after_drawing: Callable[[], object] = lambda: None
         # By ending. Each says whether it opened the file. Any other file is taken for a table.
         self.openers: dict[str, Callable[[Path], bool]] = {SUFFIX: self._open_network}
 
     def choose_and_open(self) -> None:
         endings = " ".join(f"*{ending}" for ending in (*self.openers, *TABLE_ENDINGS))
-        kinds = f"Networks, tables and lessons ({endings})", NETWORK_FILES, TABLE_FILES
+        kinds = (
+            f"Networks, data and lessons ({endings} {PACKED_PICTURES})",
+            NETWORK_FILES,
+            TABLE_FILES,
+        )
         if path := path_to_open(self._window, "Open", *kinds):
             self.open(path)
 
     def choose_table(self) -> None:
         if path := path_to_open(self._window, "Open a table", TABLE_FILES):
             self.open(path)
+
+    def choose_folder(self) -> None:
+        if path := folder_to_open(self._window, "A folder with one folder for each class"):
+            self.open(path)
+
+    def draw(self) -> None:
+        if draw_data_set(self._window, self._document):
+            self.after_drawing()
 
     def open(self, path: Path) -> None:
         def open_and_remember() -> None:
@@ -76,10 +99,26 @@ class Files:
     def _open_table(self, path: Path) -> bool:
         if is_network_file(path):
             return self._open_network(path)
-        return self._preview(partial(read_table, path))
+        refuse_one_picture(path)
+        read = partial(read_table, path)
+        job = partial(find_pictures, path, choice=Choice())
+        found = run_job(f"Reading {path.name}…", job, cancellable=True)
+        return self._preview_pictures(found, read) if found else self._preview(read)
 
     def _preview(self, read: Reader) -> bool:
-        return preview_table(self._window, self._document, read)
+        def read_once(report: Report) -> Pictures | Table:
+            return pictures_in(table := read(ReadOptions(), report), Choice()) or table
+
+        self._document.player.pause()
+        found = run_job("Reading the table…", read_once, cancellable=True)
+        if isinstance(found, Table):
+            return preview_draft(self._window, self._document, read, lambda _: Draft(found))
+        return self._preview_pictures(found, read)
+
+    def _preview_pictures(self, source: Source, read: Reader) -> bool:
+        is_table = isinstance(source, Pictures) and source.pixel_names
+        as_table = partial(preview_table, self._window, self._document, read) if is_table else None
+        return preview_pictures(self._window, self._document, source, as_table)
 
     def export(self, kind: str) -> None:
         form = FORMATS[kind]

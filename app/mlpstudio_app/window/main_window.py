@@ -64,6 +64,9 @@ class MainWindow(QMainWindow):
         self.files.openers[LESSON_SUFFIX] = self.lessons.open
         self.files.proposed_name = self.lessons.proposed_name
         self.designer.data.table_wanted.connect(self.files.choose_table)
+        self.designer.data.folder_wanted.connect(self.files.choose_folder)
+        self.designer.data.drawing_wanted.connect(self.files.draw)
+        self.files.after_drawing = lambda: self.tabs.turn_to("Predict")
         self.document.file_changed.connect(self._show_title)
         self._show_title()
         geometry = QSettings().value("geometry")

@@ -27,7 +27,8 @@ Build a multi-layer perceptron by pointing and clicking, and watch it learn.
 
 IRIS was measured by Edgar Anderson and published by R. A. Fisher. The wine data is from \
 M. Forina and colleagues, and the digits from E. Alpaydin and C. Kaynak, both by way of the \
-UCI Machine Learning Repository."""
+UCI Machine Learning Repository. MNIST is by Yann LeCun, Corinna Cortes and Christopher Burges, \
+from NIST's databases."""
 
 
 def build_menus(
@@ -48,6 +49,10 @@ def build_menus(
 def _file_menu(menu: QMenu, window: QMainWindow, files: Files) -> QMenu:
     about = "A network file, a table of your own or a lesson."
     add_commands(menu, Command("&Open…", files.choose_and_open, "Ctrl+O", about))
+    about = "A folder with one folder of pictures for each class."
+    add_commands(menu, Command("Open a &folder of pictures…", files.choose_folder, "", about))
+    about = "Draw a few examples of each class, and train on them."
+    add_commands(menu, Command("&Draw a data set…", files.draw, "", about))
     recent = menu.addMenu("Open &recent")
     recent.aboutToShow.connect(lambda: files.fill_recent(recent))
     add_commands(

@@ -24,10 +24,13 @@ from mlpstudio.errors import StudioError
 from mlpstudio.provenance import legible
 from mlpstudio.tables.table import Progress
 
-ONE_PICTURE = (
-    "is one picture. To train, open a folder with one folder of pictures for each class; to have "
-    "this one read, open it under Predict"
-)
+
+def refuse_one_picture(path: Path) -> None:
+    if is_picture_file(path) and path.exists():
+        raise StudioError(
+            f"{legible(path.name)} is one picture, which Predict can answer for. To train, give a "
+            "folder with one folder of pictures for each class."
+        )
 
 
 def given_pictures(
@@ -37,8 +40,7 @@ def given_pictures(
     if isinstance(data, Pictures):
         return data
     if isinstance(data, str | PathLike):
-        if is_picture_file(Path(data)):
-            raise StudioError(f"{legible(Path(data).name)} {ONE_PICTURE}.")
+        refuse_one_picture(Path(data))
         source = find_pictures(Path(data), progress, choice)
         return sized(source, options, progress) if source else None
     first = data[0] if isinstance(data, list | tuple) and data else None
