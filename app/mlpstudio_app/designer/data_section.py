@@ -139,10 +139,11 @@ class DataSection(Section):
         self.open_table.clicked.connect(self.table_wanted)
         line, place = divmod(len(SOURCES), COLUMNS)
         line, place = (line, place) if place <= COLUMNS - 3 else (line + 1, 0)
-        if place:  # beside thumbnails
-            self.open_table.setFixedHeight(SIDE + 5)
+        own = self.open_table, self._pictures_button()
+        for button in own if place else ():  # beside thumbnails
+            button.setFixedHeight(SIDE + 5)
         grid.addLayout(
-            row((self.open_table, 1), (self._pictures_button(), 1), spacing=4),
+            row(*own, spacing=4),
             line,
             place,
             1,

@@ -18,12 +18,12 @@ from mlpstudio.data.pictures.drawings import (
 )
 from mlpstudio.errors import StudioError
 from mlpstudio.model import Model
-from mlpstudio_app.importing.picture_strip import PictureStrip, image_of
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import font, pen, theme
 from mlpstudio_app.widgets.boxes import Card, column, holding, row, scrolling
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.messages import Answer, message_box
+from mlpstudio_app.widgets.picture_strip import PictureStrip, image_of
 from mlpstudio_app.widgets.text import describe, label
 
 FIRST_CLASSES = "circle", "cross", "house"
@@ -144,10 +144,12 @@ class DrawingDialog(QDialog):
         card = Card("Name each class. Click a drawing to remove it.")
         card.title.setProperty("look", "muted")
         card.body.addWidget(scrolling(holding(column(self._list, self.another, 1))), 1)
-        pad = column(self.canvas, row(self.clear, (self.add, 1)), 1)
+        pad = Card("One example at a time")
+        pad.title.setProperty("look", "muted")
+        pad.body.addLayout(column(self.canvas, row(self.clear, (self.add, 1)), 1))
         bottom = row((self.status, 1), cancel, self.train)
         self.setLayout(column((row(pad, (card, 1), spacing=12), 1), bottom, spacing=9, margin=14))
-        self.resize(min(1010, parent.width() - 40), 410)
+        self.resize(min(1010, parent.width() - 40), 450)
         for name, pictures in classes:
             self._add_class(name, pictures)
         self.rows[0].chosen.setChecked(True)

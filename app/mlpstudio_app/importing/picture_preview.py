@@ -12,13 +12,13 @@ from mlpstudio.data.pictures.collection import PictureOptions, Pictures, shape_t
 from mlpstudio.data.pictures.reading import Source, dataset_of_pictures, sized
 from mlpstudio.model import Model
 from mlpstudio.plurals import counted
-from mlpstudio_app.importing.picture_strip import PictureStrip, image_of
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.jobs import Report, run_job
 from mlpstudio_app.state.opened_table import OpenedTable
 from mlpstudio_app.widgets.boxes import Card, column, holding, row, scrolling
 from mlpstudio_app.widgets.controls import Button, Chips, Choice, Option
 from mlpstudio_app.widgets.messages import attempt
+from mlpstudio_app.widgets.picture_strip import PictureStrip, image_of
 from mlpstudio_app.widgets.text import ElidedLabel, describe, label, shortened
 
 SIZES = 8, 12, 16, 20, 24, 28, 32, 48, 64, 96, 128

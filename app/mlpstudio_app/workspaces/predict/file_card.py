@@ -3,11 +3,12 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 
 from mlpstudio.analysis.judgement import Judgement, score
 from mlpstudio.data.labelled import has_targets
-from mlpstudio.data.raw_rows import read_like
+from mlpstudio.data.pictures.asking import PictureTable, read_for
 from mlpstudio.errors import StudioError
 from mlpstudio.files.predictions import save_predictions
 from mlpstudio.model import Model
@@ -18,15 +19,19 @@ from mlpstudio.tables.table import ReadOptions, Table, name_key
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.state.jobs import Report, run_job
+from mlpstudio_app.theme import zoomed
 from mlpstudio_app.widgets.boxes import Card, holding, row
 from mlpstudio_app.widgets.controls import Button, Chips, Choice, Option
 from mlpstudio_app.widgets.file_dialogs import (
+    PICTURE_FILES,
     TABLE_FILES,
+    folder_to_open,
     path_to_open,
     path_to_write,
     write_chosen,
 )
 from mlpstudio_app.widgets.messages import attempt
+from mlpstudio_app.widgets.picture_strip import image_of
 from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import describe, label, tip
 from mlpstudio_app.workspaces.predict.answer_card import predicted_texts, uncertainty_texts
@@ -37,6 +42,11 @@ HINT = (
     "Open a table with the same input columns, in any order, to get an answer for every row. "
     "If it has the target too, the answers are scored."
 )
+PICTURE_HINT = (
+    "Open or drop a picture, a folder of them or an IDX file. They are centred and sized as the "
+    "training pictures were, and scored if they come with labels."
+)
+THUMBNAIL = 21
 VIEWS = [
     Option("scores", "Scores", "How the answers compare with the table's own."),
     Option("answers", "Answers", "The answer for each row."),
@@ -70,6 +80,8 @@ class FileCard(Card):
         super().__init__()
         self._document, self._answering = document, document.background()
         self.open = Button("Open a table…", "Choose a file of rows to answer for.")
+        self.open_folder = Button("Open a folder…", "Answer for every picture in a folder.")
+        self.open_folder.clicked.connect(lambda: attempt(self, self._choose_folder))
         self.save = Button(
             "Save with answers…", "Write its own columns and the predictions.", "primary"
         )
@@ -86,6 +98,7 @@ class FileCard(Card):
         describe(self.kept, "Columns to save", "Keep every column, or only one that names the row.")
         self.header.addWidget(self.sheets)
         self.header.addWidget(self.open)
+        self.header.addWidget(self.open_folder)
         self._bar = holding(row(self.view, 1, self.kept, self.save))
         self.body.addWidget(self._bar)
         self.body.addWidget(self.notes)
@@ -100,15 +113,33 @@ class FileCard(Card):
         self._answering.cancel()
         self._table: Table | None = None
         self._answered_by: Network | None = None
-        self.title.setText("Ask about a whole file")
+        self._of_pictures = self._document.model.dataset.schema.image_shape is not None
+        self.title.setText(f"Ask about {'picture files' if self._of_pictures else 'a whole file'}")
+        self.open.setText("Open a file…" if self._of_pictures else "Open a table…")
+        self.open_folder.setVisible(self._of_pictures)
+        self.setAcceptDrops(self._of_pictures)
+        self._hint.setText(PICTURE_HINT if self._of_pictures else HINT)
         for each in self.sheet, self.judged, self.notes, self._bar, self.sheets:
             each.hide()
         self._hint.show()
         self.filled.emit(False)
 
     def _choose(self) -> None:
-        if path := path_to_open(self, "A table to answer for", TABLE_FILES):
+        kinds = [PICTURE_FILES] * self._of_pictures + [TABLE_FILES]
+        if path := path_to_open(self, "A file to answer for", *kinds):
             self._read(path, None)
+
+    def _choose_folder(self) -> None:
+        if path := folder_to_open(self, "A folder of pictures to answer for"):
+            self._read(path, None)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()[:1]):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        read = partial(self._read, Path(event.mimeData().urls()[0].toLocalFile()), None)
+        QTimer.singleShot(0, self, lambda: attempt(self, read))  # once the drag has ended
 
     def _turn_sheet(self) -> None:
         attempt(self, partial(self._read, self._path, self.sheets.value))
@@ -118,7 +149,7 @@ class FileCard(Card):
         frame = self._document.player.frame
 
         def read(report: Report) -> tuple[Table, list[list[str]], Answered]:
-            table = read_like(frame.model.dataset.schema, path, ReadOptions(sheet=sheet), report)
+            table = read_for(frame.model.dataset, path, ReadOptions(sheet=sheet), report)
             return (
                 table,
                 list(table.cells(0, SHOWN_ROWS)),
@@ -151,7 +182,8 @@ class FileCard(Card):
         self.sheet.setVisible(not scored)
         if (table := self._table) is not None:
             shown = f", the first {SHOWN_ROWS} shown" * (table.rows > SHOWN_ROWS and not scored)
-            self.title.setText(f"{table.name}: {counted(table.rows, 'row')}{shown}")
+            noun = "picture" if isinstance(table, PictureTable) else "row"
+        self.title.setText(f"{table.name}: {counted(table.rows, noun)}{shown}")
 
     def outdate(self, frame: Frame) -> None:
         """Answers of other weights are greyed until they are renewed."""
@@ -185,6 +217,11 @@ class FileCard(Card):
         for texts in doubts.values():
             answers = [[*row, Cell(text)] for row, text in zip(answers, texts)]
         lines = [[*added, *map(Cell, cells)] for added, cells in zip(answers, self._rows)]
+        if isinstance(table, PictureTable):  # beside each name, what the network was shown
+            shape, shades = model.dataset.schema.image_shape or (), model.dataset.pixel_range
+            for line, pixels in zip(lines, table.x):
+                image = image_of(pixels.reshape(shape), shades).scaledToHeight(zoomed(THUMBNAIL))
+                line[len(headers)] = line[len(headers)]._replace(picture=image)
         self.sheet.show_rows([*headers, *(column.name for column in table.columns)], lines)
         more = [f"(Hover for {len(notes) - 3} more.)"] * (len(notes) > 3)
         self.notes.setText(" ".join(notes[::-1][:3] + more))
