@@ -50,7 +50,7 @@ def test_a_drawn_data_set_recognises_the_next_drawings(open_window):
         for way in ways.values():  # the turn passes by itself
             for _ in range(10):
                 for stroke in unsteady(way, random):
-                    points = [QPoint(int(x * 0.6), int(y * 0.6)) for x, y in stroke[::2]]
+                    points = [QPoint(int(x * 0.6), int(y * 0.6)) for x, y in stroke]
                     app.drag(dialog.canvas, *points)
                 QTest.keyClick(dialog, Qt.Key.Key_Return)
         app.click(dialog.rows[0].strip, QPoint(9, 9))

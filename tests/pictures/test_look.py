@@ -28,7 +28,6 @@ def test_mouse_handwriting_is_read_right(data):
     names, drawings = zip(*written(UNSEEN_STYLES, 8))
     rows = np.array([drawn_row(model.dataset, strokes) for strokes in drawings])
     by_digit, overall = shares_read_right(names, model.predict(rows))
-    print(by_digit, overall)
     assert overall > 0.9
     assert min(by_digit["7"], by_digit["7 crossed"]) > 0.8
 
@@ -49,7 +48,6 @@ def test_photographed_handwriting_is_read_right(data):
     random = np.random.default_rng(0)
     names, drawings = zip(*written(UNSEEN_STYLES, 1, seed=1))
     answers = trained(data).predict([photograph(strokes, random) for strokes in drawings])
-    print(shares_read_right(names, answers))
     assert shares_read_right(names, answers)[1] > 0.85
 
 

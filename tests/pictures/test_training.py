@@ -103,9 +103,9 @@ def test_exports_give_the_programs_answers(tmp_path, autoencoder):
     expected = model.predict(rows) if autoencoder else model.probabilities(rows)
     export(model, "python", tmp_path / "net.py")
     script = runpy.run_path(str(tmp_path / "net.py"))
-    assert np.allclose(script["predict" if autoencoder else "probabilities"](rows), expected)
+    answers = map(script["predict" if autoencoder else "probabilities"], rows.tolist())
+    assert np.allclose([list(each.values()) for each in answers], expected)
     export(model, "onnx", tmp_path / "net.onnx")
     session = onnxruntime.InferenceSession(tmp_path / "net.onnx")
-    print([(i.name, i.type, i.shape) for i in session.get_inputs()[:3] + session.get_outputs()[:3]])
     answers = session.run(None, {session.get_inputs()[0].name: rows.astype(float)})[-1]
     assert np.allclose(answers, expected, rtol=1e-3, atol=1e-5)

@@ -148,7 +148,8 @@ class Section(QWidget):
             applies = (not setting or setting.values_in(model.project)) and (
                 not when or when(model)
             )
-            briefly = brief and model.project.data.source is None
+            pictures = model.dataset.schema.image_shape is not None
+            briefly = brief and (model.project.data.source is None or pictures)
             unfolded = not (folded or briefly) or self.unfolded or path in self._shown_advice
             in_force = setting and _in_force(setting, model.project)
             # A row must not vanish under the hand that is setting it back.
@@ -179,8 +180,8 @@ class Section(QWidget):
         """Add the row that suits a setting's declaration, and return its control.
 
         `when` hides it for data that it does not suit, and `offer` replaces its choices.
-        A `detail` belongs to the row above, and shows whenever it has an effect. One's own table
-        starts with many settings in force, so there the `brief` ones fold into a line of words.
+        A `detail` belongs to the row above, and shows whenever it has an effect. Tables and pictures
+        start with many settings in force, so there the `brief` ones fold into a line of words.
         """
         setting, beside = SETTINGS[path], []
         control: QWidget

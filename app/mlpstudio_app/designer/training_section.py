@@ -35,7 +35,7 @@ class TrainingSection(Section):
         self.setting("stopping.epochs")
         self.fold_the_rest()
         for path in "training.shift", "training.warp":
-            self.setting(path, lambda model: model.dataset.schema.image_shape)
+            self.setting(path, lambda model: model.dataset.schema.image_shape, brief=True)
         self.setting("training.l1")
         self.setting("training.l2")
         self.setting("training.input_penalty", brief=True)

@@ -53,6 +53,8 @@ def script(recipe: Recipe, code: NetworkCode) -> bytes:
         {f"math.{name}" for name in calls if hasattr(math, name)},
     )
     parts = {recipe.reading, *(column.kind for column in recipe.columns)}
+    if recipe.schema.image_shape:
+        parts.add("picture")
     cutoffs = [] if recipe.cutoffs is None else recipe.cutoffs.tolist()
     if recipe.schema.classes:
         parts |= {"classes", "cutoffs" if cutoffs else "likeliest"}
