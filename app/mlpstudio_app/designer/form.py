@@ -180,8 +180,8 @@ class Section(QWidget):
         """Add the row that suits a setting's declaration, and return its control.
 
         `when` hides it for data that it does not suit, and `offer` replaces its choices.
-        A `detail` belongs to the row above, and shows whenever it has an effect. Tables and pictures
-        start with many settings in force, so there the `brief` ones fold into a line of words.
+        A `detail` belongs to the row above, and shows whenever it has an effect. Tables and
+        pictures start with many settings in force, so there the `brief` ones fold into one line.
         """
         setting, beside = SETTINGS[path], []
         control: QWidget
