@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from mlpstudio.lessons import SUFFIX as LESSON_SUFFIX
 from mlpstudio.model import Model
+from mlpstudio_app.by_hand.commands import add_typing_commands
 from mlpstudio_app.designer.panel import Designer
 from mlpstudio_app.handouts.commands import Handouts
 from mlpstudio_app.lessons.commands import Lessons
@@ -23,6 +24,7 @@ from mlpstudio_app.window.tabs import Tabs
 from mlpstudio_app.window.transport import Transport
 
 FIRST_DATA = "spiral"
+TITLE_BAR = QSize(0, 32)  # a window learns the size of its frame only once it shows
 
 
 class MainWindow(QMainWindow):
@@ -42,6 +44,7 @@ class MainWindow(QMainWindow):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setFocus()
         self.menus = build_menus(self, self.document, self.files, self.tabs, self.transport)
+        add_typing_commands(self.menus["Edit"], self, self.document)
         self.presenter = Presenter(self, self.tabs, self.designer, self.menus)
         self.handouts = Handouts(
             self, self.document, self.menus, lambda: self.tabs.current, self.presenter.card
@@ -71,7 +74,7 @@ class MainWindow(QMainWindow):
         self._show_title()
         geometry = QSettings().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            room = self.screen().availableSize()
+            room = self.screen().availableSize() - TITLE_BAR
             self.resize((room * 0.8).expandedTo(room.boundedTo(QSize(1280, 720))))
 
     def begin(self, file: Path | None) -> None:
