@@ -77,9 +77,11 @@ def _for_noisy_rows(dataset: Dataset) -> Changes:
     ramps = min(MOST_RAMPS, min(MAX_RAMP_INPUTS, MAX_RAMP_VALUES // rows) // max(numbers, 1))
     batch_size = min(max(32, rows // 20), 128) if rows < 50_000 else 512
     epochs = min(max(STEPS * batch_size // rows, 10 if rows > 200_000 else 30), 100)
+    sizes = (128,) if rows < 12_000 else (128, 64)
+    dropout = 0.2 if rows < 12_000 else 0.1 if rows < 100_000 else 0.0
     return {
         "data.ramps": ramps if numbers and ramps > 1 else 0,
-        "network.hidden": [{"units": 128, "activation": "relu", "dropout": 0.2}],
+        "network.hidden": [{"units": n, "activation": "relu", "dropout": dropout} for n in sizes],
         "training.optimizer": "averaging",
         "training.learning_rate": 0.005,
         "training.batch_size": batch_size,

@@ -43,6 +43,7 @@ class TrainingSection(Section):
         self.setting("training.schedule_epochs", detail=True, brief=True)
         self.setting("training.schedule_factor", detail=True, brief=True)
         self.setting("stopping.finish", brief=True)
+        self.setting("stopping.keep_best", brief=True)
         self.setting("stopping.patience")
         self.setting("stopping.min_change")
         self.setting("training.shuffle")
