@@ -1,8 +1,11 @@
 """The views of a network's answers, and which of them suit a data set."""
 
 import numpy as np
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from mlpstudio.analysis.pictures.codes import has_map
+from mlpstudio_app.plots.picture_answers import CodeMap, MistakeGallery, PictureAnswers, Reconstructions
+from mlpstudio_app.widgets.boxes import row
 from mlpstudio.analysis.metrics import ClassScores, judged
 from mlpstudio.analysis.sample import Sample, affordable_rows, spread_out
 from mlpstudio.analysis.surface import Slice
@@ -21,31 +24,6 @@ from mlpstudio_app.plots.legend import Entry
 from mlpstudio_app.plots.neuron_sum import NeuronSumPlot
 from mlpstudio_app.theme import pen, theme
 from mlpstudio_app.widgets.controls import Option
-
-
-class PictureAnswers(Gallery):
-    """Validation pictures, each with the class that the network gives it."""
-
-    def __init__(self) -> None:
-        super().__init__(lambda at: row_lines(self._sample, self._shown[at], self._network))
-
-    def prepare(self, sample: Sample, view: Slice, target: int = 0) -> None:
-        shape = sample.model.dataset.schema.image_shape
-        assert shape is not None
-        self._sample = sample
-        self._shown = np.argsort(~sample.held_out, kind="stable")[:MAX_PICTURES]
-        self.show_pictures(sample.x[self._shown], shape)
-
-    def draw(self, network: Network, fine: bool = False) -> None:
-        self._network, names = network, self._sample.model.dataset.class_names
-        chosen = self._sample.model.decision.choose(self._sample.answers(network, self._shown))
-        wrong = chosen != self._sample.y[self._shown]
-        self.show_captions([names[index] for index in chosen], wrong.tolist())
-
-    def key(self) -> list[Entry]:
-        part = "validation" if self._sample.held_out.any() else "training"
-        mistake = Entry("mistake", pen(theme.colours.wrong, 2))
-        return [Entry(f"{part} rows, with the network's answers"), mistake]
 
 
 class ConfusionAnswers(ConfusionMatrix):
@@ -69,6 +47,7 @@ class ConfusionAnswers(ConfusionMatrix):
             answers = model.interpret(network.predict(features))
         scores = judged(model, self._rows, answers)
         assert isinstance(scores, ClassScores)
+        self.scores = scores
         self.show_counts(scores.confusion, model.dataset.class_names)
 
     def key(self) -> list[Entry]:
@@ -81,12 +60,44 @@ class ConfusionAnswers(ConfusionMatrix):
         ]
 
 
+class PictureMistakes(QWidget):
+    """The confusion matrix, beside the pictures in its chosen cell or else all the mistakes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.matrix, self.gallery = ConfusionAnswers(), MistakeGallery()
+        self.setLayout(row((self.matrix, 3), (self.gallery, 2)))
+        self.matrix.picked.connect(self._select)
+
+    def prepare(self, sample: Sample, view: Slice, target: int = 0) -> None:
+        self._dataset, self.matrix.selected = sample.model.dataset, None
+        self.matrix.prepare(Sample(sample.model, affordable_rows(sample.model, 6e7)), view)
+
+    def draw(self, network: Network, fine: bool = False) -> None:
+        self.matrix.draw(network, fine)
+        self._list()
+
+    def _select(self, *cell: int) -> None:
+        self.matrix.selected = None if cell == self.matrix.selected else (cell[0], cell[1])
+        self.matrix.update()
+        self._list()
+
+    def _list(self) -> None:
+        scores = self.matrix.scores
+        self.gallery.show_listed(self._dataset, scores, scores.listed(self.matrix.selected))
+
+    def key(self) -> list[Entry]:
+        return [*self.matrix.key(), Entry("click a cell for its pictures")]
+
+
 View = (
     BoundaryPlot
     | CurvePlot
     | NeuronSumPlot
     | AgreementPlot
     | PictureAnswers
+    | PictureMistakes
+    | CodeMap
     | ConfusionAnswers
     | EffectsView
 )
@@ -98,6 +109,9 @@ FIT = Option(AgreementPlot, "Fit", "Each row's predicted value against its actua
 PICTURES = Option(PictureAnswers, "Pictures", "Some rows, with their answers.", key="pictures")
 CONFUSION = Option(ConfusionAnswers, "Mistakes", "Which class is taken for which.", key="confusion")
 EFFECTS = Option(EffectsView, "Effects", "What the most used inputs do.", key="effects")
+MISTAKES = CONFUSION._replace(value=PictureMistakes)
+COPIES = Option(Reconstructions, "Copies", "Pictures beside their reconstructions.", key="pictures")
+MAP = Option(CodeMap, "Map", "Each picture at its two codes. Point to decode.", key="map")
 FEW_INPUTS = 4  # two of so few numbers tell most of the story
 
 
@@ -106,8 +120,10 @@ def views_for(model: Model) -> list[Option]:
     schema, inputs = model.dataset.schema, model.dataset.schema.inputs
     overall = CONFUSION if schema.classes else FIT
     numbers = all(column.kind != "category" for column in inputs)
+    if model.dataset.reproduces:
+        return [COPIES, *[MAP] * has_map(model)]
     if schema.image_shape:
-        return [PICTURES, overall, SLICE] if schema.classes else [overall, SLICE]
+        return [PICTURES, MISTAKES] if schema.classes else [FIT]
     if len(inputs) == 1:
         adds_up = numbers and len(model.network.layers) > 1 and len(schema.classes) <= 2
         return [CURVE, *[NEURONS] * adds_up, *[FIT] * (not schema.classes)]
@@ -142,6 +158,9 @@ def view_title(kind: type[View], schema: Schema) -> str:
         AgreementPlot: "Predicted against actual",
         NeuronSumPlot: "Sum of neurons",
         PictureAnswers: "Answers",
+        PictureMistakes: "Mistakes",
+        Reconstructions: "Originals and reconstructions",
+        CodeMap: "Map of the data",
         ConfusionAnswers: "Confusion matrix",
         EffectsView: "Leading inputs",
     }[kind]

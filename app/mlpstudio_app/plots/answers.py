@@ -25,8 +25,11 @@ def answer_lines(model: Model, answers: Array) -> list[str]:
     if not model.dataset.classifies:
         targets = zip(model.dataset.schema.targets[:6], answers.tolist())
         return [f"predicted {name}: {number(value)}" for name, value in targets]
-    names = model.dataset.class_names
-    return [f"{answers[at]:.1%} for {names[at]}" for at in np.argsort(-answers)[:3].tolist()]
+    return chance_lines(model.dataset.class_names, answers)
+
+
+def chance_lines(names: list[str], chances: Array) -> list[str]:
+    return [f"{chances[at]:.1%} for {names[at]}" for at in np.argsort(-chances)[:3].tolist()]
 
 
 def row_lines(sample: Sample, index: int, network: Network) -> list[str]:
@@ -34,6 +37,8 @@ def row_lines(sample: Sample, index: int, network: Network) -> list[str]:
     schema = model.dataset.schema
     part = "validation" if sample.held_out[index] else "training"
     lines = [f"Row {sample.rows[index] + 1:,} ({part})"]
+    if labelled := model.dataset.labelled:
+        return [*lines, f"class: {labelled.class_names[labelled.y[sample.rows[index]]]}"]
     if len(schema.inputs) <= MAX_LISTED_INPUTS:
         values = zip(schema.inputs, sample.x[index].tolist())
         lines += [f"{column.name}: {raw_value(column, value)}" for column, value in values]

@@ -1,27 +1,34 @@
 """Rows that are pictures, each with a word under it."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QScrollBar, QSizePolicy, QWidget
 
 from mlpstudio.arrays import Array
-from mlpstudio_app.plots.shading import fading, to_image
-from mlpstudio_app.theme import font, pen, theme
+from mlpstudio.data.dataset import Dataset
+from mlpstudio_app.plots.picture_view import enlarged, fitted, picture_of
+from mlpstudio_app.theme import font, pen, theme, zoomed
 from mlpstudio_app.widgets.hover import HoverCard
 
 MAX_PICTURES = 120
-
-
-def picture_of(row: Array, shape: tuple[int, int], brightest: float) -> QImage:
-    ink = row.reshape(shape)[::-1] / (brightest or 1)
-    return to_image(fading(ink, theme.colours.field, theme.colours.text))
+SMALLEST, LARGEST = 42, 130  # the room for one picture, before zoom
+CAPTION = 16
 
 
 class Gallery(QWidget):
-    """Shows as many of its pictures as fit."""
+    """Few pictures are large. Many are small, and scroll."""
 
     picked = Signal(int)
 
@@ -30,50 +37,85 @@ class Gallery(QWidget):
         super().__init__(mouseTracking=True)
         self.setAccessibleName("Pictures")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(160, 110)
-        self.hover, self._facts = HoverCard(self), facts
-        self._choosing = choosing
-        self._images: list[QImage] = []
+        self.setMinimumSize(130, 110)
+        self.hover, self._facts, self._choosing = HoverCard(self), facts, choosing
+        self.bar = QScrollBar(self)
+        self.bar.valueChanged.connect(lambda: self.update())
+        self.rows: Array = np.zeros((0, 0))
+        self.beside: Array | None = None
         self.captions: Sequence[str] = ()
         self.ringed: Sequence[bool] = ()
+        self._images: dict[int, QImage] = {}  # of the rows that have been on show
 
-    def show_pictures(self, rows: Array, shape: tuple[int, int]) -> None:
-        brightest = float(np.nanmax(rows, initial=0))
-        self._images = [picture_of(row, shape, brightest) for row in rows[:MAX_PICTURES]]
-        self.update()
+    def show_pictures(self, dataset: Dataset, rows: Array) -> None:
+        """`rows` holds pixels, as `dataset.x` does."""
+        self._dataset, self.rows, self.beside, self._images = dataset, rows, None, {}
+        self._arrange()
 
-    def show_captions(self, captions: Sequence[str], ringed: Sequence[bool]) -> None:
+    def show_beside(self, rows: Array) -> None:
+        """A second picture to the right of each."""
+        self.beside = rows
+        self._arrange()
+
+    def show_captions(self, captions: Sequence[str], ringed: Sequence[bool] = ()) -> None:
         if (captions, ringed) != (self.captions, self.ringed):
             self.captions, self.ringed = captions, ringed
             self.update()
 
-    def _cells(self) -> list[QRectF]:
-        side = max(40 * theme.zoom, (self.width() * self.height() / MAX_PICTURES) ** 0.5)
-        columns = max(int(self.width() / side), 1)
-        lines = max(int(self.height() / (side + 12 * theme.zoom)), 1)
-        width, height = self.width() / columns, self.height() / lines
-        return [
-            QRectF(at % columns * width, at // columns * height, width, height)
-            for at in range(min(columns * lines, len(self._images)))
-        ]
+    def _arrange(self) -> None:
+        """The largest cells with which all the pictures fit, or else MAX_PICTURES of them."""
+        bar, count = self.bar.sizeHint().width(), min(len(self.rows), MAX_PICTURES)
+        wide, room = 1 if self.beside is None else 2, self.width() - bar
+        for side in range(zoomed(LARGEST), zoomed(SMALLEST) - 1, -2):
+            self._columns = max(room // (side * wide + 8 * (wide - 1)), 1)
+            self._lines = max(self.height() // (side + zoomed(CAPTION) - 4), 1)
+            if self._columns * self._lines >= count:
+                break
+        width = room / self._columns
+        self._cell = width, min(self.height() / self._lines, width / wide + zoomed(CAPTION))
+        self.bar.setRange(0, max(math.ceil(len(self.rows) / self._columns) - self._lines, 0))
+        self.bar.setPageStep(self._lines)
+        self.bar.setGeometry(room, 0, bar, self.height())
+        self.bar.setVisible(self.bar.maximum() > 0)
+        self.update()
+
+    def cells(self) -> dict[int, QRectF]:
+        """Of the rows on show."""
+        first, (width, height) = self.bar.value() * self._columns, self._cell
+        places = (divmod(at, self._columns) for at in range(self._columns * self._lines))
+        return {
+            index: QRectF(across * width, down * height, width, height)
+            for index, (down, across) in zip(range(first, len(self.rows)), places)
+        }
 
     def _index_at(self, point: QPointF) -> int | None:
-        return next((at for at, cell in enumerate(self._cells()) if cell.contains(point)), None)
+        return next((at for at, cell in self.cells().items() if cell.contains(point)), None)
+
+    def _pictures(self, index: int) -> list[QImage]:
+        if index not in self._images:
+            self._images[index] = picture_of(self._dataset, self.rows[index])
+        second = [] if self.beside is None else [picture_of(self._dataset, self.beside[index])]
+        return [self._images[index], *second]
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, line = theme.colours, 16 * theme.zoom
+        colours, line = theme.colours, zoomed(CAPTION)
         ring = colours.accent if self._choosing else colours.wrong
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(font(12, bold=True))
-            for cell, image, text, ringed in zip(
-                self._cells(), self._images, self.captions, self.ringed
-            ):
-                side = round(min(cell.width() - 8, cell.height() - line - 4))
-                place = QRectF(
-                    round(cell.center().x() - side / 2), round(cell.top() + 3), side, side
+            for index, cell in self.cells().items():
+                images, ringed = self._pictures(index), any(self.ringed[index : index + 1])
+                room = cell.adjusted(4, 3, -4, -line - 1)
+                room.setWidth(room.width() / len(images))
+                place = fitted(images[0], room)
+                place.moveLeft(round(cell.center().x() - place.width() * len(images) / 2))
+                for at, image in enumerate(images):
+                    painter.drawImage(place.translated(at * (place.width() + 1), 0), image)
+                text = painter.fontMetrics().elidedText(
+                    "".join(self.captions[index : index + 1]),
+                    Qt.TextElideMode.ElideMiddle,
+                    round(cell.width()),
                 )
-                painter.drawImage(place, image)
                 painter.setPen(QColor(ring if ringed else colours.muted))
                 under = QRectF(cell.left(), place.bottom() + 1, cell.width(), line)
                 painter.drawText(under, Qt.AlignmentFlag.AlignCenter, text)
@@ -82,12 +124,22 @@ class Gallery(QWidget):
                     painter.drawRoundedRect(place.adjusted(-1, -1, 1, 1), 4, 4)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        index = self._index_at(event.position())
-        self.hover.tell(event.position().toPoint(), [] if index is None else self._facts(index))
+        if (index := self._index_at(event.position())) is None:
+            self.hover.hide()
+        else:
+            picture = enlarged(self._pictures(index)[-1])
+            self.hover.tell(event.position().toPoint(), self._facts(index), picture)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (index := self._index_at(event.position())) is not None:
             self.picked.emit(index)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.hover.hide()
+        self.bar.event(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hover.hide()

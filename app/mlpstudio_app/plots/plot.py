@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, Signal
-from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QPixmap, QWheelEvent
 
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Input
@@ -144,9 +144,15 @@ class Plot(pg.PlotWidget):
         """The lines of the hover card."""
         return []
 
+    def picture_at(self, x: float, y: float) -> QPixmap | None:
+        """The picture on the hover card."""
+        return None
+
     def refresh_hover(self) -> None:
-        at = self._pointer and self.value_at(self._pointer)
-        self.hover.tell(self._pointer or QPoint(), self.facts_at(*at) if at else [])
+        if self._pointer and (at := self.value_at(self._pointer)):
+            self.hover.tell(self._pointer, self.facts_at(*at), self.picture_at(*at))
+        else:
+            self.hover.hide()
 
     def value_at(self, pixel: QPoint) -> tuple[float, float] | None:
         in_scene = self.mapToScene(pixel)

@@ -7,7 +7,7 @@ import numpy as np
 from mlpstudio.arrays import Array
 from mlpstudio.data.cells import shown
 from mlpstudio.data.dataset import Dataset, Input
-from mlpstudio_app.plots.gallery import picture_of
+from mlpstudio_app.plots.picture_view import picture_of
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.sheet import Cell, Sheet
 
@@ -47,12 +47,11 @@ class RowSheet(Sheet):
         # For each column on show, its index in `all_columns`, if it has one.
         self.sources = [None, *range(inputs, len(columns)), *[None] * len(extras), *range(inputs)]
         targets, shape = len(columns) - inputs, dataset.schema.image_shape
-        brightest = float(dataset.ranges.max())
 
         def cell(at: int, place: int) -> Cell:
             row, source, colours = rows[at], self.sources[place], theme.colours
             if place == 0:
-                picture = shape and picture_of(dataset.x[row], shape, brightest)
+                picture = shape and picture_of(dataset, dataset.x[row])
                 small = picture.scaled(PICTURE_SIDE, PICTURE_SIDE) if picture else None
                 return Cell(f"{row + 1:,}", colours.muted, picture=small)
             if source is None:

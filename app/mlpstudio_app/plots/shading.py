@@ -40,6 +40,12 @@ def diverging(values: Array, background: str, strength: float = 1.0) -> Array:
     return pixels
 
 
+def in_colour(shades: Array) -> Array:
+    """The last axis is red, green and blue, each from 0 to 1."""
+    pixels: Array = _level(shades, 256) @ np.array([1 << 16, 1 << 8, 1]) + (255 << 24)
+    return pixels.astype(np.uint32)
+
+
 def by_class(probabilities: Array, background: str, strength: float) -> Array:
     """The likeliest class's colour, as strong as its lead over the next. Classes are the last
     axis."""

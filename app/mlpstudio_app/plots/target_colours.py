@@ -18,9 +18,10 @@ class TargetColours:
     """With `tell_parts`, validation rows are hollow, or triangles where the fill is a shade."""
 
     def __init__(self, sample: Sample, target: int = 0) -> None:
-        self._sample, self._schema = sample, sample.model.dataset.schema
+        dataset = sample.model.dataset.labelled or sample.model.dataset
+        self._sample, self._schema = sample, dataset.schema
         self._name = self._schema.targets[target]
-        self._values = sample.y.reshape(len(sample.y), -1)[:, target]
+        self._values = dataset.y[sample.rows].reshape(len(sample.rows), -1)[:, target]
         self._lowest, self._highest = np.quantile(self._values, [0.01, 0.99]).tolist()
 
     def scaled(self, values: Array) -> Array:

@@ -32,6 +32,8 @@ class HiddenSpace:
         rows = rows_within(model.network, WORK / 2, MAX_ROWS, least=50)
         self.sample = Sample(model, rows)
         raw = _grid_lines(model, view, int(np.clip(rows // LINES, LINES, MAX_LINE_POINTS)))
+        if model.dataset.schema.image_shape:  # a grid over two pixels would tell nothing
+            raw = raw[:0]
         self._lines_shape = raw.shape[:2]
         lines = model.preparation.features(raw.reshape(-1, raw.shape[2]))
         self._features = np.concatenate([self.sample.features, lines], dtype=model.network.dtype)

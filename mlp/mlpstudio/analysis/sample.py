@@ -24,14 +24,15 @@ def affordable_rows(model: Model, multiplications: float = 2e7, most: int = 2000
 class Sample:
     """Training and validation rows. Test rows stay out of sight."""
 
-    def __init__(self, model: Model, limit: int) -> None:
-        self.model = model
-        available = np.concatenate([model.split.train, model.split.validation])
+    def __init__(self, model: Model, limit: int, among: Array | None = None) -> None:
+        self.model, split = model, model.split
+        available = np.concatenate([split.train, split.validation]) if among is None else among
         self.rows = spread_out(available, limit)
         self.total = len(available)
         self.held_out = model.split.parts()[self.rows] != TRAIN
         self.x, self.y = model.dataset.x[self.rows], model.dataset.y[self.rows]
         self.features = model.preparation.features(self.x).astype(model.network.dtype)
+        self._parts: dict[int, Array] = {}
 
     def answers(self, network: Network, which: ArrayLike | None = None) -> Array:
         """Shape (rows, classes or targets): probabilities, or numbers in their own units."""
@@ -58,24 +59,26 @@ class Sample:
         wrong: Array = self.model.decision.choose(self.answers(network)) != self.y
         return wrong
 
-    def neuron_pictures(
-        self, network: Network, limit: int | None = None, spreads: bool = False
-    ) -> list[Array]:
-        """For rows that are pictures: each input's mean ink, and then for each layer how every
-        unit's output varies with each pixel, over at most `limit` rows. Shaped as
-        `Grid.neuron_maps`, row 0 at the bottom. With `spreads`, a hidden unit has only the
-        standard deviation of its output."""
-        shape = self.model.dataset.schema.image_shape
-        assert shape is not None
-        rows = slice(None, None, -(-len(self.x) // (limit or len(self.x))))
-        x, layers = self.x[rows], network.trace(self.features[rows])
-        ink = x.mean(axis=0)
-        pixels = ((x - ink) / (len(x) * (x.std() or 1))).astype(network.dtype)
-        pictures = [(ink / (ink.max() or 1)).reshape(-1, 1, 1)]
+    def neuron_pictures(self, network: Network, side: int, spreads: bool = False) -> list[Array]:
+        """For rows that are pictures, and each layer but an autoencoder's last: how every unit's
+        output varies with the brightness of each part of the picture, which has at most `side`
+        parts each way. Shaped as `Grid.neuron_maps`, row 0 at the bottom. With `spreads`, a hidden
+        unit has only the standard deviation of its output."""
+        if side not in self._parts:
+            self._parts[side] = self._centred_parts(side)
+        parts, layers, pictures = self._parts[side], network.trace(self.features), []
         with np.errstate(all="ignore"):
-            for signals in layers:
+            for signals in layers[: len(layers) - self.model.dataset.reproduces]:
                 if spreads and signals is not layers[-1]:
                     pictures.append(signals.passed_on.std(axis=1).reshape(-1, 1, 1))
                 else:
-                    pictures.append(signals.passed_on.dot(pixels).reshape(-1, *shape)[:, ::-1])
+                    pictures.append(np.tensordot(signals.passed_on, parts, 1))
         return pictures
+
+    def _centred_parts(self, side: int) -> Array:
+        height, width, *_ = self.model.dataset.schema.image_shape or ()
+        parts = np.nan_to_num(self.x).reshape(len(self.x), height, width, -1).mean(axis=3)
+        for axis, length in (1, height), (2, width):
+            parts = np.add.reduceat(parts, np.arange(0, length, -(-length // side)), axis)
+        centred: Array = (parts - parts.mean(axis=0))[:, ::-1] / (len(parts) * (parts.std() or 1))
+        return centred.astype(self.features.dtype)

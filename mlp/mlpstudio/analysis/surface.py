@@ -23,8 +23,8 @@ class Slice:
     def usual(cls, model: Model) -> "Slice":
         """Through the training rows' medians, along the two inputs that say most on their own."""
         held = model.preparation.fill
-        if len(held) <= 2:
-            return cls(0, 1 if len(held) == 2 else None, held)
+        if len(held) <= 2 or model.dataset.schema.image_shape:  # no view slices pictures
+            return cls(0, 1 if len(held) > 1 else None, held)
         rows = model.split.train[:: len(model.split.train) // 5000 + 1]
         x = np.where(np.isnan(model.dataset.x[rows]), held, model.dataset.x[rows])
         y = model.dataset.y[rows]

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QFontMetrics,
+    QImage,
     QMouseEvent,
     QMoveEvent,
     QPainter,
@@ -13,17 +14,21 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
+from mlpstudio.data.dataset import PictureShape
+from mlpstudio_app.plots.picture_view import picture_of
 from mlpstudio.analysis.parts import Part
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram import headings, marks
 from mlpstudio_app.plots.diagram.edges import Edges
 from mlpstudio_app.plots.diagram.layout import (
+    MAX_TILES,
     NARROWEST_GAP,
     SLIMMEST_PITCH,
     SMALLEST_TILE,
     LayerColumn,
     Layout,
+    PictureColumn,
     Style,
 )
 from mlpstudio_app.plots.diagram.naming import Names
@@ -43,6 +48,7 @@ class Canvas(QWidget):
     spacing = 2.0
     spare_width = 0  # kept free at the right, before zoom
     input_width = 0  # of inputs that are drawn as bars, before zoom
+    shows_biases = True
     may_be_slim = True  # whether a deep stack becomes strips before it needs scrolling
 
     def __init__(self) -> None:
@@ -90,7 +96,23 @@ class Canvas(QWidget):
         return f"{self.shape()[0]:,}" + ", scaled" * self.model.project.data.scale
 
     def edges_of(self, network: Network) -> Edges:
-        return Edges.of(network)
+        return Edges.of(network, limits=self.limits())
+
+    def pictures(self) -> dict[int, PictureShape]:
+        """The columns that are pictures: the inputs, and an autoencoder's outputs."""
+        dataset, shape = self.model.dataset, self.model.network.shape
+        if not (picture := dataset.schema.image_shape) or shape[0] != len(dataset.schema.inputs):
+            return {}
+        return dict.fromkeys([0, *[len(shape) - 1] * dataset.reproduces], picture)
+
+    def limits(self) -> list[int]:
+        pictures, shape = self.pictures(), self.model.network.shape
+        return [units if at in pictures else MAX_TILES for at, units in enumerate(shape)]
+
+    def picture(self, index: int) -> QImage:
+        """What one of those columns shows. By itself, the first training picture."""
+        dataset = self.model.dataset
+        return picture_of(dataset, dataset.x[self.model.split.train[0]])
 
     def in_network(self, part: Part) -> Part:
         """What a part of the drawing stands for."""
@@ -111,7 +133,7 @@ class Canvas(QWidget):
             self.spacing,
             self.tile_width * zoom,
             self.input_width * zoom,
-            self.model.dataset.schema.image_shape,
+            self.pictures(),
             slim,
         )
         trial = Layout(shape, area, style).columns
@@ -143,8 +165,11 @@ class Canvas(QWidget):
             for index, column in enumerate(self.places.columns):
                 if not seen.left() - column.width - 9 < column.left < seen.right() + 9:
                     continue
+                if isinstance(column, PictureColumn):
+                    self.paint_picture(painter, index, column)
+                    continue
                 self.paint_tiles(painter, index, column)
-                if index and not column.slim:
+                if index and self.shows_biases and not column.slim:
                     marks.paint_biases(painter, column, self.network.layers[index - 1].biases)
             inputs = self.input_heading()
             headings.paint_headings(painter, self.network, self.places, inputs, seen, self.width())
@@ -170,6 +195,13 @@ class Canvas(QWidget):
         painter.setBrush(self.palette().alternateBase())
         for tile in column.tiles:
             painter.drawRoundedRect(tile, column.side / 6, column.side / 6)
+
+    def paint_picture(self, painter: QPainter, index: int, column: PictureColumn) -> None:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, column.pitch < 1)
+        painter.drawImage(column.place, self.picture(index))
+        painter.setPen(pen(theme.colours.faint))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(column.place)
 
     def paint_names(self, painter: QPainter) -> None:
         first, last = self.places.columns[0], self.places.columns[-1]

@@ -1,8 +1,9 @@
 """Which weights are drawn, and how thickly."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -29,11 +30,25 @@ class Edges(NamedTuple):
     total: int
 
     @classmethod
-    def of(cls, network: Network, first: Array | None = None, uses: Array | None = None) -> "Edges":
+    def of(
+        cls,
+        network: Network,
+        first: Array | None = None,
+        uses: Array | None = None,
+        limits: Sequence[int] = (),
+        signals: Sequence[Array] = (),
+    ) -> "Edges":
         """`first` stands in for the first layer's weights. If only some edges are drawn, its
-        rows count in proportion to their `uses`, and each keeps at least one."""
+        rows count in proportion to their `uses`, and each keeps at least one. `limits` says how
+        many units each column shows. Given each column's `signals`, an edge is as strong as what
+        it carries to an active unit."""
         total = sum(layer.weights.size for layer in network.layers)
-        matrices = [layer.weights[:MAX_TILES, :MAX_TILES] for layer in network.layers]
+        sides = pairwise(limits or [MAX_TILES] * len(network.shape))
+        matrices = [layer.weights[:a, :b] for layer, (a, b) in zip(network.layers, sides)]
+        with np.errstate(all="ignore"):
+            for at, (sent, made) in enumerate(pairwise(signals)):
+                a, b = matrices[at].shape
+                matrices[at] = matrices[at] * np.outer(sent[:a], np.abs(made[:b])).astype(made.dtype)
         matrices[0] = matrices[0] if first is None else first
         if total > ALL_UP_TO and first is not None and uses is not None:
             matrices[0] = first * (uses / (np.abs(first).max(axis=1) + 1e-30))[:, None]
@@ -41,11 +56,11 @@ class Edges(NamedTuple):
         parts: list[Part] = []
         shares = []
         for layer, matrix in enumerate(matrices):
-            weights, chosen = matrix.ravel(), np.arange(matrix.size)
+            weights, chosen = matrix.ravel(), np.arange(min(matrix.size, ALL_UP_TO))
             scale = max(*largest, FULL_WIDTH_AT)
             if total > ALL_UP_TO:
                 count = min(max(STRONGEST // len(matrices), 4), matrix.size)
-                chosen = np.argpartition(np.abs(weights), -count)[-count:]
+                chosen = _strongest(weights, count)
                 scale = 1.5 * largest[layer] or 1
                 if layer == 0 and uses is not None:
                     chosen, scale = _strongest_of_each(matrix, uses * count), largest[0] or 1
@@ -53,6 +68,7 @@ class Edges(NamedTuple):
             shares.append(weights[chosen] / scale)
         strengths = np.nan_to_num(np.concatenate(shares))
         order = np.abs(strengths).argsort()
+        order = order[strengths[order] != 0] if signals else order
         return cls([parts[at] for at in order.tolist()], strengths[order].tolist(), total)
 
     def only(self, wanted: Callable[[Part], bool]) -> "Edges":
@@ -67,6 +83,16 @@ class Edges(NamedTuple):
         for part, share in zip(self.parts, self.strengths):
             shade = math.copysign(math.ceil(min(abs(share), 1) * SHADES), share)
             painter.strokePath(layout.path(part), pens[int(shade)])
+
+
+def _strongest(weights: Array, count: int) -> Array:
+    """Indices of the largest. In a vast layer, a bar set by a sample spares most of the work."""
+    sizes = np.abs(weights)
+    sample = np.sort(sizes[:: len(sizes) // 4000 + 1])
+    candidates = np.flatnonzero(sizes > sample[-count])
+    if len(candidates) < count:
+        candidates = np.arange(len(sizes))
+    return candidates[np.argpartition(sizes[candidates], -count)[-count:]]
 
 
 def _strongest_of_each(matrix: Array, counts: Array) -> Array:

@@ -12,6 +12,7 @@ from PySide6.QtGui import QPainterPath
 
 from mlpstudio.analysis.parts import Part
 from mlpstudio.arrays import Array
+from mlpstudio.data.dataset import PictureShape
 
 MAX_TILES = 256  # per layer; a wider one shows its first units
 SMALLEST_TILE = 17  # a layer that would need smaller tiles becomes a block of several columns
@@ -25,7 +26,7 @@ class Style(NamedTuple):
     spacing: float  # the most from one tile to the next, in tiles
     tile_width: float  # tiles in a single file are widened to this, as far as there is room
     bar_width: float  # if not 0, the inputs are bars
-    image: tuple[int, int] | None  # inputs that form one are laid out as one
+    pictures: dict[int, PictureShape]  # the columns that are laid out as a picture
     slim: bool  # the hidden layers are strips
 
 
@@ -89,6 +90,9 @@ class LayerColumn:
             for line, at in places
         ]
 
+    def tile(self, unit: int) -> QRectF:
+        return self.tiles[unit]
+
     def level(self, unit: int) -> float:
         """The height at which a unit's edges meet the column."""
         line, at = divmod(unit, self.across)
@@ -96,21 +100,61 @@ class LayerColumn:
 
     def bias_at(self, unit: int) -> QPointF:
         inset = 0 if self.across == 1 else 2.5
-        return self.tiles[unit].bottomLeft() + QPointF(inset, -inset)
+        return self.tile(unit).bottomLeft() + QPointF(inset, -inset)
+
+    def unit_at(self, point: QPointF) -> int | None:
+        tiles = enumerate(self.tiles)
+        return next((at for at, tile in tiles if tile.adjusted(-1, -1, 1, 1).contains(point)), None)
+
+
+@dataclass
+class PictureColumn(LayerColumn):
+    """Each tile is a pixel. A colour pixel's three units share theirs."""
+
+    channels: int = 1
+
+    @classmethod
+    def of(cls, shape: PictureShape, height: float, widest: float) -> "PictureColumn":
+        pitch = min(height / shape[0], widest / shape[1])
+        pitch = int(pitch) if pitch >= 2 else pitch
+        return cls(math.prod(shape), shape[1], pitch, pitch, channels=math.prod(shape[2:]))
+
+    @property
+    def shown(self) -> int:
+        return self.units
+
+    @property
+    def height(self) -> float:
+        return self.units // (self.channels * self.across) * self.pitch
+
+    @property
+    def place(self) -> QRectF:
+        return QRectF(self.left, self.top, self.width, self.height)
+
+    def tile(self, unit: int) -> QRectF:
+        line, at = divmod(unit // self.channels, self.across)
+        return QRectF(self.left + at * self.pitch, self.top + line * self.pitch, self.side, self.side)
+
+    def level(self, unit: int) -> float:
+        return super().level(unit // self.channels)
+
+    def unit_at(self, point: QPointF) -> int | None:
+        at = (point - self.place.topLeft()) / self.pitch
+        unit = (math.floor(at.y()) * self.across + math.floor(at.x())) * self.channels
+        return unit if 0 <= at.x() < self.across and 0 <= unit < self.units else None
 
 
 class Layout:
     def __init__(self, shape: Sequence[int], area: QRectF, style: Style) -> None:
         """The columns span `area`."""
-        self.slim, image = style.slim, style.image
+        self.slim = style.slim
         widest = 48 if self.slim else max(area.width() / len(shape) * 0.62, 40)
         self.columns = [LayerColumn.fitting(units, area.height(), widest, style) for units in shape]
-        if image and math.prod(image) == shape[0] <= MAX_TILES:
-            pitch = int(widest / image[1])
-            self.columns[0] = LayerColumn(shape[0], image[1], pitch - 1, pitch)
         for column in self.columns:
             if column.across == 1:
                 column.stretch = max(int(min(style.tile_width, widest)) - column.side, 0)
+        for index, picture in style.pictures.items():
+            self.columns[index] = PictureColumn.of(picture, area.height(), max(1.3 * widest, 56))
         if bar := style.bar_width:
             step = min(area.height() / shape[0], bar * style.spacing / 2)
             side = int(min(step - 4, bar / 2))
@@ -160,12 +204,12 @@ class Layout:
         for layer, column in enumerate(self.columns, -1):
             if not column.left - 8 <= point.x() <= column.left + column.width + 1:
                 continue
-            for unit, tile in enumerate(column.tiles):
-                near_bias = (column.bias_at(unit) - point).manhattanLength() < 9
-                if layer >= 0 and column.across == 1 and near_bias and not column.slim:
+            has_biases = layer >= 0 and column.across == 1 and not column.slim
+            for unit in range(column.shown * has_biases):
+                if (column.bias_at(unit) - point).manhattanLength() < 9:
                     return Part("bias", layer, unit)
-                if tile.adjusted(-1, -1, 1, 1).contains(point):
-                    return Part("neuron", layer, unit)
+            if (found := column.unit_at(point)) is not None:
+                return Part("neuron", layer, found)
         x, y = self.along(edges, np.linspace(0, 1, 120))
         distance = np.hypot(x - point.x(), y - point.y()).min(axis=1)
         return edges[distance.argmin()] if edges and distance.min() < 6 else None

@@ -13,7 +13,7 @@ from mlpstudio_app.widgets.text import shortened
 
 # The multiplications that the maps may cost, and their most cells along a side.
 LIVE, FINE = (8e6, 20), (6e7, 64)
-LIVE_ROWS = 300  # of pictures
+PICTURE_SIDES = 16, 32  # live and fine
 CURVE_POINTS = 48
 
 
@@ -28,7 +28,10 @@ class NeuronMaps:
         """For the inputs and then each layer: (units, rows, columns). With `spreads`, a hidden
         unit has just one value: how much its output varies."""
         if self.of_pictures:
-            return self._sample.neuron_pictures(network, None if fine else LIVE_ROWS, spreads)
+            maps = self._sample.neuron_pictures(network, PICTURE_SIDES[fine], spreads)
+            # Columns that are drawn as one picture have no maps.
+            inputs, outputs = (np.zeros((units, 1, 1)) for units in (network.inputs, network.outputs))
+            return [inputs, *maps, outputs][: len(network.shape)]
         if fine not in self._grids:
             budget, finest = FINE if fine else LIVE
             crowded = sum(network.shape) > 80
@@ -68,7 +71,7 @@ class NeuronMaps:
 
     def caption(self) -> str:
         if self.of_pictures:
-            return "tiles: the strokes that excite each neuron"
+            return "tiles: what excites each neuron"
         names = self._model.dataset.schema.input_names
         axes = [names[at] for at in (self._view.across, self._view.up) if at is not None]
         return f"tiles: output over {' and '.join(shortened(axis, 20) for axis in axes)}"

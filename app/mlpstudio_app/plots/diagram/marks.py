@@ -70,7 +70,7 @@ def paint_highlight(
     elif part.kind != "neuron":
         painter.drawEllipse(column.bias_at(part.unit), 8, 8)
     else:
-        painter.drawRoundedRect(column.tiles[part.unit].adjusted(-1, -1, 1, 1), 4, 4)
+        painter.drawRoundedRect(column.tile(part.unit).adjusted(-1, -1, 1, 1), 4, 4)
 
 
 def paint_tag(

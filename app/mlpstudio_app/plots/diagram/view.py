@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPixmap
 
+from mlpstudio_app.plots.picture_view import picture_of
 from mlpstudio.analysis.parts import Part, parameter_index
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.analysis.surface import Slice
@@ -30,7 +31,7 @@ class Diagram(Canvas):
 
     def prepare(self, sample: Sample, view: Slice) -> None:
         """Follow this with `draw`."""
-        self.maps = NeuronMaps(sample, view)
+        self.maps, self._sample = NeuronMaps(sample, view), sample
         self.lay_out(sample.model)
 
     def least_height(self) -> int:
@@ -101,6 +102,12 @@ class Diagram(Canvas):
             for tile in column.tiles:
                 painter.drawRoundedRect(tile.adjusted(-0.5, -0.5, 0.5, 0.5), 3, 3)
 
+    def picture(self, index: int) -> QImage:
+        """One picture, held out if any is, and an autoencoder's copy of it."""
+        sample, at = self._sample, int(self._sample.held_out.argmax())
+        row = sample.answers(self.network, [at])[0] if index else sample.x[at]
+        return picture_of(self.model.dataset, row)
+
     def _first_ink(self, index: int, unit: int) -> int | None:
         """Only the neurons that the output adds up have colours of their own."""
         return unit if index and index == len(self.network.layers) - 1 else None
@@ -118,9 +125,10 @@ class Diagram(Canvas):
 
     def facts(self, part: Part) -> tuple[list[str], QPixmap | None]:
         lines = self.names.facts(self.in_network(part), self.network)
-        if part.kind != "neuron":
+        if part.kind != "neuron" or part.layer + 1 in self.pictures():
             return lines, None
-        values, side = self.maps.values(self.network, self._fine), zoomed(ENLARGED)
+        fine = self._fine or self.maps.of_pictures
+        values, side = self.maps.values(self.network, fine), zoomed(ENLARGED)
         own = values[part.layer + 1][part.unit]
         if not self.maps.of_pictures:
             low, high = (number(float(end), 3) for end in (own.min(), own.max()))
@@ -132,7 +140,7 @@ class Diagram(Canvas):
             return lines, picture
         image = to_image(self.maps.pixels(values)[part.layer + 1][part.unit])
         smoothly = Qt.TransformationMode(not self.maps.of_pictures)
-        enlarged = image.scaled(side, side, Qt.AspectRatioMode.IgnoreAspectRatio, smoothly)
+        enlarged = image.scaled(side, side, Qt.AspectRatioMode(self.maps.of_pictures), smoothly)
         return lines, QPixmap.fromImage(enlarged)
 
 

@@ -47,16 +47,18 @@ class RowCard(Card):
         self.gallery.picked.connect(lambda at: self.picked.emit(int(self.sample.rows[at])))
 
     def prepare(self, model: Model) -> None:
-        schema, self._listed = model.dataset.schema, np.sort(model.split.train)
+        self._dataset = model.dataset.labelled or model.dataset
+        schema, self._listed = self._dataset.schema, np.sort(model.split.train)
         self.sample = Sample(
             model, MAX_PICTURES if schema.image_shape else affordable_rows(model, most=600)
         )
         self._shown: tuple[Network, bool] | None = None
         inputs = schema.input_names[:MAX_COLUMNS]
         self.sheet.show_cells(["Row", *schema.targets, *inputs], len(self._listed), self._cell)
+        self.chips.buttons["plot"].setText("Pictures" if schema.image_shape else "Plot")
         if schema.image_shape:
             self.plot = None
-            self.gallery.show_pictures(self.sample.x, schema.image_shape)
+            self.gallery.show_pictures(self._dataset, self.sample.x)
             return
         kind = CurvePlot if len(schema.inputs) == 1 else BoundaryPlot
         if kind not in self._plots:
@@ -70,7 +72,7 @@ class RowCard(Card):
         self._ring.setZValue(5)
 
     def _cell(self, line: int, column: int) -> str:
-        dataset, row = self.sample.model.dataset, int(self._listed[line])
+        dataset, row = self._dataset, int(self._listed[line])
         targets = len(dataset.schema.targets)
         if column == 0:
             return f"{row + 1:,}"
@@ -81,7 +83,7 @@ class RowCard(Card):
         return str(dataset.class_names[y]) if dataset.classifies else number(float(y[column - 1]))
 
     def draw(self, network: Network, row: int, fine: bool = False) -> None:
-        self._network, self._row, dataset = network, row, self.sample.model.dataset
+        self._network, self._row, dataset = network, row, self._dataset
         line = int(np.searchsorted(self._listed, row))
         trains = line < len(self._listed) and self._listed[line] == row
         self.title.setText(f"Row {row + 1:,}" + " (held out)" * (not trains))
@@ -93,10 +95,9 @@ class RowCard(Card):
                 self.sheet.selectRow(line)
         elif self.plot is None:
             self._stack.setCurrentWidget(self.gallery)
-            names = [dataset.class_names[y] for y in self.sample.y] if dataset.classifies else []
-            self.gallery.show_captions(
-                names or [""] * len(self.sample.y), (self.sample.rows == row).tolist()
-            )
+            rows, names = self.sample.rows, dataset.class_names
+            captions = [names[y] for y in dataset.y[rows]] if names else []
+            self.gallery.show_captions(captions, (rows == row).tolist())
         else:
             self._stack.setCurrentWidget(self.plot)
             if self._shown is None or self._shown[0] is not network or fine > self._shown[1]:

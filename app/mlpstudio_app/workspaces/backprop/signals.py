@@ -2,8 +2,9 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QVariantAnimation
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPixmap
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPixmap
 
+from mlpstudio_app.plots.picture_view import picture_of, signed_picture
 from mlpstudio.analysis.parts import Part, parameter_index
 from mlpstudio.analysis.row_formulas import parameter_formula
 from mlpstudio.analysis.trace import NextStep, RowTrace
@@ -100,6 +101,18 @@ class SignalDiagram(Canvas):
         super().paint_tiles(painter, index, column)
         paint_readings(painter, column, self.readings(index - 1))
 
+    def picture(self, index: int) -> QImage:
+        """The row's picture. An autoencoder's outputs show its copy, and then their δ."""
+        dataset, readings = self.model.dataset, self.readings(index - 1)
+        if index == 0:
+            scaling = self.model.preparation.inputs
+            pixels = self.trace.layers[0].inputs * scaling.spread + scaling.center
+            return picture_of(dataset, pixels)
+        if readings and readings[-1].letter == "a":
+            return picture_of(dataset, self.model.interpret(readings[-1].values[None])[0])
+        deltas = readings[-1].values if readings else np.zeros(self.network.outputs)
+        return signed_picture(deltas.reshape(self.pictures()[index]))
+
     def _flow(self) -> tuple[list[Part], Array]:
         """The edges that this stage uses, and how much each carries."""
         stage, step, layers = self.stage, self.step, self.trace.layers
@@ -158,7 +171,7 @@ class SignalDiagram(Canvas):
         crossed = stage.phase != "forward" and stage.layer == len(self.trace.layers) - 1
         going = stage.phase == "loss"
         shares = shares_of(self.trace.losses if going else self.trace.layers[-1].sum_gradient)
-        for unit in range(min(last.shown, 24)):
+        for unit in range(0, last.shown, -(-last.shown // 24)):
             level, bend = last.level(unit), (start + node.left) / 2
             path = QPainterPath(QPointF(start - 4, level))
             path.cubicTo(bend, level, bend, end, node.left - 2, end)

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget
 
+from mlpstudio_app.workspaces.data.picture_cards import AveragesCard, ClassGallery
 from mlpstudio.analysis.columns import class_balance
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.model import Model
@@ -28,7 +29,7 @@ PARTS = "training", "validation", "test"
 class DataTab(Workspace):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.table, self.gallery = RowSheet("Rows"), Gallery(lambda at: [f"Row {at + 1}"])
+        self.table, self.gallery = RowSheet("Rows"), ClassGallery()
         self.chips, self._pages = Chips(), QStackedWidget()
         self._pages.addWidget(self.table)
         self._pages.addWidget(self.gallery)
@@ -47,8 +48,10 @@ class DataTab(Workspace):
         self.scatter, self.column = ScatterCard(), ColumnCard(document.background())
         self.balance, self._balance_card = Bars("Class balance"), Card("Class balance")
         self._balance_card.body.addWidget(scrolling(self.balance), 1)
+        self.averages = AveragesCard()
+        self.averages.chosen.connect(self.gallery.show_class)
         left = splitter("data.left", True, (self._rows_card, 54), (self.column, 46))
-        right = splitter("data.right", True, (self.scatter, 68), (self._balance_card, 32))
+        right = splitter("data.right", True, (self.scatter, 68), (self.averages, 50), (self._balance_card, 32))
         self.setLayout(column(splitter("data", False, (left, 56), (right, 44)), margin=8))
         self.chips.chosen.connect(lambda: self._pages.setCurrentWidget(self.chips.value))
         self.table.clicked.connect(self._chart_cell)
@@ -59,7 +62,7 @@ class DataTab(Workspace):
         yield "chart", self.column.chips
 
     def prepare(self, model: Model) -> None:
-        dataset, parts = model.dataset, model.split.parts()
+        dataset, parts = model.dataset.labelled or model.dataset, model.split.parts()
         schema, rows = dataset.schema, np.arange(len(dataset))
         sizes = f"{counted(len(dataset), 'row')}, {counted(len(schema.inputs), 'input')}"
         self._rows_card.title.setText(f"{schema.name}: {sizes}")
@@ -69,11 +72,10 @@ class DataTab(Workspace):
         views = [Option(self.table, "Table", "Every value.", key="table")]
         if schema.image_shape:
             views.insert(
-                0, Option(self.gallery, "Pictures", "The first rows, as pictures.", key="pictures")
+                0, Option(self.gallery, "Pictures", "Every row, as a picture.", key="pictures")
             )
-            self.gallery.show_pictures(dataset.x, schema.image_shape)
-            names = [dataset.class_names[each] for each in dataset.y[:MAX_PICTURES]]
-            self.gallery.show_captions(names, [False] * len(names))
+            self.gallery.prepare(dataset)
+            self.averages.prepare(dataset)
         opened = OpenedTable.behind(self.document)
         in_lesson = self.document.carried and not opened
         self.change.setVisible(bool(schema.origin.columns and not in_lesson))
@@ -82,9 +84,13 @@ class DataTab(Workspace):
             views.append(Option(self.notes, "Notes", "What was guessed or left out.", key="notes"))
         self.chips.offer(views)
         self._pages.setCurrentWidget(self.chips.value)
-        sample = Sample(model, MAX_POINTS)
-        self.scatter.prepare(sample)
-        self.column.prepare(sample, self.scatter.across.value)
+        self.averages.setVisible(bool(schema.image_shape and schema.classes))
+        for card in self.scatter, self.column:  # one pixel against another tells nothing
+            card.setVisible(not schema.image_shape)
+        if not schema.image_shape:
+            sample = Sample(model, MAX_POINTS)
+            self.scatter.prepare(sample)
+            self.column.prepare(sample, self.scatter.across.value)
         self._balance_card.setVisible(dataset.classifies)
         if dataset.classifies:
             counts = zip(class_titles(schema), class_balance(model, rows).tolist())
@@ -104,5 +110,5 @@ class DataTab(Workspace):
         self._chart(index.column())
 
     def _chart(self, place: int) -> None:
-        if (source := self.table.sources[place]) is not None:
+        if (source := self.table.sources[place]) is not None and not self.column.isHidden():
             self.column.turn_to(source)

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from mlpstudio.analysis.pictures.codes import code_place, has_map
+from mlpstudio_app.plots.picture_map import RowMap
 from mlpstudio.analysis.hidden_space import HiddenSpace, Space
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.model import Model
@@ -22,44 +24,30 @@ from mlpstudio_app.workspace import Workspace
 from mlpstudio_app.workspaces.layers.naming import layer_details
 
 
-class SpacePlot(Plot):
-    sample: Sample
-    network: Network
-
+class SpacePlot(RowMap):
     def __init__(self) -> None:
         super().__init__("Hidden space")
         self.grid: Curve = self.add(Curve())
-        self.dots: Dots = self.add(Dots())
+        self.grid.setZValue(-1)
         self.space: Space | None = None
 
-    def prepare(self, sample: Sample, colours: TargetColours) -> None:
-        self.sample, self.space, self.bounds = sample, None, None
-        nowhere = np.zeros(len(sample.rows))
-        self.dots.place(nowhere, nowhere, *colours.styles(), dot_size(len(nowhere)))
+    def prepare(self, sample: Sample) -> None:
+        self.space = None
+        self.show_sample(sample)
 
     def draw(self, space: Space, network: Network) -> None:
         self.network = network
         if space is self.space:
             return
         self.space = space
-        across, up = map(steady, space.points.T, self.bounds or (None, None))
-        self.show_range(across, up)
+        self.move_rows(space.points, network)
         # Far outside the plot a line only costs time.
-        lows, highs = np.array([across, up]).T
+        lows, highs = np.array(self.bounds).T
         lines = space.lines.clip(lows - 20 * (highs - lows), highs + 20 * (highs - lows))
         gaps = np.full((len(lines), 1, 2), np.nan)
         x, y = np.concatenate([lines, gaps], axis=1).reshape(-1, 2).T
         stroke = pen(theme.colours.faint, 1 / theme.zoom)
         self.grid.setData(x, y, pen=stroke, antialias=True, connect="finite")
-        self.dots.move(*space.points.T)
-        self.refresh_hover()
-
-    def facts_at(self, x: float, y: float) -> list[str]:
-        index = self.nearest(self.dots.data["x"], self.dots.data["y"], x, y)
-        if index is not None:
-            return row_lines(self.sample, index, self.network)
-        places = (self.across.column.name, x), (self.up.column.name, y)
-        return [", ".join(f"{name} {number(value, 3)}" for name, value in places if name)]
 
 
 class SpaceCard(Card):
@@ -75,15 +63,18 @@ class SpaceCard(Card):
 
     def prepare(self, sample: Sample, usual: int) -> None:
         """The chosen place stays while the depth does."""
-        network, colours = sample.model.network, TargetColours(sample)
+        model, network = sample.model, sample.model.network
         titles = ["Inputs", *layer_details(network)]
         place = self.place.value if self.place.count() == len(titles) else usual
         self.place.offer(Option(at, title) for at, title in enumerate(titles))
         self.place.show_value(place)
         self._names = Names(sample.model)
-        self.plot.prepare(sample, colours)
-        grid = Entry("input grid", pen(theme.colours.faint))
-        self._key.show_entries([*colours.key(len(sample.rows)), grid])
+        self.plot.prepare(sample)
+        self.plot.decodes = has_map(model) and place == code_place(network)
+        entries = self.plot.colours.key(len(sample.rows))
+        if not model.dataset.schema.image_shape:
+            entries.append(Entry("input grid", pen(theme.colours.faint)))
+        self._key.show_entries(entries + [Entry("point anywhere to decode")] * self.plot.decodes)
 
     def draw(self, space: Space, network: Network) -> None:
         place = self.place.value
@@ -116,7 +107,9 @@ class HiddenSpacePage(Workspace):
 
     def prepare(self, model: Model) -> None:
         self.spaces = HiddenSpace(model)
-        for card, place in zip(self.cards, (0, max(len(model.network.layers) - 1, 1))):
+        network = model.network
+        last = code_place(network) if model.dataset.reproduces else len(network.layers) - 1
+        for card, place in zip(self.cards, (0, max(last, 1))):
             card.prepare(self.spaces.sample, place)
 
     def draw(self, frame: Frame) -> None:

@@ -1,7 +1,7 @@
 """The boundary and the score without some neurons. The trained weights are never touched."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from mlpstudio.analysis.parts import Part
 from mlpstudio.analysis.sample import Sample, affordable_rows
@@ -12,7 +12,7 @@ from mlpstudio.nn.network import Network
 from mlpstudio.plurals import counted
 from mlpstudio.scores import metric_title, score_text
 from mlpstudio_app.plots.answer_views import AnswerViews, View, view_title, views_for
-from mlpstudio_app.plots.diagram.layout import LayerColumn
+from mlpstudio_app.plots.diagram.layout import LayerColumn, PictureColumn
 from mlpstudio_app.plots.diagram.view import Diagram
 from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.state.document import Document
@@ -44,6 +44,12 @@ class CrossedDiagram(Diagram):
                 cross = tile.adjusted(inset, inset, -inset, -inset)
                 painter.drawLine(cross.topLeft(), cross.bottomRight())
                 painter.drawLine(cross.topRight(), cross.bottomLeft())
+
+    def paint_picture(self, painter: QPainter, index: int, column: PictureColumn) -> None:
+        super().paint_picture(painter, index, column)
+        for layer, unit in self.off:
+            if layer == index - 1:
+                painter.fillRect(column.tile(unit), QColor(theme.colours.wrong))
 
 
 class SwitchOffPage(Workspace):

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from mlpstudio_app.plots.picture_view import signed_pixels
 from mlpstudio.analysis.parts import part_of
 from mlpstudio.arrays import Array
-from mlpstudio.data.dataset import Input
+from mlpstudio.data.dataset import Input, PictureShape
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram.naming import Names
@@ -25,7 +26,7 @@ from mlpstudio_app.workspaces.layers.naming import layer_details, layer_titles
 
 SIDE_BY_SIDE = 3
 MAX_CELLS = 400  # along a side; a larger matrix shows evenly spaced rows and columns
-MAX_PICTURES = 256
+MAX_PICTURES, MAX_PIXELS = 256, 300_000
 
 
 class WeightPlot(Plot):
@@ -38,7 +39,7 @@ class WeightPlot(Plot):
         super().__init__("Weights")
         self.picture: Picture = self.add(Picture(smooth=False))
         self.box.invertY()
-        self.image_shape: tuple[int, int] | None = None
+        self.image_shape: PictureShape | None = None
         self.box.sigResized.connect(self._fit_to_size)
         self._indices = np.empty((0, 0), int)
 
@@ -68,7 +69,12 @@ class WeightPlot(Plot):
             self._area = (-0.5, layer.units - 0.5), (-0.5, len(self._sources) - 0.5)
             self.show_range(*self._area)
             return
-        (tall, wide), count = self.image_shape, min(layer.units, MAX_PICTURES)
+        (tall, wide, *colours), weights = self.image_shape, np.arange(layer.weights.size)
+        # A picture holds the weights into one unit, or out of one to an autoencoder's pixels.
+        weights = weights.reshape(layer.weights.shape)
+        weights = weights.T if self.layer == 0 else weights
+        self._count = count = min(len(weights), MAX_PICTURES, MAX_PIXELS // weights.shape[1] + 1)
+        self._all_count = len(weights)
         width, height = max(self.box.width(), 1), max(self.box.height(), 1)
 
         def cell_size(across: int) -> float:
@@ -76,11 +82,10 @@ class WeightPlot(Plot):
             return float(min(width / (across * (wide + 1)), height / (down * (tall + 1))))
 
         across = max(range(1, count + 1), key=cell_size)
-        tiles = np.full((math.ceil(count / across) * across, tall + 1, wide + 1), -1)
-        pixels = np.arange(tall * wide).reshape(tall, wide) * layer.units
-        tiles[:count, :tall, :wide] = first + pixels + np.arange(count)[:, None, None]
-        mosaic = tiles.reshape(-1, across, tall + 1, wide + 1).swapaxes(1, 2)
-        self._indices = mosaic.reshape(-1, across * (wide + 1))[:-1, :-1]
+        tiles = np.full((math.ceil(count / across) * across, tall + 1, wide + 1, *colours), -1)
+        tiles[:count, :tall, :wide] = first + weights[:count].reshape(-1, *self.image_shape)
+        mosaic = tiles.reshape(-1, across, *tiles.shape[1:]).swapaxes(1, 2)
+        self._indices = mosaic.reshape(-1, across * (wide + 1), *colours)[:-1, :-1]
         self._area = (0, self._indices.shape[1]), (0, self._indices.shape[0])
         self.show_range((0, width / cell_size(across)), (0, height / cell_size(across)))
 
@@ -93,8 +98,10 @@ class WeightPlot(Plot):
         self.network, gaps = network, self._indices < 0
         values: Array = np.where(gaps, 0, network.parameters[self._indices])
         self.reach = float(np.abs(values).max()) or 1.0
-        pixels = diverging(values / self.reach, theme.colours.field)
-        pixels[gaps] = diverging(np.zeros(1), theme.colours.card)[0]
+        if self.image_shape:  # a few strong weights would leave all the pictures pale
+            self.reach = min(self.reach, 4 * float(values.std())) or self.reach
+        pixels = signed_pixels(values, self.reach)
+        pixels[np.atleast_3d(gaps)[..., 0]] = diverging(np.zeros(1), theme.colours.card)[0]
         self.picture.show_pixels(pixels, *self._area)
         self.refresh_hover()
 
@@ -102,10 +109,10 @@ class WeightPlot(Plot):
         (left, right), (top, bottom) = self._area
         if not (left <= x < right and top <= y < bottom):
             return []
-        rows, columns = self._indices.shape
+        rows, columns = self._indices.shape[:2]
         at = int((y - top) / (bottom - top) * rows), int((x - left) / (right - left) * columns)
-        index = int(self._indices[at])
-        return self._names.facts(part_of(self.network, index), self.network) if index >= 0 else []
+        parts = (part_of(self.network, int(each)) for each in self._indices[at].flat if each >= 0)
+        return [line for part in parts for line in self._names.facts(part, self.network)]
 
     def key(self) -> list[Entry]:
         colours, layer = theme.colours, self.network.layers[self.layer]
@@ -114,7 +121,9 @@ class WeightPlot(Plot):
             Entry(f"−{reach} to {reach}", [colours.negative, colours.field, colours.positive])
         ]
         if self.image_shape:
-            some = f"the first {MAX_PICTURES} units" if layer.units > MAX_PICTURES else "each unit"
+            some = f"the first {self._count} units" if self._count < self._all_count else "each unit"
+            if self.image_shape[2:]:
+                entries = [Entry(f"grey is 0; each colour runs from −{reach} to {reach}")]
             return [*entries, Entry(f"a picture for {some}")]
         thinned = self._indices.size < len(self._sources) * layer.units
         return entries + [Entry("evenly spaced rows and columns")] * thinned
@@ -143,7 +152,8 @@ class WeightCard(Card):
         self.layer.show_value(layer)
         self.layer.setVisible(len(network.layers) > SIDE_BY_SIDE)
         self.title.setText(layer_details(network)[layer])
-        of_pixels = layer == 0 and shape is not None and math.prod(shape) == network.shape[0]
+        of_pixels = shape is not None and math.prod(shape) == network.shape[0]
+        of_pixels &= layer == 0 or (model.dataset.reproduces and network.layers[layer].is_last)
         self.pictures.setVisible(of_pixels)
         self.plot.prepare(model, layer, of_pixels and self.pictures.isChecked())
 
@@ -156,7 +166,8 @@ class WeightsPage(Workspace):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._all = [WeightCard() for _ in range(SIDE_BY_SIDE)]
-        self.setLayout(row(*((card, 1) for card in self._all), spacing=8))
+        self._row = row(*self._all, spacing=8)
+        self.setLayout(self._row)
         for card in self._all:
             card.layer.activated.connect(self.start_afresh)
             card.pictures.toggled.connect(self.start_afresh)
@@ -168,6 +179,7 @@ class WeightsPage(Workspace):
             card.setVisible(card in self.cards)
         for card, layer in zip(self.cards, sorted({0, (last + 1) // 2, last})):
             card.prepare(model, layer)
+            self._row.setStretchFactor(card, 3 if card.plot.image_shape else 1)
 
     def draw(self, frame: Frame) -> None:
         for card in self.cards:

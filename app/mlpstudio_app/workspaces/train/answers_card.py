@@ -10,6 +10,7 @@ from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.answer_views import (
     AnswerViews,
     ConfusionAnswers,
+    PictureMistakes,
     View,
     view_title,
     views_for,
@@ -67,8 +68,9 @@ class AnswersCard(Card):
         if schema != self._schema:
             self._schema, self.view = schema, Slice.usual(sample.model)
             self._follows_use = len(schema.inputs) > 2 and not schema.image_shape
-            self.target.offer(Option(at, name) for at, name in enumerate(schema.targets))
-            self.target.setVisible(len(schema.targets) > 1)
+            targets = (sample.model.dataset.labelled or sample.model.dataset).schema.targets
+            self.target.offer(Option(at, name) for at, name in enumerate(targets))
+            self.target.setVisible(len(targets) > 1)
         self.chips.offer(views_for(sample.model))
         self._arrange()
 
@@ -120,7 +122,7 @@ class AnswersCard(Card):
 
     def draw(self, network: Network, fine: bool = False) -> None:
         self.plot.draw(network, fine)
-        if isinstance(self.plot, ConfusionAnswers):  # it says how many rows it has counted
+        if isinstance(self.plot, ConfusionAnswers | PictureMistakes):  # they count their rows
             self._key.show_entries(self.plot.key())
 
     def _choose(self) -> None:
