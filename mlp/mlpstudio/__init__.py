@@ -9,6 +9,10 @@ if TYPE_CHECKING:
     from mlpstudio.analysis.diagnosis import diagnose as diagnose
     from mlpstudio.analysis.gradient_check import check_gradients as check_gradients
     from mlpstudio.analysis.judgement import score as score
+    from mlpstudio.analysis.pictures.codes import decode as decode
+    from mlpstudio.analysis.pictures.codes import encode as encode
+    from mlpstudio.analysis.pictures.evidence import explain as explain
+    from mlpstudio.analysis.pictures.fooling import fool as fool
     from mlpstudio.comparison.api import compare as compare
     from mlpstudio.comparison.api import cross_validate as cross_validate
     from mlpstudio.data.dataset import Dataset as Dataset
@@ -42,8 +46,12 @@ _MODULE_OF = {
     "check_gradients": "analysis.gradient_check",
     "compare": "comparison.api",
     "cross_validate": "comparison.api",
+    "decode": "analysis.pictures.codes",
     "diagnose": "analysis.diagnosis",
+    "encode": "analysis.pictures.codes",
+    "explain": "analysis.pictures.evidence",
     "export": "files.exports",
+    "fool": "analysis.pictures.fooling",
     "load": "files.network_file",
     "read_table": "tables.reader",
     "rewind": "rewinding",

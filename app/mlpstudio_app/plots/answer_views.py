@@ -3,26 +3,29 @@
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from mlpstudio.analysis.pictures.codes import has_map
-from mlpstudio_app.plots.picture_answers import CodeMap, MistakeGallery, PictureAnswers, Reconstructions
-from mlpstudio_app.widgets.boxes import row
 from mlpstudio.analysis.metrics import ClassScores, judged
+from mlpstudio.analysis.pictures.codes import has_map
 from mlpstudio.analysis.sample import Sample, affordable_rows, spread_out
 from mlpstudio.analysis.surface import Slice
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Schema
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
-from mlpstudio_app.plots.answers import row_lines
 from mlpstudio_app.plots.boundary import BoundaryPlot
 from mlpstudio_app.plots.confusion import ConfusionMatrix
 from mlpstudio_app.plots.effects import EffectsView
 from mlpstudio_app.plots.fit import AgreementPlot, CurvePlot
-from mlpstudio_app.plots.gallery import MAX_PICTURES, Gallery
 from mlpstudio_app.plots.items import Marker
 from mlpstudio_app.plots.legend import Entry
 from mlpstudio_app.plots.neuron_sum import NeuronSumPlot
-from mlpstudio_app.theme import pen, theme
+from mlpstudio_app.plots.picture_answers import (
+    CodeMap,
+    MistakeGallery,
+    PictureAnswers,
+    Reconstructions,
+)
+from mlpstudio_app.theme import theme
+from mlpstudio_app.widgets.boxes import row
 from mlpstudio_app.widgets.controls import Option
 
 

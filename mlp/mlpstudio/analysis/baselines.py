@@ -6,7 +6,8 @@ import numpy as np
 
 from mlpstudio.analysis.metrics import ClassScores, Scores, judged
 from mlpstudio.analysis.sample import spread_out
-from mlpstudio.arrays import Array
+from mlpstudio.arrays import Array, random_stream
+from mlpstudio.data.pictures.pixels import pixel_preparation
 from mlpstudio.data.preparation import Preparation
 from mlpstudio.model import Model
 from mlpstudio.nn.layer import Layer
@@ -28,24 +29,31 @@ class Baselines:
         self._model = model
         self.trivial_title = "Commonest class" if classes else "Mean"
         self.linear_title = "Logistic regression" if classes else "Linear regression"
-        y = dataset.y[train]
+        y = dataset.y[spread_out(train, MIN_ROWS) if dataset.reproduces else train]
         self._usual = np.bincount(y, minlength=classes) / len(y) if classes else y.mean(axis=0)
 
         rows = spread_out(train, max(MAX_VALUES // (model.preparation.width + classes), MIN_ROWS))
         # Always scaled, so that a network's unscaled inputs do not handicap its rival, and always
         # linear in the columns themselves.
         plain = {"scale": True, "ramps": 0, "bound_inputs": False, "target_scale": "plain"}
-        self._preparation = Preparation.fit(dataset, rows, model.project.data.edit(plain))
+        fit = pixel_preparation if dataset.reproduces else Preparation.fit
+        self._preparation = fit(dataset, rows, model.project.data.edit(plain))
         x, y = self._preparation.features(dataset.x[rows]), dataset.y[rows]
         weights = model.trainer.loss_function.class_weights
-        self._linear = _logistic(x, y, classes, weights) if classes else _least_squares(x, y)
+        if dataset.reproduces:
+            self.linear_title = "Principal components"
+            self._linear = _principal_components(x, y, min(model.network.shape))
+        else:
+            self._linear = _logistic(x, y, classes, weights) if classes else _least_squares(x, y)
 
     def suit(self, model: Model) -> bool:
         """Whether they hold for this model too, up to its threshold."""
         mine, theirs = (
             each.project.decision.edit({"threshold": None}) for each in (self._model, model)
         )
-        return model.split is self._model.split and mine == theirs
+        as_narrow = min(model.network.shape) == min(self._model.network.shape)
+        alike = mine == theirs and (as_narrow or not model.dataset.reproduces)
+        return model.split is self._model.split and alike
 
     def trivial(self, rows: Array, actual: Array | None = None) -> Scores:
         answers = np.broadcast_to(self._usual, (len(rows), len(self._usual)))
@@ -72,6 +80,22 @@ def _least_squares(x: Array, y: Array) -> Network:
     weights = np.linalg.lstsq(centred.T @ centred, centred.T @ y, rcond=1e-10)[0]
     network.layers[0].weights[:] = weights
     network.layers[0].biases[:] = y.mean(axis=0) - x.mean(axis=0) @ weights
+    return network
+
+
+def _principal_components(x: Array, y: Array, count: int) -> Network:
+    """The best linear autoencoder with so many codes. The axes come from subspace iteration,
+    since a full decomposition of thousands of pixels would take minutes."""
+    centred = (x - x.mean(axis=0)).astype(np.float32)
+    axes = random_stream(0, "weights").normal(size=(x.shape[1], count + 10)).astype(np.float32)
+    for _ in range(6):
+        axes = np.linalg.qr(centred.T @ (centred @ axes))[0]
+    axes = axes @ np.linalg.svd(centred @ axes, full_matrices=False)[2][:count].T
+    network = Network(x.shape[1], [Layer(axes.shape[1]), Layer(y.shape[1])], dtype="float64")
+    encoder, decoder = network.layers
+    encoder.weights, encoder.biases = axes, 0
+    [fitted] = _least_squares(x @ axes, y).layers
+    decoder.weights, decoder.biases = fitted.weights, fitted.biases
     return network
 
 

@@ -51,7 +51,8 @@ def histogram_of(values: Array) -> Histogram:
 
 def class_balance(model: Model, rows: Array) -> Array:
     """How many of the rows each class has, in the order of `schema.classes`."""
-    return np.bincount(model.dataset.y[rows], minlength=len(model.dataset.schema.classes))
+    dataset = model.dataset.labelled or model.dataset
+    return np.bincount(dataset.y[rows], minlength=len(dataset.schema.classes))
 
 
 def _category_bars(codes: Array, names: tuple[str, ...]) -> tuple[Array, tuple[str, ...]]:

@@ -52,9 +52,15 @@ class ClassScores:
         cells = self.actual.astype(np.int64) * size + self.predicted
         return np.bincount(cells, minlength=size * size).reshape(size, size)
 
+    def listed(self, cell: tuple[int, int] | None = None) -> Array:
+        """Places in `rows`: those that one cell of the confusion matrix counts, or all mistakes."""
+        if cell is None:
+            return np.flatnonzero(self.predicted != self.actual)
+        return np.flatnonzero((self.actual == cell[0]) & (self.predicted == cell[1]))
+
     def rows_in(self, actual: int, predicted: int) -> Array:
         """The data set's rows that one cell of the confusion matrix counts."""
-        rows: Array = self.rows[(self.actual == actual) & (self.predicted == predicted)]
+        rows: Array = self.rows[self.listed((actual, predicted))]
         return rows
 
     @property
@@ -148,6 +154,7 @@ class NumberScores:
     rows: Array  # indices into the data set
     actual: Array  # (rows, targets)
     predicted: Array
+    pooled: bool = False  # the targets are pixels, judged as one, since some never vary
 
     @cached_property
     def residuals(self) -> Array:
@@ -179,7 +186,7 @@ class NumberScores:
     def _root_mean_square(self, values: Array) -> Array:
         size = magnitude(values)
         root: Array = np.sqrt(self._mean(np.square(values / size))) * size
-        return root
+        return np.sqrt(np.square(root).mean(keepdims=True)) if self.pooled else root
 
     def _mean(self, values: Array) -> Array:
         return _ratio(values.sum(axis=0), len(self.rows))
@@ -199,7 +206,7 @@ def judged(model: Model, rows: Array, answers: Array, actual: Array | None = Non
     actual = model.dataset.y[rows] if actual is None else actual
     if model.dataset.classifies:
         return ClassScores(rows, actual, answers, model.decision, model.metric, model.positive)
-    return NumberScores(rows, actual, answers)
+    return NumberScores(rows, np.asarray(actual, float), answers, model.dataset.reproduces)
 
 
 def _ratio(part: Array | int | np.integer, whole: Array | int) -> Array:

@@ -14,9 +14,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from mlpstudio.data.dataset import PictureShape
-from mlpstudio_app.plots.picture_view import picture_of
 from mlpstudio.analysis.parts import Part
+from mlpstudio.data.dataset import PictureShape
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram import headings, marks
@@ -32,6 +31,7 @@ from mlpstudio_app.plots.diagram.layout import (
     Style,
 )
 from mlpstudio_app.plots.diagram.naming import Names
+from mlpstudio_app.plots.picture_view import picture_of
 from mlpstudio_app.theme import font, pen, theme
 from mlpstudio_app.widgets.hover import HoverCard
 

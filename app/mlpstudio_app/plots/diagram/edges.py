@@ -48,7 +48,9 @@ class Edges(NamedTuple):
         with np.errstate(all="ignore"):
             for at, (sent, made) in enumerate(pairwise(signals)):
                 a, b = matrices[at].shape
-                matrices[at] = matrices[at] * np.outer(sent[:a], np.abs(made[:b])).astype(made.dtype)
+                matrices[at] = matrices[at] * np.outer(sent[:a], np.abs(made[:b])).astype(
+                    made.dtype
+                )
         matrices[0] = matrices[0] if first is None else first
         if total > ALL_UP_TO and first is not None and uses is not None:
             matrices[0] = first * (uses / (np.abs(first).max(axis=1) + 1e-30))[:, None]

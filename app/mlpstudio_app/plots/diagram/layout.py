@@ -133,7 +133,9 @@ class PictureColumn(LayerColumn):
 
     def tile(self, unit: int) -> QRectF:
         line, at = divmod(unit // self.channels, self.across)
-        return QRectF(self.left + at * self.pitch, self.top + line * self.pitch, self.side, self.side)
+        return QRectF(
+            self.left + at * self.pitch, self.top + line * self.pitch, self.side, self.side
+        )
 
     def level(self, unit: int) -> float:
         return super().level(unit // self.channels)

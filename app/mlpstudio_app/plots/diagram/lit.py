@@ -39,7 +39,9 @@ class LitDiagram(Canvas):
         """`row` holds a picture's pixels. With None, all is dark."""
         self._row = self._blank if row is None else row
         features = self.model.preparation.features(self._row[None])
-        outputs = [signals.passed_on[:, 0] * (row is not None) for signals in network.trace(features)]
+        outputs = [
+            signals.passed_on[:, 0] * (row is not None) for signals in network.trace(features)
+        ]
         self.values = [features[0] - self._blank_features, *outputs]  # blank paper says nothing
         self.show_network(network)
 

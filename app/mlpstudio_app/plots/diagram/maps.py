@@ -30,7 +30,9 @@ class NeuronMaps:
         if self.of_pictures:
             maps = self._sample.neuron_pictures(network, PICTURE_SIDES[fine], spreads)
             # Columns that are drawn as one picture have no maps.
-            inputs, outputs = (np.zeros((units, 1, 1)) for units in (network.inputs, network.outputs))
+            inputs, outputs = (
+                np.zeros((units, 1, 1)) for units in (network.inputs, network.outputs)
+            )
             return [inputs, *maps, outputs][: len(network.shape)]
         if fine not in self._grids:
             budget, finest = FINE if fine else LIVE

@@ -4,7 +4,6 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPixmap
 
-from mlpstudio_app.plots.picture_view import picture_of
 from mlpstudio.analysis.parts import Part, parameter_index
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.analysis.surface import Slice
@@ -17,6 +16,7 @@ from mlpstudio_app.plots.diagram.maps import NeuronMaps
 from mlpstudio_app.plots.diagram.weight_labels import MAX_WEIGHTS, WeightLabels
 from mlpstudio_app.plots.items import Marker
 from mlpstudio_app.plots.legend import Entry
+from mlpstudio_app.plots.picture_view import picture_of
 from mlpstudio_app.plots.shading import to_image
 from mlpstudio_app.theme import blank_pixmap, pen, smooth_painter, theme, zoomed
 from mlpstudio_app.widgets.text import number

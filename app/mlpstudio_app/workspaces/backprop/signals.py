@@ -4,7 +4,6 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QVariantAnimation
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPixmap
 
-from mlpstudio_app.plots.picture_view import picture_of, signed_picture
 from mlpstudio.analysis.parts import Part, parameter_index
 from mlpstudio.analysis.row_formulas import parameter_formula
 from mlpstudio.analysis.trace import NextStep, RowTrace
@@ -13,6 +12,7 @@ from mlpstudio.model import Model
 from mlpstudio_app.plots.diagram import marks
 from mlpstudio_app.plots.diagram.canvas import Canvas
 from mlpstudio_app.plots.diagram.layout import LayerColumn
+from mlpstudio_app.plots.picture_view import picture_of, signed_picture
 from mlpstudio_app.theme import font, pen, theme, translucent
 from mlpstudio_app.widgets.typesetting.figures import digits_apart, figure
 from mlpstudio_app.workspaces.backprop.inks import gradient_ink, signal_ink

@@ -4,13 +4,11 @@ import numpy as np
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget
 
-from mlpstudio_app.workspaces.data.picture_cards import AveragesCard, ClassGallery
 from mlpstudio.analysis.columns import class_balance
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.model import Model
 from mlpstudio.plurals import counted
 from mlpstudio_app.plots.bars import Bar, Bars
-from mlpstudio_app.plots.gallery import MAX_PICTURES, Gallery
 from mlpstudio_app.plots.rows import RowSheet
 from mlpstudio_app.plots.scatter import MAX_POINTS
 from mlpstudio_app.state.document import Document
@@ -21,6 +19,7 @@ from mlpstudio_app.widgets.controls import Button, Chips, Option
 from mlpstudio_app.widgets.text import class_titles, label
 from mlpstudio_app.workspace import Selectors, Workspace
 from mlpstudio_app.workspaces.data.column_card import ColumnCard
+from mlpstudio_app.workspaces.data.picture_cards import AveragesCard, ClassGallery
 from mlpstudio_app.workspaces.data.scatter_card import ScatterCard
 
 PARTS = "training", "validation", "test"
@@ -51,7 +50,9 @@ class DataTab(Workspace):
         self.averages = AveragesCard()
         self.averages.chosen.connect(self.gallery.show_class)
         left = splitter("data.left", True, (self._rows_card, 54), (self.column, 46))
-        right = splitter("data.right", True, (self.scatter, 68), (self.averages, 50), (self._balance_card, 32))
+        right = splitter(
+            "data.right", True, (self.scatter, 68), (self.averages, 50), (self._balance_card, 32)
+        )
         self.setLayout(column(splitter("data", False, (left, 56), (right, 44)), margin=8))
         self.chips.chosen.connect(lambda: self._pages.setCurrentWidget(self.chips.value))
         self.table.clicked.connect(self._chart_cell)

@@ -1,12 +1,11 @@
 """The page for a classifier."""
 
-import numpy as np
-
 from mlpstudio.analysis.measures import Rivals, detail_table, what_is_averaged
 from mlpstudio.analysis.metrics import ClassScores
 from mlpstudio.model import Model
 from mlpstudio.plurals import counted
 from mlpstudio_app.plots.confusion import ConfusionMatrix
+from mlpstudio_app.plots.picture_answers import MistakeGallery
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.sheet import Sheet
 from mlpstudio_app.widgets.text import tip
@@ -25,6 +24,8 @@ class ClassesPage(Page):
             "All mistakes", "List every row that was answered wrongly.", "link"
         )
         self.rows_card.header.addWidget(self.all_mistakes)
+        self.gallery = MistakeGallery()
+        self.rows_card.body.addWidget(self.gallery, 1)
         self.scores_card.caption.show()
         self.lay_out(
             self.scores_card,
@@ -45,6 +46,8 @@ class ClassesPage(Page):
     def prepare(self, model: Model) -> None:
         super().prepare(model)
         self._names, self.matrix.selected = model.dataset.class_names, None
+        self.gallery.setVisible(model.dataset.schema.image_shape is not None)
+        self.rows.setVisible(self.gallery.isHidden())
         self.curves.prepare(model)
         self.threshold.show_model(model)
         self.scores_card.caption.setText(what_is_averaged(model.dataset.schema, model.positive))
@@ -67,14 +70,16 @@ class ClassesPage(Page):
 
     def _list_rows(self, scores: ClassScores) -> None:
         names, cell = self._names, self.matrix.selected
+        listed = scores.listed(cell)
         if cell is None:
-            listed = np.flatnonzero(scores.predicted != scores.actual)
             title = counted(len(listed), "mistake") + " (or click a cell)"
         else:
-            listed = np.flatnonzero((scores.actual == cell[0]) & (scores.predicted == cell[1]))
             title = f"{len(listed):,} × {names[cell[0]]} as {names[cell[1]]}"
         self.rows_card.title.setText(title)
         self.all_mistakes.setVisible(cell is not None)
+        if self.dataset.schema.image_shape:
+            self.gallery.show_listed(self.dataset, scores, listed)
+            return
 
         def answer(at: int) -> str:
             row = listed[at]

@@ -4,18 +4,21 @@ import math
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QImage, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mlpstudio.analysis.importance import Importance
 from mlpstudio.analysis.measures import Rivals, figure_text
 from mlpstudio.analysis.metrics import ClassScores, Scores
+from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.model import Model
 from mlpstudio.scores import metric_title, score_text
 from mlpstudio_app.plots.bars import Bar, Bars
 from mlpstudio_app.plots.measures import MeasureSheet
+from mlpstudio_app.plots.picture_view import PictureView
 from mlpstudio_app.plots.rows import RowSheet
+from mlpstudio_app.plots.shading import fading, to_image
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import Card, column, holding, row, scrolling, splitter
 from mlpstudio_app.widgets.text import label
@@ -59,11 +62,25 @@ class ImportanceCard(Card):
         super().__init__("What the network relies on")
         self.bars, self._caption = Bars("Permutation importance"), label(look="small", wrap=True)
         self.body.addWidget(self._caption)
-        self.body.addWidget(scrolling(self.bars), 1)
+        self._list, self.map = scrolling(self.bars), PictureView("Map of the pixels", lines=0)
+        self.body.addWidget(self._list, 1)
+        self.body.addWidget(self.map, 1)
+
+    def prepare(self, of_pictures: bool) -> None:
+        self._list.setVisible(not of_pictures)
+        self.map.setVisible(of_pictures)
 
     def wait(self, playing: bool) -> None:
         self._caption.setText("Measured when training pauses." if playing else "Measuring…")
         self.bars.show_bars([])
+        self.map.show_picture(QImage())
+
+    def show_map(self, values: Array, caption: str) -> None:
+        """`values` is (height, width), and none is negative."""
+        self._caption.setText(caption)
+        with np.errstate(all="ignore"):
+            pixels = fading(values / values.max(), theme.colours.field, theme.colours.accent)
+        self.map.show_picture(to_image(pixels[::-1]), values=values)
 
     def show_importance(self, importance: Importance, dataset: Dataset) -> None:
         metric = importance.metric
@@ -108,6 +125,7 @@ class Page(QWidget):
 
     def prepare(self, model: Model) -> None:
         self.model, self.dataset = model, model.dataset
+        self.importance.prepare(of_pictures=model.dataset.schema.image_shape is not None)
 
     def show_scores(self, rivals: Rivals, chosen: int) -> None:
         raise NotImplementedError

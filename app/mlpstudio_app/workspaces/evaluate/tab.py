@@ -10,6 +10,7 @@ from mlpstudio.analysis.baselines import Baselines
 from mlpstudio.analysis.importance import Importance, permutation_importance
 from mlpstudio.analysis.measures import Rivals
 from mlpstudio.analysis.metrics import Scores, evaluate
+from mlpstudio.analysis.pictures.evidence import reliance
 from mlpstudio.arrays import Array
 from mlpstudio.model import Model
 from mlpstudio.plurals import counted
@@ -24,6 +25,7 @@ from mlpstudio_app.workspace import Selectors, Workspace
 from mlpstudio_app.workspaces.evaluate.classes import ClassesPage
 from mlpstudio_app.workspaces.evaluate.numbers import NumbersPage
 from mlpstudio_app.workspaces.evaluate.page import Page
+from mlpstudio_app.workspaces.evaluate.reconstructions import ReconstructionsPage
 
 PARTS = [
     Option("validation", "Validation", "Rows that the network did not learn from."),
@@ -45,6 +47,7 @@ RIVALS = [
 UNSEEN = ", answered by members that never saw them"
 LIVE_SECONDS = 0.4
 USUAL_TEST_SHARE = 0.15
+ABOUT_RELIANCE = "How far each pixel sways the answers"
 
 
 class EvaluateTab(Workspace):
@@ -55,7 +58,7 @@ class EvaluateTab(Workspace):
         self.part, self.rival, self.count = Chips(), Chips(RIVALS), ElidedLabel("muted")
         about = "Keep 15% of the rows from every training decision. The run starts again."
         self.set_aside = Button("Set test rows aside", about, "link")
-        self._stack, self._pages = QStackedWidget(), dict[bool, Page]()
+        self._stack, self._pages = QStackedWidget(), dict[type[Page], Page]()
         bar = row(label("Rows", "title"), self.part, (self.count, 1), self.set_aside, spacing=8)
         bar.addSpacing(14)
         bar.addWidget(label("Answers of", "title"))
@@ -83,12 +86,13 @@ class EvaluateTab(Workspace):
             yield from page.selectors()
 
     def prepare(self, model: Model) -> None:
-        classifies = model.dataset.classifies
-        if classifies not in self._pages:
-            self._pages[classifies] = self._classes_page() if classifies else NumbersPage()
-            self._pages[classifies].changed.connect(self._show)
-            self._stack.addWidget(self._pages[classifies])
-        self.page = self._pages[classifies]
+        kind: type[Page] = ClassesPage if model.dataset.classifies else NumbersPage
+        kind = ReconstructionsPage if model.dataset.reproduces else kind
+        if kind not in self._pages:
+            self._pages[kind] = self._classes_page() if kind is ClassesPage else kind()
+            self._pages[kind].changed.connect(self._show)
+            self._stack.addWidget(self._pages[kind])
+        self.page = self._pages[kind]
         self.page.prepare(model)
         self._stack.setCurrentWidget(self.page)
         self.part.offer(each for each in PARTS if len(getattr(model.split, each.value)))
@@ -124,14 +128,20 @@ class EvaluateTab(Workspace):
 
     def draw(self, frame: Frame) -> None:
         self._shuffling.cancel()
-        self.page.importance.wait(frame.playing)
+        if not frame.model.dataset.reproduces:
+            self.page.importance.wait(frame.playing)
         if not self._scoring.busy and time.monotonic() > self._scored_at + LIVE_SECONDS:
             self._score(frame)
 
     def settle(self, frame: Frame) -> None:
         self._score(frame)
-        job = partial(permutation_importance, frame.model, self._rows(frame), frame.network)
-        self._shuffling.start(job, self._show_importance)
+        model, rows = frame.model, self._rows(frame)
+        if not model.dataset.schema.image_shape:
+            job = partial(permutation_importance, model, rows, frame.network)
+            self._shuffling.start(job, self._show_importance)
+        elif model.dataset.classifies:
+            show = partial(self.page.importance.show_map, caption=ABOUT_RELIANCE)
+            self._shuffling.start(lambda _: reliance(model, rows, frame.network), show)
 
     def _score(self, frame: Frame) -> None:
         model, rows, part = frame.model, self._rows(frame), self.part.value

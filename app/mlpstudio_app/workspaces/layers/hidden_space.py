@@ -2,24 +2,21 @@
 
 import numpy as np
 
-from mlpstudio.analysis.pictures.codes import code_place, has_map
-from mlpstudio_app.plots.picture_map import RowMap
 from mlpstudio.analysis.hidden_space import HiddenSpace, Space
+from mlpstudio.analysis.pictures.codes import code_place, has_map
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
-from mlpstudio_app.plots.answers import row_lines
 from mlpstudio_app.plots.diagram.naming import Names
-from mlpstudio_app.plots.items import Curve, Dots, dot_size
+from mlpstudio_app.plots.items import Curve
 from mlpstudio_app.plots.legend import Entry, Legend
-from mlpstudio_app.plots.plot import Plot, steady
-from mlpstudio_app.plots.target_colours import TargetColours
+from mlpstudio_app.plots.picture_map import RowMap
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.theme import pen, theme
 from mlpstudio_app.widgets.boxes import Card, column, splitter
 from mlpstudio_app.widgets.controls import Choice, Option
-from mlpstudio_app.widgets.text import ElidedLabel, describe, number
+from mlpstudio_app.widgets.text import ElidedLabel, describe
 from mlpstudio_app.workspace import Workspace
 from mlpstudio_app.workspaces.layers.naming import layer_details
 

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from mlpstudio_app.plots.picture_view import signed_pixels
 from mlpstudio.analysis.parts import part_of
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Input, PictureShape
@@ -13,6 +12,7 @@ from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram.naming import Names
 from mlpstudio_app.plots.items import Picture
 from mlpstudio_app.plots.legend import Entry, Legend
+from mlpstudio_app.plots.picture_view import signed_pixels
 from mlpstudio_app.plots.plot import Plot
 from mlpstudio_app.plots.shading import diverging
 from mlpstudio_app.state.document import Document
@@ -121,7 +121,9 @@ class WeightPlot(Plot):
             Entry(f"−{reach} to {reach}", [colours.negative, colours.field, colours.positive])
         ]
         if self.image_shape:
-            some = f"the first {self._count} units" if self._count < self._all_count else "each unit"
+            some = (
+                f"the first {self._count} units" if self._count < self._all_count else "each unit"
+            )
             if self.image_shape[2:]:
                 entries = [Entry(f"grey is 0; each colour runs from −{reach} to {reach}")]
             return [*entries, Entry(f"a picture for {some}")]

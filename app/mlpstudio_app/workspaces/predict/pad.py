@@ -1,89 +1,114 @@
-"""A square to draw a digit on, beside the picture that the network gets from it."""
+"""Where the picture to ask about comes from: drawn with the mouse, or taken from the data."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from mlpstudio.arrays import Array
-from mlpstudio.data.strokes import picture_from
-from mlpstudio_app.plots.gallery import picture_of
+from mlpstudio.data.dataset import Dataset
+from mlpstudio.data.pictures.look import drawn_row
+from mlpstudio.model import Model
+from mlpstudio_app.plots.picture_view import fitted, picture_of
 from mlpstudio_app.theme import font, pen, theme
+from mlpstudio_app.widgets.boxes import Card, row
 from mlpstudio_app.widgets.controls import Button
+from mlpstudio_app.widgets.text import label
+
+AS_FAR_AS_SEEN = "Your drawing is centred and sized as the training pictures are."
 
 
 class Pad(QWidget):
-    drawn = Signal()
+    changed = Signal()
+    lifted = Signal()  # the pen
+    dataset: Dataset
 
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Drawing pad")
         self.setCursor(Qt.CursorShape.CrossCursor)
-        self.clear = Button("Clear", "Wipe the pad.")
-        self.clear.setParent(self)
-        self.clear.clicked.connect(self._wipe)
-        self.prepare((1, 1), 1)
+        self.setMinimumSize(110, 110)
+        self.values: Array | None = None  # a row of pixels
+        self.strokes: list[list[tuple[float, float]]] = []  # in shares of the square's side
+        self.drawing = False
 
-    def prepare(self, shape: tuple[int, int], brightest: float) -> None:
-        self._shape, self._brightest = shape, brightest
-        self.show_values(np.zeros(shape).ravel())
-
-    def show_values(self, values: Array) -> None:
-        self.values = values
-        self._strokes: list[list[tuple[float, float]]] = []  # in shares of the square's side
+    def show_values(self, values: Array | None) -> None:
+        self.values, self.strokes, self.drawing = values, [], False
         self.update()
-
-    def _wipe(self) -> None:
-        self.prepare(self._shape, self._brightest)
-        self.drawn.emit()
+        self.changed.emit()
 
     @property
     def square(self) -> QRectF:
-        side = min(self.height() - 4, self.width() * 0.68)
-        return QRectF(0, 2, side, side)
-
-    @property
-    def _seen(self) -> QRectF:
-        left = self.square.right() + 14
-        side = min(self.width() - left - 4, self.square.height() * 0.55)
-        return QRectF(left, 2, side, side)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.clear.adjustSize()
-        self.clear.move(round(self._seen.left()), round(self.square.bottom() - self.clear.height()))
+        side = min(self.height(), self.width())
+        return QRectF((self.width() - side) // 2, 0, side, side)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.RightButton:
+            return
         if self.square.contains(event.position()):
-            self._strokes.append([])
+            self.drawing = True
+            self.strokes.append([])
             self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._strokes and self.square.contains(event.position()):
+        if self.drawing and self.square.contains(event.position()):
             point = (event.position() - self.square.topLeft()) / self.square.width()
-            self._strokes[-1].append((point.x(), point.y()))
-            self.values = picture_from(self._strokes, self._shape) * self._brightest
+            self.strokes[-1].append((point.x(), point.y()))
+            self.values = drawn_row(self.dataset, self.strokes)
             self.update()
-            self.drawn.emit()
+            self.changed.emit()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self.drawing:
+            self.drawing = False
+            self.lifted.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, square, seen = theme.colours, self.square, self._seen
+        colours, square = theme.colours, self.square
         with QPainter(self) as painter:
-            painter.drawImage(seen, picture_of(self.values, self._shape, self._brightest))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colours.field))
             painter.drawRoundedRect(square, 10, 10)
-            painter.setPen(QColor(colours.muted))
-            painter.setFont(font(11))
-            painter.drawText(seen.translated(0, seen.height() + 4), "what the network sees")
-            if not self._strokes:
+            if self.values is None:
+                painter.setPen(QColor(colours.muted))
                 painter.setFont(font(14))
-                painter.drawText(square, Qt.AlignmentFlag.AlignCenter, "Draw a digit here")
+                painter.drawText(square, Qt.AlignmentFlag.AlignCenter, "Draw here")
+            elif not self.strokes:
+                image = picture_of(self.dataset, self.values)
+                painter.drawImage(fitted(image, square.adjusted(6, 6, -6, -6)), image)
             painter.setClipRect(square)
             ink = pen(colours.text, square.width() / 16 / theme.zoom)
             ink.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
             painter.setPen(ink)
-            for stroke in self._strokes:
+            for stroke in self.strokes:
                 points = [square.topLeft() + QPointF(*each) * square.width() for each in stroke]
                 painter.drawPoint(points[0])
                 painter.drawPolyline(points)
+
+
+class PadCard(Card):
+    def __init__(self) -> None:
+        super().__init__("Draw")
+        self.pad, self.origin = Pad(), label(AS_FAR_AS_SEEN, "small", wrap=True)
+        self.clear = Button("Clear", "Wipe the pad.")
+        self.example = Button(
+            "Try a real one", "Take a picture that training has not used.", "link"
+        )
+        self.header.addWidget(self.example)
+        self.body.addWidget(self.pad, 1)
+        self.body.addLayout(row((self.origin, 1), self.clear))
+        self._random = np.random.default_rng(0)
+        self.clear.clicked.connect(lambda: self.pad.show_values(None))
+        self.example.clicked.connect(self._take_example)
+        self.pad.changed.connect(lambda: self.origin.setText(AS_FAR_AS_SEEN))
+
+    def prepare(self, model: Model) -> None:
+        self._split, self.pad.dataset = model.split, model.dataset.labelled or model.dataset
+
+    def _take_example(self) -> None:
+        split, dataset = self._split, self.pad.dataset
+        at = int(self._random.choice(split.validation if len(split.validation) else split.train))
+        self.pad.show_values(np.nan_to_num(dataset.x[at].astype(float)))
+        name = f": {dataset.class_names[dataset.y[at]]}" if dataset.classifies else ""
+        self.origin.setText(f"Row {at + 1:,}{name}. Draw to replace it.")

@@ -2,7 +2,6 @@
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget
 
 from mlpstudio.data.dataset import Schema
 from mlpstudio.data.split import TRAIN
@@ -11,72 +10,79 @@ from mlpstudio_app.plots.rows import all_columns, cell_text, column_values
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.widgets.boxes import Card, column, share_out, splitter
-from mlpstudio_app.widgets.controls import Button, Chips, Option
+from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.inputs import InputForm
 from mlpstudio_app.widgets.text import ElidedLabel
 from mlpstudio_app.workspace import Selectors, Workspace
 from mlpstudio_app.workspaces.predict.answer_card import AnswerCard
 from mlpstudio_app.workspaces.predict.file_card import FileCard
-from mlpstudio_app.workspaces.predict.pad import Pad
+from mlpstudio_app.workspaces.predict.pad import PadCard
+from mlpstudio_app.workspaces.predict.seeing_card import SeeingCard
 
 
 class PredictTab(Workspace):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.form, self.pad, self.chips = InputForm(), Pad(), Chips()
+        self.form, self.origin = InputForm(), ElidedLabel("small")
         self.example = Button("Try a real row", "Fill in a row that training has not used.", "link")
-        self.origin, self._pages = ElidedLabel("small"), QStackedWidget()
-        self._pages.addWidget(self.form)
-        self._pages.addWidget(self.pad)
-        ask = Card("Ask about one row")
+        self._ask = ask = Card("Ask about one row")
         ask.header.addWidget(self.example)
-        ask.header.addWidget(self.chips)
-        ask.body.addWidget(self._pages, 1)
+        ask.body.addWidget(self.form, 1)
         ask.body.addWidget(self.origin)
-        self.answer, self.file = AnswerCard(), FileCard(document)
-        self._row = splitter("predict.row", False, (ask, 48), (self.answer, 52))
+        self.drawing, self.seeing = PadCard(), SeeingCard()
+        self.pad, self.answer, self.file = self.drawing.pad, AnswerCard(), FileCard(document)
+        cards = (ask, 48), (self.drawing, 0), (self.seeing, 0), (self.answer, 52)
+        self._row = splitter("predict.cards", False, *cards)
         self._halves = splitter("predict", True, (self._row, 76), (self.file, 24))
         self.setLayout(column(self._halves, margin=8))
         self.file.filled.connect(self._share_space)
         self._schema: Schema | None = None
+        self._pictures = False
         self._random = np.random.default_rng(0)
-        self.chips.chosen.connect(lambda: self._pages.setCurrentWidget(self.chips.value))
         self.form.edited.connect(self._take_form)
-        self.pad.drawn.connect(self._take_drawing)
+        for signal in self.pad.changed, self.pad.lifted, self.seeing.changed:
+            signal.connect(self._answer)
         self.example.clicked.connect(self._take_example)
 
     def _share_space(self, with_table: bool) -> None:
         """A table's answers get the full height, with the one row beside them."""
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        if (self._halves.orientation() == across) == with_table:
+        beside = with_table and not self._pictures
+        name = "predict" + ".pictures" * self._pictures + ".table" * with_table
+        if name == self._halves.objectName():
             return
-        self._halves.setOrientation(across if with_table else down)
-        self._row.setOrientation(down if with_table else across)
-        name, share = ("predict.table", 40) if with_table else ("predict", 76)
+        self._halves.setOrientation(across if beside else down)
+        self._row.setOrientation(down if beside else across)
+        share = 40 if beside else 52 if with_table else 76
         share_out(self._halves, name, share, 100 - share)
-        share_out(self._row, f"{name}.row", 48, 52)
+        shares = (0, 26, 52, 22) if self._pictures else (48, 0, 0, 52)
+        share_out(self._row, f"{name}.cards", *shares)
 
     def selectors(self) -> Selectors:
-        yield "input", self.chips
+        if self._pictures:
+            yield "inside", self.seeing.chips
 
     def prepare(self, model: Model) -> None:
-        """The typed row lasts as long as the columns do."""
+        """The typed row or the drawing lasts as long as the columns do."""
         schema = model.dataset.schema
-        if schema != self._schema:
-            self._schema = schema
+        self._pictures = schema.image_shape is not None
+        if self._pictures:
+            self.drawing.prepare(model)
+            self.seeing.prepare(model)
+        if schema == self._schema:
+            return
+        self._schema = schema
+        self._ask.setVisible(not self._pictures)
+        self.drawing.setVisible(self._pictures)
+        self.seeing.setVisible(self._pictures)
+        self.answer.prepare(model)
+        if self._pictures:
+            self.pad.show_values(None)
+        else:
             self.form.show_inputs(model.dataset, model.preparation.fill)
-            views = [Option(self.form, "Values", "Set each input by hand.", key="values")]
-            if schema.image_shape:
-                views.insert(
-                    0, Option(self.pad, "Draw", "Draw the picture with the mouse.", key="draw")
-                )
-                self.pad.prepare(schema.image_shape, float(model.dataset.ranges.max()))
-                self.form.show_values(self.pad.values.tolist())
-            self.chips.offer(views)
-            self._pages.setCurrentWidget(self.chips.value)
-            self.origin.setText("" if schema.image_shape else "Typical values. Change any of them.")
-            self.answer.prepare(model)
-            self.file.clear()
+            self.origin.setText("Typical values. Change any of them.")
+        self.file.clear()
+        self._share_space(with_table=False)
 
     def draw(self, frame: Frame) -> None:
         self._answer()
@@ -86,19 +92,16 @@ class PredictTab(Workspace):
         self.file.answer(frame)
 
     def _answer(self) -> None:
-        blank = self.chips.value is self.pad and not any(self.form.values)
-        self.answer.show_answer(self.frame, None if blank else self.form.values)
+        frame, pixels = self.frame, self.pad.values
+        if self._pictures:
+            self.seeing.draw(frame.network, pixels, fine=not (self.pad.drawing or frame.playing))
+            self.answer.show_picture(frame, pixels)
+        else:
+            self.answer.show_answer(frame, self.form.values)
 
     def _take_form(self) -> None:
         self.origin.setText("")
         self.answer.varied = self.form.last_edited
-        if self._schema and self._schema.image_shape:
-            self.pad.show_values(np.array(self.form.values))
-        self._answer()
-
-    def _take_drawing(self) -> None:
-        self.origin.setText("")
-        self.form.show_values(self.pad.values.tolist())
         self._answer()
 
     def _take_example(self) -> None:
@@ -108,8 +111,6 @@ class PredictTab(Workspace):
         self.form.show_values(
             np.where(np.isnan(dataset.x[row]), model.preparation.fill, dataset.x[row]).tolist()
         )
-        if dataset.schema.image_shape:
-            self.pad.show_values(dataset.x[row])
         first_target = len(dataset.schema.inputs)
         target = all_columns(dataset)[first_target]
         actual = cell_text(target, column_values(dataset, first_target)[row])

@@ -1,10 +1,12 @@
 """An autoencoder's two halves: from pictures to the values in its narrowest layer, and back."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from mlpstudio.analysis.metrics import NumberScores
 from mlpstudio.arrays import Array, as_numbers
+from mlpstudio.data.dataset import Dataset
 from mlpstudio.errors import StudioError
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
@@ -41,6 +43,23 @@ def decode(model: Model, codes: Any, network: Network | None = None) -> Array:
         for layer in network.layers[place:]:
             values = layer.forward(values, training=False, random=None).passed_on
         return model.interpret(values.T).reshape(-1, *model.dataset.schema.image_shape or ())
+
+
+class CopyErrors(NamedTuple):
+    """Each is a root mean square, in the pixels' own units."""
+
+    by_row: Array
+    by_class: Array  # NaN for a class without rows
+    by_pixel: Array  # (height, width)
+
+
+def copy_errors(scores: NumberScores, labelled: Dataset) -> CopyErrors:
+    squares, classes = np.square(scores.residuals), labelled.y[scores.rows]
+    by_row, count = squares.mean(axis=1), len(labelled.schema.classes)
+    with np.errstate(invalid="ignore"):
+        by_class = np.bincount(classes, by_row, count) / np.bincount(classes, minlength=count)
+    by_pixel = squares.mean(axis=0).reshape(*(labelled.schema.image_shape or ())[:2], -1)
+    return CopyErrors(np.sqrt(by_row), np.sqrt(by_class), np.sqrt(by_pixel.mean(axis=2)))
 
 
 def _autoencoder(model: Model, network: Network | None) -> Network:

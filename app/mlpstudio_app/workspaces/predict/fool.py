@@ -1,0 +1,76 @@
+"""A picture, the faint change that turns its answer into another class, and their sum."""
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from mlpstudio.analysis.pictures.fooling import STRENGTHS, fool
+from mlpstudio.arrays import Array
+from mlpstudio.model import Model
+from mlpstudio.nn.network import Network
+from mlpstudio_app.plots.legend import Entry
+from mlpstudio_app.plots.picture_view import PictureView, picture_of, signed_picture
+from mlpstudio_app.widgets.boxes import column, row
+from mlpstudio_app.widgets.controls import Choice, Option, Slider
+from mlpstudio_app.widgets.text import describe, label
+
+USUAL_STRENGTH = 0.1
+
+
+class FoolView(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.into, self.strength = Choice(), Slider(len(STRENGTHS) - 1)
+        describe(self.into, "Class", "The answer to fool the network into.")
+        about = "The most that a pixel may change, as a share of the way from black to white."
+        describe(self.strength, "Strength", about)
+        self.strength.show_value(STRENGTHS.index(USUAL_STRENGTH))
+        self._reading = label()
+        self.original, self.change, self.result = (
+            PictureView(name) for name in ("Original", "Change", "Changed picture")
+        )
+        controls = row(label("Into", "muted"), (self.into, 2), label("Strength", "muted"))
+        controls.addLayout(row((self.strength, 1), self._reading), 3)
+        plus, equals = label("+", "title"), label("=", "title")
+        pictures = row(self.original, plus, self.change, equals, self.result, spacing=4)
+        for sign in plus, equals:
+            sign.setContentsMargins(0, 0, 0, 40)  # level with the pictures, above their captions
+        self.setLayout(column(controls, (pictures, 1)))
+        self.seeking = True  # the weakest change that works, until the user moves the slider
+        self.into.activated.connect(lambda: self._choose(seeking=True))
+        self.strength.valueChanged.connect(lambda: self._choose(seeking=False))
+
+    def _choose(self, seeking: bool) -> None:
+        self.seeking = seeking
+        self.changed.emit()
+
+    def prepare(self, model: Model) -> None:
+        self._model = model
+        classes = (Option(name, name) for name in model.dataset.class_names)
+        self.into.offer([Option(None, "the runner-up"), *classes])
+
+    def draw(self, network: Network, pixels: Array, fine: bool) -> None:
+        """Only with `fine` is there time to seek the weakest change."""
+        model, dataset = self._model, self._model.dataset
+        names, chances = dataset.class_names, model.answers(pixels[None], network)
+        answer = int(model.decision.choose(chances)[0])
+        runner_up = next(at for at in np.argsort(-chances[0]) if at != answer)
+        into = names[runner_up] if self.into.value is None else self.into.value
+        strength = None if self.seeking and fine else STRENGTHS[self.strength.value()]
+        self.fooling = made = fool(model, pixels, into, strength, network)
+        self.strength.show_value(STRENGTHS.index(made.strength))
+        self._reading.setText(f"{made.strength:.1%}".rjust(5, "\u2007"))
+        before = f"{names[answer]} ({chances[0, answer]:.0%})"
+        after = f"{made.answer} ({made.probabilities[names.index(str(made.answer))]:.0%})"
+        self.original.show_picture(picture_of(dataset, pixels), before, "original")
+        self.change.show_picture(
+            signed_picture(made.change), f"towards {into}", "magnified", values=made.change
+        )
+        outcome = "fooled" if made.fooled else "not fooled"
+        outcome = "its answer already" if into == names[answer] else outcome
+        self.result.show_picture(picture_of(dataset, made.picture), after, outcome)
+
+    def key(self) -> list[Entry]:
+        return [Entry("Each pixel is nudged up or down, whichever favours the chosen class.")]
