@@ -27,5 +27,5 @@ def test_a_neurons_picture_shows_its_pixel_with_the_top_row_last():
     model.network.layers[0].weights[:] = np.eye(64)[
         :, [10]
     ]  # second row from the top, third across
-    [picture] = Sample(model, 500).neuron_pictures(model.network)[1]
+    [picture] = Sample(model, 500).neuron_pictures(model.network, 8)[0]
     assert np.unravel_index(picture.argmax(), (8, 8)) == (6, 2)

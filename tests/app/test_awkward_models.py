@@ -5,8 +5,10 @@ import pytest
 
 from mlpstudio import Dataset, Model, starting_project
 from mlpstudio.data.dataset import Input, Schema
+from mlpstudio.data.pictures.pixels import picture_dataset
 
 RANDOM = np.random.default_rng(0)
+COLOURED = np.random.default_rng(1).integers(0, 256, (12, 9, 11, 3), np.uint8)
 
 
 def mixed(rows, **target):
@@ -40,6 +42,10 @@ MODELS = {
     "mixed, two targets": lambda: mixed(30, targets=("<u>y", "z")),
     "normalised, with skips": lambda: Model("moons", hidden=(3, 3), norm="batch", residual=True),
     "pictures": lambda: Model("digits"),
+    "colour, two classes": lambda: Model(picture_dataset(COLOURED, [0, 1] * 6, "noise")),
+    "autoencoder": lambda: Model(
+        picture_dataset(COLOURED, [0, 1] * 6, "noise"), autoencoder=True, hidden=(2,)
+    ),
 }
 
 

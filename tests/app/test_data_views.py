@@ -105,10 +105,11 @@ def test_drawn_digits_are_recognised(open_window):
     tab, read = app.turn_to("Predict"), []
     scale = tab.pad.square.width() / 130  # small and off centre
     for strokes in DIGITS.values():
-        app.click(tab.pad.clear)
+        app.click(tab.drawing.clear)
         assert tab.answer.answer.text() == "–"
         for stroke in strokes:
-            app.drag(tab.pad, *(QPoint(round(x * scale), round(y * scale)) for x, y in stroke))
+            points = (QPoint(round(x * scale), round(y * scale)) for x, y in stroke)
+            app.drag(tab.pad, *(tab.pad.square.topLeft().toPoint() + each for each in points))
         read.append(tab.answer.answer.text())
     assert sum(a == b for a, b in zip(read, DIGITS)) >= 9, read
 

@@ -39,9 +39,11 @@ def test_a_step_notes_what_its_tab_shows(open_window, tab, view):
 @pytest.mark.parametrize(
     ("data", "tab", "chips", "view"),
     [
-        ("digits", "Train", ["Slice", "Accuracy"], {"answers": "surface", "score": True}),
-        ("digits", "Data", ["Table", "By row"], {"rows": "table", "chart": "line"}),
-        ("digits", "Predict", ["Values"], {"input": "values"}),
+        ("wine", "Train", ["Slice", "Accuracy"], {"answers": "surface", "score": True}),
+        ("digits", "Train", ["Slice"], {"answers": "pictures"}),
+        ("iris", "Data", ["Table", "By row"], {"chart": "line"}),
+        ("digits", "Data", ["Table", "By row"], {"rows": "table"}),
+        ("digits", "Predict", ["Values"], {"inside": "activations"}),
         ("moons", "Layers", ["Switch off"], {"page": "switch"}),
         ("moons", "Backprop", ["Loss", "Table"], {"stage": "loss", "view": "table"}),
     ],
@@ -53,6 +55,7 @@ def test_the_chips_of_format_1_are_still_chosen(open_window, data, tab, chips, v
         Lesson.parsed({"version": 1, "title": "Old", "steps": [step]})
     )
     assert view.items() <= app.tab.on_show().items()
+    assert not app.window.lessons.classroom.panel.note.isVisible()
 
 
 def test_a_step_is_taken_again_and_previewed_without_a_needless_question(open_window):

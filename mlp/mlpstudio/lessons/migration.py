@@ -50,7 +50,7 @@ _VIEWS: dict[str, dict[str, dict[str, Any]]] = {
     | {"Switch off": {"page": "switch"}, "Pictures": {}},
     "Compare": _named("mode", vary="Vary a setting", folds="Cross-validate", search="Search")
     | {"Pinned runs": {"mode": "pinned"}, "Grid": {}, "Random": {}},
-    "Predict": _named("input", values="Values", draw="Draw"),
+    "Predict": {"Values": {}, "Draw": {}},
 }
 
 
@@ -80,4 +80,6 @@ def upgraded(step: Step, data: str | Dataset) -> Step:
         choices = tuple(map(without_formulas, question.choices))
         question = question.model_copy(update=texts | {"choices": choices})
     texts = {name: without_formulas(getattr(step, name)) for name in ("text", "hint")}
+    if data == "digits" and step.view.get("answers") == "surface":  # pictures are not sliced
+        step = step.model_copy(update={"view": step.view | {"answers": "pictures"}})
     return step.model_copy(update=texts | {"setup": setup, "question": question})

@@ -43,8 +43,6 @@ class Pad(QWidget):
         return QRectF((self.width() - side) // 2, 0, side, side)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.RightButton:
-            return
         if self.square.contains(event.position()):
             self.drawing = True
             self.strokes.append([])
