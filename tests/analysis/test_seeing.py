@@ -78,7 +78,7 @@ def test_fooling_takes_the_weakest_change_and_keeps_within_it():
         made = fool(model, picture, into)
         assert made.fooled and model.predict([made.picture.ravel()])[0] == made.answer == into
         assert 0 < np.abs(made.change).max() <= made.strength * 16 + 1e-9
-        assert 0 <= made.picture.min() and made.picture.max() <= 16
+        assert made.picture.min() >= 0 and made.picture.max() <= 16
         assert_allclose((made.picture - made.change).ravel(), picture, atol=1e-9)
         assert not fool(model, picture, into, made.strength - 0.005).fooled
     assert fool(model, picture, 3).strength == 0
@@ -97,13 +97,18 @@ def test_an_autoencoder_is_its_two_halves_and_is_judged_over_all_pixels():
     squares = np.square(x - model.predict(x))
     assert scores.score == pytest.approx(1 - squares.mean() / x.var(axis=0).mean(), abs=1e-4)
     assert scores.score == pytest.approx(model.results().validation.score, abs=1e-3)
-    errors, sevens = copy_errors(scores, model.dataset.labelled), model.dataset.labelled.y[rows] == 7
+    errors, sevens = (
+        copy_errors(scores, model.dataset.labelled),
+        model.dataset.labelled.y[rows] == 7,
+    )
     assert errors.by_class[7] == pytest.approx(squares[sevens].mean() ** 0.5, abs=1e-3)
 
     train = model.dataset.x[model.split.train].astype(float)
     mean = train.mean(axis=0)
     axes = np.linalg.svd(train - mean, full_matrices=False)[2][:2]
-    assert_allclose(Baselines(model).linear_answers(x), (x - mean) @ axes.T @ axes + mean, atol=0.05)
+    assert_allclose(
+        Baselines(model).linear_answers(x), (x - mean) @ axes.T @ axes + mean, atol=0.05
+    )
 
 
 @pytest.mark.parametrize(

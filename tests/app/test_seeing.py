@@ -101,6 +101,7 @@ def test_colour_pictures_keep_their_colours_and_their_shape(open_window):
     assert diagram.picture(0).pixelColor(29, 0).name() == "#ff0a00"
     assert max(edge.source for edge in diagram.edges.parts) > 256
     tab = app.turn_to("Data")
+    app.qtbot.wait(20)  # for the cards to take their places
     assert not tab.scatter.isVisible()
     app.click(tab.averages.gallery, tab.averages.gallery.cells()[2].center().toPoint())
     assert np.array_equal(tab.gallery.rows, x[2::3].reshape(10, -1))

@@ -131,7 +131,9 @@ def test_thinning_a_long_curve_keeps_its_spikes():
 @pytest.mark.parametrize(("data", "units"), [("iris", (100, 100)), ("digits", (128, 64))])
 def test_wide_layers_fit_without_overlap(open_window, data, units):
     diagram = open_window(with_layers(data, *units)).tab.diagram
-    tiles = [tile for column in diagram.places.columns for tile in map(column.tile, range(column.shown))]
+    tiles = [
+        tile for column in diagram.places.columns for tile in map(column.tile, range(column.shown))
+    ]
     assert len(tiles) == sum(diagram.network.shape)
     assert all(diagram.rect().contains(tile.toRect()) for tile in tiles)
     assert not any(a.intersects(b) for at, a in enumerate(tiles) for b in tiles[:at])

@@ -56,7 +56,7 @@ class Thumbnails(pg.GraphicsObject):
         area = to_pixels.mapRect(self.boundingRect())
         side = float(np.clip(min(area.width(), area.height()) / 14, 20, 40))
         places = self.points * (to_pixels.m11(), to_pixels.m22()) + (to_pixels.dx(), to_pixels.dy())
-        free = np.isfinite(places).all(axis=1)
+        free = np.isfinite(places.sum(axis=1))
         painter.resetTransform()
         for at, (place, (image, ink)) in enumerate(zip(places, self.pictures)):
             if free[at]:

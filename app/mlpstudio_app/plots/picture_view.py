@@ -20,7 +20,8 @@ CAPTION_LINE = 18
 def shades_of(dataset: Dataset, row: Array) -> Array:
     """From 0 to 1, shaped like the picture."""
     low, high = dataset.pixel_range
-    return ((row.astype(float) - low) / (high - low)).reshape(dataset.schema.image_shape or ())
+    shades: Array = (row.astype(float) - low) / (high - low)
+    return shades.reshape(dataset.schema.image_shape or ())
 
 
 def picture_of(dataset: Dataset, row: Array) -> QImage:

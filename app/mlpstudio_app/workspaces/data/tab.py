@@ -88,6 +88,7 @@ class DataTab(Workspace):
         self.averages.setVisible(bool(schema.image_shape and schema.classes))
         for card in self.scatter, self.column:  # one pixel against another tells nothing
             card.setVisible(not schema.image_shape)
+        self.column.chips.blockSignals(bool(schema.image_shape))  # a lesson may still name a chart
         if not schema.image_shape:
             sample = Sample(model, MAX_POINTS)
             self.scatter.prepare(sample)

@@ -69,9 +69,9 @@ class WeightPlot(Plot):
             self._area = (-0.5, layer.units - 0.5), (-0.5, len(self._sources) - 0.5)
             self.show_range(*self._area)
             return
-        (tall, wide, *colours), weights = self.image_shape, np.arange(layer.weights.size)
+        tall, wide, *colours = self.image_shape
         # A picture holds the weights into one unit, or out of one to an autoencoder's pixels.
-        weights = weights.reshape(layer.weights.shape)
+        weights = np.arange(layer.weights.size).reshape(layer.inputs, layer.units)
         weights = weights.T if self.layer == 0 else weights
         self._count = count = min(len(weights), MAX_PICTURES, MAX_PIXELS // weights.shape[1] + 1)
         self._all_count = len(weights)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from PySide6.QtGui import QImage
 
 from mlpstudio.analysis.surface import Grid, Slice, extent
 from mlpstudio.arrays import Array
@@ -14,6 +15,7 @@ from mlpstudio_app.plots.answers import answer_lines
 from mlpstudio_app.plots.bars import Bar, Bars
 from mlpstudio_app.plots.items import Curve
 from mlpstudio_app.plots.legend import MAX_CLASSES, Entry, Legend
+from mlpstudio_app.plots.picture_view import PictureView, picture_of
 from mlpstudio_app.plots.plot import Plot, padded
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.theme import pen, theme, translucent
@@ -145,6 +147,8 @@ class AnswerCard(Card):
         self.body.addWidget(self.doubt)
         self.body.addWidget(self._others)
         self.body.addWidget(self._bars_area, 1)
+        self.copy = PictureView("Reconstruction", lines=0)
+        self.body.addWidget(self.copy, 1)
         self.body.addWidget(self.what_if, 1)
         self.body.addWidget(self.what_if.key)
         self.body.addWidget(self.note)
@@ -152,14 +156,23 @@ class AnswerCard(Card):
     def prepare(self, model: Model) -> None:
         schema = model.dataset.schema
         classes, self.varied = len(schema.classes), Slice.usual(model).across
-        self.title.setText(f"Predicted {schema.targets[0]}")
+        copies, roomy = model.dataset.reproduces, classes > CROWDED or bool(schema.image_shape)
+        self.title.setText("Reconstruction" if copies else f"Predicted {schema.targets[0]}")
+        self.copy.setVisible(copies)
+        self.answer.setVisible(not copies)
         self._bars_area.setVisible(classes > 0)
-        self._bars_area.setMaximumHeight(
-            10_000 if classes > CROWDED else round(24 * classes * theme.zoom)
-        )
-        self._others.setVisible(len(schema.targets) > 1)
+        self._bars_area.setMaximumHeight(10_000 if roomy else round(24 * classes * theme.zoom))
+        self._others.setVisible(len(schema.targets) > 1 and not copies)
         self.what_if.key.hide()
-        self.what_if.setVisible(classes <= CROWDED)
+        self.what_if.setVisible(not roomy)
+
+    def show_picture(self, frame: Frame, pixels: Array | None) -> None:
+        model = frame.model
+        if model.dataset.reproduces:
+            copy = None if pixels is None else model.answers(pixels[None], frame.network)[0]
+            self.copy.show_picture(QImage() if copy is None else picture_of(model.dataset, copy))
+            pixels = None
+        self.show_answer(frame, None if pixels is None else pixels.tolist())
 
     def show_answer(self, frame: Frame, values: Sequence[float] | None) -> None:
         """`values` is coded as the data set's rows are. None means that nothing is drawn yet."""

@@ -15,6 +15,13 @@ def _mean_of(dataset: Dataset, rows: Array) -> Array:
     return mean
 
 
+def as_map(dataset: Dataset, values: Array) -> Array:
+    """(height, width) from a value for each input. A pixel's three colours are added up."""
+    height, width, *_ = dataset.schema.image_shape or ()
+    sums: Array = values.reshape(height, width, -1).sum(axis=2)
+    return sums
+
+
 def average_picture(model: Model) -> Array:
     """Of the training rows, as one row of pixels."""
     return _mean_of(model.dataset, model.split.train)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlpstudio.analysis.pictures.averages import average_picture
+from mlpstudio.analysis.pictures.averages import as_map, average_picture
 from mlpstudio.analysis.sample import affordable_rows, spread_out
 from mlpstudio.arrays import Array, as_numbers
 from mlpstudio.data.dataset import Label
@@ -82,7 +82,7 @@ def explain(
     usual, shape = average_picture(model), model.dataset.schema.image_shape or ()
     way = np.r_[0, (np.arange(PATH_POINTS) + 0.5) / PATH_POINTS, 1]
     leads, slopes = evidence.of(usual + way[:, None] * (row - usual), index)
-    votes = (slopes[1:-1].mean(axis=0) * (row - usual)).reshape(*shape[:2], -1).sum(axis=2)
+    votes = as_map(model.dataset, slopes[1:-1].mean(axis=0) * (row - usual))
     label = model.dataset.schema.classes[index]
     return Explanation(label, votes, slopes[-1].reshape(shape), float(leads[-1]), float(leads[0]))
 
@@ -93,8 +93,8 @@ def reliance(model: Model, rows: Array, network: Network | None = None) -> Array
     dataset, rows = model.dataset, spread_out(rows, affordable_rows(model, 1e8))
     x = dataset.x[rows].astype(float)
     _, slopes = Evidence(model, network).of(x, dataset.y[rows])
-    sway: Array = np.abs(slopes * (x - average_picture(model))).mean(axis=0)
-    return sway.reshape(*(dataset.schema.image_shape or ())[:2], -1).sum(axis=2)
+    sway = np.abs(slopes * (x - average_picture(model))).mean(axis=0)
+    return as_map(dataset, sway)
 
 
 def answer_for(model: Model, row: Array, network: Network | None) -> int:
