@@ -30,6 +30,7 @@ def rare_ring():
 
 
 NEGATIVE_BIASES = {"network.bias_initializer": {"kind": "constant", "value": -3}}
+A_LINE = {"network.hidden": [], "data.ramps": 0} | sgd(0.1)
 FAULTS = [
     ("divergence_rate", "three_inputs", sgd(10)),
     ("divergence_rate", "moons", sgd(100)),
@@ -43,6 +44,7 @@ FAULTS = [
     ("rate_too_high", "circles", {"training.learning_rate": 5}),
     ("rate_too_low", "moons", sgd(1e-4)),
     ("rate_too_low", "iris", {"training.learning_rate": 1e-4}),
+    ("rate_too_low", house_prices(), {"training.learning_rate": 1e-6}),
     ("vanishing_gradients", "moons", sgd(0.1) | layers("sigmoid", *[4] * 6)),
     ("dead_relus", "circles", layers("relu", 8, 8) | NEGATIVE_BIASES),
     ("dead_relus", "peaks", layers("relu", 8, 8, 8) | {"training.learning_rate": 1}),
@@ -62,8 +64,8 @@ FAULTS = [
         },
     ),
     ("one_class", "blobs", {"training.l2": 10}),
-    ("too_linear", rare_ring(), {"network.hidden": []} | sgd(0.1)),
-    ("too_linear", rare_ring(), {"network.hidden": [], "decision.balanced": False} | sgd(0.1)),
+    ("too_linear", rare_ring(), A_LINE),
+    ("too_linear", rare_ring(), A_LINE | {"decision.balanced": False}),
     ("penalty_too_strong", "plane", {"training.l1": 2}),
     ("bounded_output", "sine", {"network.output_activation": "relu"}),
     ("bounded_output", house_prices(), {"network.output_activation": "sigmoid"}),
@@ -153,7 +155,7 @@ def test_diagnosing_leaves_the_run_alone():
 
 
 def test_a_huge_rate_that_still_fits_the_training_rows_is_not_called_overfitting():
-    each_pixel_scaled = {"data.shared_scale": False, "training.shift": 0}
+    each_pixel_scaled = {"data.shared_scale": False, "training.shift": 0, "training.warp": 0}
     model = model_of("digits", each_pixel_scaled | {"training.learning_rate": 3})
     model.train()
     [finding] = diagnose(model)

@@ -154,7 +154,7 @@ class DataSection(Section):
         self._samples.toggled.connect(self.refresh)
         self._other_table = Button("Another table…", about, "dashed", "table")
         self._other_table.clicked.connect(self.table_wanted)
-        self.add(row((self._other_table, 1), self._samples), when=_is_own)
+        self.add(row((self._other_table, 1), self._samples), "data.source", _is_own)
         about = "Go back to the drawings, to add or remove some."
         self.more_drawings = Button("Draw more…", about, "dashed", "picture")
         self.more_drawings.clicked.connect(self.drawing_wanted)

@@ -72,7 +72,8 @@ def low_rate(run: Symptoms) -> Finding | None:
         f"{run.good_rate:g}."
     )
     fix = [remedies.rate_of(run, run.good_rate)]
-    return finding("rate_too_low", "The learning rate is too low", evidence, fix, restart=False)
+    restart = run.settings.schedule != "constant"  # which has already cut the rate further
+    return finding("rate_too_low", "The learning rate is too low", evidence, fix, restart)
 
 
 def high_rate(run: Symptoms) -> Finding | None:

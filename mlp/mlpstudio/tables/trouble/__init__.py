@@ -172,7 +172,8 @@ def _wild(table: Table, at: int, rows: list[int], left_out: bool, named: int) ->
     if more := len(rows) - len(places):
         where.append(f"wild in {counted(more, 'further row' if places else 'row')}")
     rest = np.append(np.delete(column.values, rows), np.nan)
-    low, high = (f"{end:.9g}" for end in (np.fmin.reduce(rest), np.fmax.reduce(rest)))
+    ends = np.fmin.reduce(rest), np.fmax.reduce(rest)
+    low, high = (f"{end:.{12 if abs(end) >= 1e5 else 6}g}" for end in ends)
     outcome = "read as missing" if left_out else "kept as typed, which can spoil the fit"
     text = (
         f"{quoted([column.name])} is {' and '.join(where)}, while the other rows run from {low} "
