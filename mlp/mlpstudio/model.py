@@ -10,7 +10,6 @@ import numpy as np
 from mlpstudio.arrays import Array
 from mlpstudio.committee.members import SIZE, Committee
 from mlpstudio.committee.training import Sitting
-from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.novelty import training_notes
 from mlpstudio.data.pictures.pixels import pixel_preparation
 from mlpstudio.data.preparation import Preparation
@@ -22,6 +21,7 @@ from mlpstudio.errors import SettingError
 from mlpstudio.intake import project_and_data
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.nn.network import Network
+from mlpstudio.picture_start import check_shifts
 from mlpstudio.predictor import Predictor
 from mlpstudio.project import Project
 from mlpstudio.training.decision import Decision, balancing_weights, check_decision, metric_of
@@ -35,16 +35,6 @@ from mlpstudio.training.trainer import Trainer
 class Results(NamedTuple):
     train: Result
     validation: Result | None
-
-
-def _check_shift(project: Project, dataset: Dataset) -> None:
-    if not project.training.moves_pictures:
-        return
-    name = "shift" if project.training.shift else "warp"
-    if not dataset.schema.image_shape:
-        raise SettingError(name, "it is for pictures, and this data is a table")
-    if project.data.scale and not project.data.shared_scale:
-        raise SettingError(name, "pictures can be shifted or warped only if pixels share one scale")
 
 
 def _bend_of(targets: TargetScaling | None) -> Bend | None:
@@ -76,7 +66,7 @@ class Model(Predictor):
             keywords["split"], split = split, None
         project, dataset, self.table_notes = project_and_data(data, y, keywords)
         dataset = dataset.for_task(project.data.autoencoder)
-        _check_shift(project, dataset)
+        check_shifts(project, dataset)
         if LOSSES[project.training.loss].needs and not (dataset.classifies or dataset.reproduces):
             raise SettingError(
                 "loss", f"{project.training.loss} is for classes, and this target is a number"
@@ -201,7 +191,7 @@ class Model(Predictor):
         """This model with the new settings if its run can continue, and else a fresh one."""
         if project.continues(self.project):
             check_decision(project.decision, len(self.dataset.schema.classes))
-            _check_shift(project, self.dataset)
+            check_shifts(project, self.dataset)
             self._project, self.trainer.settings = project, project.training
             return self
         return self.restarted(project)

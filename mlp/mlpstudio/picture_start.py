@@ -4,6 +4,7 @@ from typing import Any
 
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.source import SOURCES
+from mlpstudio.errors import SettingError
 from mlpstudio.project import Project
 from mlpstudio.training.decision import rare_classes
 
@@ -69,6 +70,16 @@ def _reproducing(inputs: int) -> dict[str, Any]:
         "network": {"hidden": hidden, "output_activation": "sigmoid"},
         "training": {"loss": "binary_cross_entropy"},
     }
+
+
+def check_shifts(project: Project, dataset: Dataset) -> None:
+    if not project.training.moves_pictures:
+        return
+    name = "shift" if project.training.shift else "warp"
+    if not dataset.schema.image_shape:
+        raise SettingError(name, "it is for pictures, and this data is a table")
+    if project.data.scale and not project.data.shared_scale:
+        raise SettingError(name, "pictures can be shifted or warped only if pixels share one scale")
 
 
 def hourglass(layers: list[dict[str, Any]]) -> list[dict[str, Any]]:

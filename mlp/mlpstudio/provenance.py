@@ -21,7 +21,7 @@ def legible(name: str) -> str:
 def permissions_of(*paths: Path) -> int:
     """The most that a file made from these may allow."""
     allowed = OPEN_TO_ALL
-    for status in (path.stat() for path in paths if path.is_file()):
+    for status in (path.stat() for path in paths if path.is_file() or path.is_dir()):
         allowed &= status.st_mode | 0o700
         if sys.platform != "win32" and status.st_gid != os.getegid():
             # The new file's group is then other people than this file's.

@@ -1,6 +1,7 @@
 import gzip
 import json
 import struct
+import sys
 import zlib
 
 import numpy as np
@@ -120,6 +121,13 @@ def test_train_and_test_folders_stay_apart(tmp_path):
     write_folder(tmp_path / "train"), write_folder(tmp_path / "Test", IMAGES[:4], LABELS[:4])
     model = Model(tmp_path)
     assert (model.dataset.schema.classes, len(model.split.test)) == (tuple(range(10)), 4)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
+def test_a_private_folder_gives_a_private_network(tmp_path):
+    write_folder(tmp_path / "faces").chmod(0o700)
+    save(Model(tmp_path / "faces"), tmp_path / "faces.mlp")
+    assert (tmp_path / "faces.mlp").stat().st_mode & 0o077 == 0
 
 
 def png_claiming(side):

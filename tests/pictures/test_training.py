@@ -7,6 +7,8 @@ import pytest
 
 from mlpstudio import Model, StudioError, load, save, score
 from mlpstudio.analysis.trace import NextStep
+from mlpstudio.cli.main import run
+from mlpstudio.cli.reproduce import reproduction
 from mlpstudio.files.exports import export
 from picture_files import IMAGES, LABELS
 from support import assert_same_run
@@ -69,6 +71,16 @@ def test_backprop_shows_the_step_that_is_really_taken():
         )
         trainer.step_batch()
         assert np.array_equal(step.new, trainer.network.parameters)
+
+
+def test_an_autoencoder_can_be_cross_validated_and_repeated(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert run(["cv", "digits", "--autoencoder", "--epochs", "1"], None) == 0
+    model = Model("digits", autoencoder=True)
+    model.train(1)
+    words = reproduction(model).command.split()
+    assert run([*words[1:-1], "again.mlp"], None) == 0
+    assert_same_run(model.trainer, load("again.mlp").trainer)
 
 
 def test_what_cannot_be_shifted_or_reproduced_is_refused():

@@ -76,10 +76,12 @@ def _arguments(model: Model, epochs: int) -> tuple[list[str], list[str]]:
     """All but the epochs, and what to do first."""
     project, dataset = model.project, model.dataset
     source, schema = project.data.source, dataset.schema
-    start = starting_project(source or dataset)
-    keywords = _keywords(project, start)
+    start = starting_project(source or dataset, project.data.autoencoder)
+    keywords = _keywords(project, start) | ({"autoencoder": True} if dataset.reproduces else {})
     options = [word for each in keywords.items() for word in _option(*each)]
-    if not source and not (schema.origin.columns and "." in schema.name):
+    if not source and schema.image_shape:
+        obstacle = "The pictures are kept in the network file, at their chosen size"
+    elif not source and not (schema.origin.columns and "." in schema.name):
         obstacle = "These rows were painted or pasted, so no table holds them"
     elif model.typed_start is not None:
         obstacle = "The starting weights were typed"

@@ -76,7 +76,7 @@ def _in_words(model: Model, judgement: Judgement, name: str) -> str:
     lines = [f"{name}: {counted(len(scores.rows), 'row')}"]
     lines += aligned(measure_table(columns | {"trivial": measures(trivial)}))
     lines += filter(None, [what_is_averaged(schema, model.positive)])
-    if schema.classes or len(schema.targets) > 1:
+    if schema.classes or (len(schema.targets) > 1 and not model.dataset.reproduces):
         lines += ["", *aligned(detail_table(scores, schema))]
     if isinstance(scores, ClassScores) and len(schema.classes) <= MAX_PRINTED_CLASSES:
         lines += ["", *aligned(confusion_table(scores, schema))]

@@ -27,6 +27,7 @@ from mlpstudio.design import with_keywords
 from mlpstudio.errors import SettingError
 from mlpstudio.model import Model
 from mlpstudio.nn.losses import LOSSES
+from mlpstudio.picture_start import check_shifts
 from mlpstudio.project import Project
 from mlpstudio.scores import bounds, metric_title, score_text
 from mlpstudio.training.decision import Decision, check_decision, metric_of, positive_class
@@ -74,7 +75,9 @@ class Comparison:
             )
         for project in self._projects:
             check_decision(project.decision, len(self.rows.dataset.schema.classes))
-            if LOSSES[project.training.loss].needs and self.curve_metric == "r2":
+            check_shifts(project, self.rows.dataset)
+            numbers = self.curve_metric == "r2" and not self.rows.dataset.reproduces
+            if LOSSES[project.training.loss].needs and numbers:
                 problem = f"{project.training.loss} is for classes, and this target is a number"
                 raise SettingError("loss", problem)
             if project.data.extras and not self.rows.dataset.schema.is_plane:

@@ -25,6 +25,7 @@ class LessonTable(Spec):
 
     @classmethod
     def of(cls, dataset: Dataset) -> "LessonTable":
+        dataset = dataset.labelled or dataset
         _check_size(dataset.x.size + dataset.y.size)
         return cls.checked(
             {
@@ -50,10 +51,6 @@ class LessonTable(Spec):
             named = column.categories and np.isin(codes, range(len(column.categories))).all()
             if column.kind == "category" and not named:
                 raise StudioError(f"The column {column.name!r} holds an unknown category.")
-        if schema.image_shape and (
-            min(schema.image_shape) < 1 or schema.image_shape[0] * schema.image_shape[1] != width
-        ):
-            raise StudioError("The image shape does not fit the number of inputs.")
         if schema.classes:
             if not np.isin(y, range(len(schema.classes))).all():
                 raise StudioError("y holds an unknown class.")

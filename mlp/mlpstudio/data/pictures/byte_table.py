@@ -4,6 +4,7 @@ memory that the table reader needs. Whatever is not that plain is left to the ta
 import csv
 import re
 import warnings
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
@@ -23,13 +24,15 @@ def read_byte_table(path: Path, progress: Progress) -> Table | None:
     with unpacked(path) as file:
 
         def lines() -> Iterator[str]:
+            done, size = 0, path.stat().st_size
             for line in iter(partial(file.readline, limits.MAX_ROW_LENGTH), b""):
-                progress(min(file.tell() / path.stat().st_size, 0.99))
-                if file.tell() > limits.MAX_FILE_MB * 10**6 or len(line) < FEWEST_PIXELS:
+                done += len(line)
+                progress(min(done / size, 0.99))
+                if done > limits.MAX_FILE_MB * 10**6 or len(line) < FEWEST_PIXELS:
                     if line.isspace() and not file.read(1):
                         return
                     raise ValueError
-                yield line.decode("utf-8-sig")
+                yield line.removeprefix(BOM_UTF8).decode()
 
         try:
             first, second = next(rest := lines(), ""), next(rest, "")

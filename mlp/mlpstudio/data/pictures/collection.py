@@ -11,6 +11,7 @@ from pydantic import Field
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Origin, PictureShape
 from mlpstudio.errors import StudioError
+from mlpstudio.provenance import OPEN_TO_ALL
 from mlpstudio.spec import Spec
 
 Part = Literal["test", "validation"]
@@ -45,6 +46,7 @@ class Pictures:
     titles: Sequence[str] = ()  # of their files, if each has one
     notes: Sequence[str] = ()
     paths: Sequence[Path] = ()  # the files that held them all, which no output may replace
+    permissions: int = OPEN_TO_ALL  # of their folder
     held_out: Mapping[Part, "Pictures"] = field(default_factory=dict)
     # What a table of pixels called its columns, and how it was written.
     pixel_names: Sequence[str] = ()

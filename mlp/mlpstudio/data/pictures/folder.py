@@ -23,7 +23,7 @@ from mlpstudio.data.pictures.decoding import ENDINGS, BadPicture, has_colour, op
 from mlpstudio.data.readers import listed
 from mlpstudio.errors import StudioError
 from mlpstudio.plurals import counted
-from mlpstudio.provenance import legible
+from mlpstudio.provenance import legible, permissions_of
 from mlpstudio.tables.table import Progress
 
 SAMPLED = 60  # pictures, from which the size and the colours are chosen
@@ -65,12 +65,14 @@ class Folder:
         for index, image in enumerate(self._opened(files, progress)):
             pixels[index] = convert(image)
         titles, depth = [legible("/".join(parts)) for parts in files], _wrappers(files)
+        allowed = permissions_of(self.path, self.path.joinpath(*files[0]))
         by_part = _by_part([parts[depth:] for parts in files])
 
         def some(rows: list[int], depth: int) -> Pictures:
             own = pixels if len(rows) == len(files) else pixels[rows]
             labels = _labels([files[row][depth:] for row in rows])
-            return Pictures(self.name, own, labels, [titles[row] for row in rows], notes)
+            own_titles = [titles[row] for row in rows]
+            return Pictures(self.name, own, labels, own_titles, notes, permissions=allowed)
 
         if not by_part:
             return some(list(range(len(files))), depth)

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from mlpstudio.arrays import Array
-from mlpstudio.data.dataset import Dataset, PictureShape, range_of
+from mlpstudio.data.dataset import Dataset, Origin, PictureShape, range_of
 from mlpstudio.data.pictures.byte_table import read_byte_table
 from mlpstudio.data.pictures.collection import PictureOptions, Pictures, check_amount, shape_text
 from mlpstudio.data.pictures.decoding import ENDINGS, has_colour, resized
@@ -91,7 +91,7 @@ def in_shape(
         progress(index / len(pixels))
         as_bytes = np.rint((picture - low) * (255 / (high - low))).astype(np.uint8)
         pixels[index] = convert(Image.fromarray(as_bytes))
-    return Pictures(source.name, pixels, source.labels, (), source.notes, source.paths, held_out)
+    return replace(source, pixels=pixels, held_out=held_out, pixel_names=(), origin=Origin())
 
 
 def dataset_of_pictures(pictures: Pictures) -> tuple[Dataset, list[str]]:
@@ -113,6 +113,7 @@ def dataset_of_pictures(pictures: Pictures) -> tuple[Dataset, list[str]]:
     pixels = np.concatenate([each.pixels for each in together]) if any(parts) else pictures.pixels
     dataset = picture_dataset(pixels, np.concatenate(labels), pictures.name, pictures.pixel_names)
     files = Provenance.of(*(path for each in together for path in each.paths))
+    files = files.model_copy(update={"permissions": files.permissions & pictures.permissions})
     origin = pictures.origin.model_copy(update={"files": files})
     schema = dataset.schema.model_copy(update={"origin": origin, "targets": (pictures.label_name,)})
     test, validation = (len(each.pixels) if each else 0 for each in parts)
