@@ -77,7 +77,7 @@ def _arguments(model: Model, epochs: int) -> tuple[list[str], list[str]]:
     project, dataset = model.project, model.dataset
     source, schema = project.data.source, dataset.schema
     start = starting_project(source or dataset, project.data.autoencoder)
-    keywords = _keywords(project, start) | ({"autoencoder": True} if dataset.reproduces else {})
+    keywords = _keywords(project, start)
     options = [word for each in keywords.items() for word in _option(*each)]
     if not source and schema.image_shape:
         obstacle = "The pictures are kept in the network file, at their chosen size"
@@ -155,6 +155,8 @@ def _keywords(project: Project, start: Project) -> dict[str, Any]:
         if KEYWORDS[name].group != "stopping"
     }
     keywords = {name: wanted[name] for name in MAIN if name in wanted}
+    if project.data.autoencoder:  # whose layers choose their activations by their widths
+        keywords = {"autoencoder": True} | {k: v for k, v in keywords.items() if k != "activation"}
     # One keyword can move another, as the number of classes moves the output.
     with suppress(StudioError):
         while missing := dict(
