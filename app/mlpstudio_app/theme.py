@@ -13,6 +13,8 @@ from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPen, QPixma
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QWidget
 
+from mlpstudio_app.fonts import TEXT, face
+
 RESOURCES = Path(str(files("mlpstudio_resources")))
 DIGITS = range(2, 10)  # nine tell any two single-precision numbers apart
 ICON_INK = "#858da0"  # the colour that the SVG files are drawn in
@@ -177,8 +179,7 @@ def zoomed(pixels: float) -> int:
 
 
 def font(pixels: int = 13, bold: bool = False) -> QFont:
-    result = QApplication.font()
-    result.setPixelSize(zoomed(pixels))
+    result = face(TEXT, zoomed(pixels))
     result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     return result
 

@@ -3,16 +3,16 @@
 import math
 import re
 from base64 import b64decode, b64encode
-from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from PySide6.QtCore import QBuffer, QByteArray, QPoint, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QFont, QFontInfo, QImage, QImageWriter, QPainter, QPolygonF, QTransform
+from PySide6.QtGui import QImage, QImageWriter, QPainter, QPolygonF, QTransform
 from PySide6.QtSvg import QSvgRenderer
 
+from mlpstudio_app.fonts import STAND_INS, TEXT
 from mlpstudio_app.theme import theme
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -20,7 +20,6 @@ LINK = "{http://www.w3.org/1999/xlink}href"
 POINT = re.compile(r"([-+\d.e]+),([-+\d.e]+)")
 NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 PRINT_DPI, LONGEST_SIDE = 384, 6000  # four times a screen's density, and a limit in pixels
-FALLBACK_FONTS = "'DejaVu Sans', Verdana, sans-serif"
 
 ElementTree.register_namespace("", SVG.strip("{}"))
 ElementTree.register_namespace("xlink", "http://www.w3.org/1999/xlink")
@@ -69,7 +68,7 @@ def _tidied(group: Element, shape: Element) -> Element:
     style = {name: value for name, value in group.items() if not name.startswith("font")}
     shape.attrib, shape.tail = style | shape.attrib, "\n"
     if family := shape.get("font-family"):
-        shape.set("font-family", f"{family}, {FALLBACK_FONTS}")
+        shape.set("font-family", f"{family}, {STAND_INS.get(family, STAND_INS[TEXT])}")
     if shape.get("image-rendering") == "optimizeSpeed":
         _keep_cells_square(shape)
     if shape.attrib.pop("vector-effect", "") == "non-scaling-stroke":
@@ -104,11 +103,6 @@ def _points(text: str) -> list[QPointF]:
     return [QPointF(float(x), float(y)) for x, y in POINT.findall(text)]
 
 
-@cache
-def _installed(families: str) -> str:
-    return QFontInfo(QFont([name.strip(" '") for name in families.split(",")])).family()
-
-
 def rasterized(svg: bytes) -> QImage:
     """At print density. Qt's renderer ignores clipping, so each layer is clipped here."""
     root = ElementTree.fromstring(svg)
@@ -124,7 +118,7 @@ def rasterized(svg: bytes) -> QImage:
     for definitions in root.findall(f"{SVG}defs"):
         definitions[:] = [each for each in definitions if each.tag != f"{SVG}clipPath"]
     for text in root.iter(f"{SVG}text"):  # nor does it choose from a list of fonts
-        text.set("font-family", _installed(text.get("font-family", "")))
+        text.set("font-family", text.get("font-family", TEXT).split(",")[0])
     with QPainter(image) as painter:
         painter.scale(scale, scale)
         for layer in list(drawing):

@@ -9,20 +9,19 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from mlpstudio.analysis.backprop.formula import Quantity
+from mlpstudio_app.fonts import FORMULAS, face
 
 EM = 48.0
 SCRIPT = 0.66
 AXIS = 0.27 * EM  # the height of a fraction's bar, and of the middle of an equals sign
 RULE = 0.055 * EM
-FAMILIES = ["Palatino Linotype", "Palatino", "P052", "Cambria", "DejaVu Serif"]
 
 
 @lru_cache(maxsize=8)
 def _font(size: float, italic: bool) -> QFont:
-    font = QFont(FAMILIES, italic=italic)
-    font.setStyleHint(QFont.StyleHint.Serif)
+    font = face(FORMULAS, round(size * EM))
+    font.setItalic(italic)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    font.setPixelSize(round(size * EM))
     return font
 
 

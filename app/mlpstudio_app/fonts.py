@@ -1,0 +1,27 @@
+"""The two faces that ship with the program, so that text takes the same room on every system."""
+
+from functools import cache
+from importlib.resources import files
+
+from PySide6.QtGui import QFont, QFontDatabase
+
+TEXT, FORMULAS = "DejaVu Sans", "TeX Gyre Pagella"
+# Common faces with much the same widths, for a drawing that is opened where ours are missing.
+STAND_INS = {TEXT: "Verdana, sans-serif", FORMULAS: "'Palatino Linotype', Palatino, P052, serif"}
+
+
+@cache
+def _load() -> None:
+    for file in (files("mlpstudio_resources") / "fonts").iterdir():
+        if file.name.endswith((".ttf", ".otf")):
+            QFontDatabase.addApplicationFontFromData(file.read_bytes())
+
+
+def face(family: str, pixels: int) -> QFont:
+    """A letter that it lacks comes from the text face, or else from the system's fonts."""
+    _load()
+    font = QFont([family, TEXT])
+    font.setPixelSize(pixels)
+    # Full hinting rounds each letter's width, and every system rounds in its own way.
+    font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    return font
