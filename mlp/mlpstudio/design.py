@@ -17,7 +17,7 @@ from mlpstudio.presets import USUAL_START, revise
 from mlpstudio.project import SETTINGS, Project
 from mlpstudio.setting import declared, setting
 from mlpstudio.spec import Spec
-from mlpstudio.training.freezing import within
+from mlpstudio.training.extras.freezing import within
 from mlpstudio.training.optimizers import OPTIMIZERS
 
 Layers = list[dict[str, Any]]

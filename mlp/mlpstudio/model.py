@@ -24,10 +24,16 @@ from mlpstudio.nn.network import Network
 from mlpstudio.picture_start import check_shifts
 from mlpstudio.predictor import Predictor
 from mlpstudio.project import Project
-from mlpstudio.training.decision import Decision, balancing_weights, check_decision, metric_of
-from mlpstudio.training.evaluator import Evaluator, Result
-from mlpstudio.training.examples import Bend, Examples
+from mlpstudio.training.examples import Examples
 from mlpstudio.training.history import History, Mark
+from mlpstudio.training.measuring.decision import (
+    Decision,
+    balancing_weights,
+    check_decision,
+    metric_of,
+)
+from mlpstudio.training.measuring.evaluator import Evaluator, Result
+from mlpstudio.training.measuring.scoring import AnswerScale, Scoring
 from mlpstudio.training.stopping import Stopping
 from mlpstudio.training.trainer import Trainer
 
@@ -37,11 +43,11 @@ class Results(NamedTuple):
     validation: Result | None
 
 
-def _bend_of(targets: TargetScaling | None) -> Bend | None:
+def _answer_scale(targets: TargetScaling | None) -> AnswerScale | None:
     if targets is None or (targets.log_shift is None and not targets.never_negative):
         return None
     growth = np.array(targets.spread) * (targets.log_shift is not None)
-    return Bend(*targets.output_range(), growth)
+    return AnswerScale(*targets.output_range(), growth)
 
 
 class Model(Predictor):
@@ -85,12 +91,8 @@ class Model(Predictor):
             self.network,
             *self.prepared(self.split.train),
             validation=self.prepared(self.split.validation) if len(self.split.validation) else None,
-            metric=metric_of(project.decision, dataset.classifies),
-            decision=Decision.usual(project.decision, self.class_counts)
-            if dataset.classifies
-            else None,
+            scoring=self._scoring(),
             class_weights=balancing_weights(self.class_counts) if weighs_classes else None,
-            bend=_bend_of(self.preparation.targets),
             picture_shape=dataset.schema.image_shape,
             seed=project.network.seed,
             **project.training.model_dump(),
@@ -122,6 +124,13 @@ class Model(Predictor):
         """Once a run has been judged on some rows, they can never be test rows."""
         if self.trainer.epoch:
             self.dataset.has_validated[self.split.validation] = True
+
+    def _scoring(self) -> Scoring:
+        """For the history, which a later change of threshold must leave true."""
+        settings, classifies = self._project.decision, self.dataset.classifies
+        decision = Decision.usual(settings, self.class_counts) if classifies else None
+        scale = _answer_scale(self.preparation.targets)
+        return Scoring(metric_of(settings, classifies), decision, scale)
 
     def _output_count(self) -> int:
         classes = len(self.dataset.schema.classes)
@@ -257,21 +266,16 @@ class Model(Predictor):
         """Loss and score on the rows that training never sees, if any."""
         if not len(rows := self.split.test):
             return None
-        examples = Examples(
-            self.network,
-            self.trainer.loss_function,
-            *self.prepared(rows),
-            self.trainer.examples.bend,
-        )
+        examples = Examples(self.network, self.trainer.loss_function, *self.prepared(rows))
         return self._result(rows, examples, None)
 
     def _result(self, rows: Array, examples: Examples, network: Network | None) -> Result:
         network = network or self.active_network()
-        decision = self.decision if self.dataset.classifies else None
+        scoring = self.trainer.scoring
+        if self.dataset.classifies:
+            scoring = scoring._replace(decision=self.decision)
         with np.errstate(all="ignore"):
-            measure = Evaluator(
-                network, self.trainer.loss_function, examples, self.metric, decision
-            )
+            measure = Evaluator(network, self.trainer.loss_function, examples, scoring)
             if not self.committee.others:
                 return Result(*measure())
             return Result(*measure.judge(self.outputs(self.dataset.x[rows], network, rows)))

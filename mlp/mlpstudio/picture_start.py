@@ -6,7 +6,7 @@ from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.source import SOURCES
 from mlpstudio.errors import SettingError
 from mlpstudio.project import Project
-from mlpstudio.training.decision import rare_classes
+from mlpstudio.training.measuring.decision import rare_classes
 
 PICTURES_TO_SEE = 135_000  # over all the epochs of a first run: two or three seconds' work
 SMALL_PICTURE = 100  # inputs

@@ -18,8 +18,8 @@ from mlpstudio.data.split import Split
 from mlpstudio.errors import StudioError, UntrainedWarning
 from mlpstudio.nn.network import Network
 from mlpstudio.project import Project
-from mlpstudio.training.decision import SURE_ROWS, Decision, metric_of, positive_class
 from mlpstudio.training.examples import Metric
+from mlpstudio.training.measuring.decision import SURE_ROWS, Decision, metric_of, positive_class
 
 UNTRAINED = "This network has not been trained, so its answers come from its starting weights."
 WEIGHTED = "Class weights make the probabilities of rare classes higher than their true chances."

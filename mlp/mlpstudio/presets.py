@@ -10,7 +10,7 @@ from mlpstudio.nn.losses import LOSSES
 from mlpstudio.picture_start import picture_project
 from mlpstudio.project import Project
 from mlpstudio.table_start import table_start
-from mlpstudio.training.decision import rare_classes
+from mlpstudio.training.measuring.decision import rare_classes
 
 USUAL_START: dict[str, Any] = {
     "activation": "tanh",

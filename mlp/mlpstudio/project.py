@@ -14,7 +14,7 @@ from mlpstudio.nn.losses import LOSSES
 from mlpstudio.nn.network import MAX_LAYERS, Network, Precision
 from mlpstudio.setting import declared, setting
 from mlpstudio.spec import MAX_SEED, Spec
-from mlpstudio.training.decision import DecisionSettings
+from mlpstudio.training.measuring.decision import DecisionSettings
 from mlpstudio.training.settings import TrainingSettings
 from mlpstudio.training.stopping import Stopping
 

@@ -27,7 +27,7 @@ from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_info
 
 from mlpstudio import Layer, Network, Trainer
-from mlpstudio.training.monitor import CURVE_ROWS, LONG_TABLE
+from mlpstudio.training.measuring.monitor import CURVE_ROWS, LONG_TABLE
 from mlpstudio.training.threads import threads_for
 
 

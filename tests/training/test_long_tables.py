@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from mlpstudio.training.monitor import CURVE_ROWS, LONG_TABLE
+from mlpstudio.training.measuring.monitor import CURVE_ROWS, LONG_TABLE
 from support import assert_same_run, noisy_rows, regression_trainer
 
 

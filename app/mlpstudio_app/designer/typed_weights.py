@@ -1,6 +1,6 @@
 """The lines that say that weights were typed or are frozen, each with the way back."""
 
-from mlpstudio.training.freezing import frozen_text
+from mlpstudio.training.extras.freezing import frozen_text
 from mlpstudio_app.designer.form import Section
 from mlpstudio_app.widgets.boxes import row
 from mlpstudio_app.widgets.controls import Button

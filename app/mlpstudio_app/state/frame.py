@@ -6,8 +6,8 @@ from mlpstudio.arrays import Array
 from mlpstudio.model import Model, Results
 from mlpstudio.nn.network import Network
 from mlpstudio.training.checkpoints.timeline import Timeline
-from mlpstudio.training.evaluator import Result
 from mlpstudio.training.history import Mark, Stop
+from mlpstudio.training.measuring.evaluator import Result
 
 # Up to this many multiplications, a paused run is measured afresh instead of at its last epoch.
 QUICK_TO_MEASURE = 3e8

@@ -12,7 +12,7 @@ from mlpstudio.data.preparation import Preparation
 from mlpstudio.model import Model
 from mlpstudio.nn.layer import Layer
 from mlpstudio.nn.network import Network
-from mlpstudio.training.decision import LIKELIEST
+from mlpstudio.training.measuring.decision import LIKELIEST
 from mlpstudio.training.trainer import Trainer
 
 MAX_VALUES, MIN_ROWS = 600_000, 2000  # of the training rows that the linear model is fitted to

@@ -9,7 +9,7 @@ import numpy as np
 from mlpstudio.analysis.metrics import ClassScores, NumberScores, Scores
 from mlpstudio.data.dataset import Schema
 from mlpstudio.scores import metric_title, score_text
-from mlpstudio.training.decision import Decision
+from mlpstudio.training.measuring.decision import Decision
 
 Rows = list[list[str]]
 BY_CLASS = "precision", "recall", "f1", "roc_area", "average_precision"

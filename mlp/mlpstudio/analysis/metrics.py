@@ -9,8 +9,8 @@ import numpy as np
 from mlpstudio.arrays import Array, magnitude
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
-from mlpstudio.training.decision import LIKELIEST, Decision
 from mlpstudio.training.examples import Metric
+from mlpstudio.training.measuring.decision import LIKELIEST, Decision
 
 MAX_ROC_POINTS = 500
 LEAST_CHANCE = 1e-15

@@ -18,7 +18,7 @@ from mlpstudio.nn.losses import LOSSES, Loss
 from mlpstudio.nn.network import Network
 from mlpstudio.nn.signals import Signals
 from mlpstudio.training.examples import Examples
-from mlpstudio.training.freezing import Frozen
+from mlpstudio.training.extras.freezing import Frozen
 from mlpstudio.training.gradient import accumulated_gradient, backpropagate, chunks_of
 from mlpstudio.training.penalty import Penalty
 from mlpstudio.training.threads import threads_for

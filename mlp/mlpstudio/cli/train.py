@@ -24,7 +24,7 @@ from mlpstudio.files.guard import ChangedOnDisk, Guard, outcome
 from mlpstudio.files.network_file import SUFFIX, check_savable, save
 from mlpstudio.model import Model
 from mlpstudio.scores import score_text
-from mlpstudio.training.evaluator import Result
+from mlpstudio.training.measuring.evaluator import Result
 
 
 def add_options(parser: Parser) -> None:

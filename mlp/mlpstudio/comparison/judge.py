@@ -7,8 +7,8 @@ from mlpstudio.analysis.metrics import ClassScores, NumberScores, Scores, evalua
 from mlpstudio.arrays import Array
 from mlpstudio.data.units import Units
 from mlpstudio.model import Model
-from mlpstudio.training.evaluator import Evaluator
 from mlpstudio.training.examples import Examples
+from mlpstudio.training.measuring.evaluator import Evaluator
 
 PORTIONS = 20
 
@@ -28,7 +28,7 @@ class Judge:
     def loss(self, rows: Array) -> float:
         model, loss = self._model, self._model.trainer.loss_function
         examples = Examples(self._network, loss, *model.prepared(rows))
-        return Evaluator(self._network, loss, examples, model.metric)()[0]
+        return Evaluator(self._network, loss, examples, model.trainer.scoring)()[0]
 
     def score(self, scores: Scores) -> float:
         return self.loss(scores.rows) if self._metric == "loss" else measure(scores, self._metric)

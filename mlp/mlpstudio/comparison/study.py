@@ -30,7 +30,12 @@ from mlpstudio.nn.losses import LOSSES
 from mlpstudio.picture_start import check_shifts
 from mlpstudio.project import Project
 from mlpstudio.scores import bounds, metric_title, score_text
-from mlpstudio.training.decision import Decision, check_decision, metric_of, positive_class
+from mlpstudio.training.measuring.decision import (
+    Decision,
+    check_decision,
+    metric_of,
+    positive_class,
+)
 
 MAX_CURVE_POINTS, ALL_CURVE_POINTS = 2001, 1_000_000  # for one run, and for all together
 SIZES = {

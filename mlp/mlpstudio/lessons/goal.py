@@ -14,7 +14,7 @@ from mlpstudio.model import Results
 from mlpstudio.project import Project
 from mlpstudio.scores import is_share, metric_title, score_text
 from mlpstudio.spec import Spec
-from mlpstudio.training.evaluator import Result
+from mlpstudio.training.measuring.evaluator import Result
 
 MAX_EPOCHS = 10_000
 THE_ROWS = named_by(["data"]) - {"data.extras", "data.scale"}  # the controls that make them

@@ -15,7 +15,7 @@ from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
 from mlpstudio.spec import Spec
 from mlpstudio.tables.values import as_number
-from mlpstudio.training.evaluator import Result
+from mlpstudio.training.measuring.evaluator import Result
 
 USUAL_PERCENT = 2.0  # what working with three digits, as Backprop shows them, can add up to
 AS_GOOD_AS_ZERO = 1e-9

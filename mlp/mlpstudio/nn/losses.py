@@ -1,7 +1,8 @@
 """Losses, each beside its gradient.
 
 `a` holds the network's outputs, `z` the weighted sums behind them and `y` the targets, with one
-row per output and one column per sample.
+row per output and one column per sample. To add a loss, register a class with `each` and
+`gradient`, as `SquaredError` does.
 """
 
 from typing import Annotated, ClassVar
@@ -57,19 +58,22 @@ class Loss(Registered):
 
     def measure(self, z: Array, a: Array, y: Array) -> Array:
         """The loss of each output for each sample of a forward pass."""
-        return self.weighted(self.fused_each(z, a, y) if self.fused else self.each(a, y), y)
+        losses = self.fused_each(z, a, y) if self.fused else self.each(a, y)
+        return self.weighted(losses, y)
 
     def delta(self, z: Array, a: Array, y: Array) -> Array:
         """dLoss/dz in the output layer, which is where backpropagation starts."""
         if self.fused:
-            return self.weighted(self.fused_gradient(z, a, y), y)
-        return self.weighted(self.activation.backward(z, a, self.gradient(a, y)), y)
+            delta = self.fused_gradient(z, a, y)
+        else:
+            delta = self.activation.backward(z, a, self.gradient(a, y))  # dLoss/da · da/dz
+        return self.weighted(delta, y)
 
     def weighted(self, values: Array, y: Array) -> Array:
-        """Each sample's values, times its class's weight. A lone output is the second class's."""
+        """The values as they are, unless class weights make some samples count for more."""
         if self.class_weights is None:
             return values
-        labels = y.argmax(axis=0) if len(y) > 1 else (y[0] > 0.5).astype(int)
+        labels = y.argmax(axis=0) if len(y) > 1 else (y[0] > 0.5).astype(int)  # one output: 0 or 1
         return values * self.class_weights.astype(values.dtype)[labels]
 
     def total(self, a: Array, y: Array) -> float:

@@ -1,7 +1,7 @@
 """Rows and their targets, checked once and laid out as the network wants them."""
 
 import copy
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,31 +15,11 @@ Metric = Literal["accuracy", "balanced_accuracy", "r2"]
 CHUNK_VALUES = 2**21
 
 
-class Bend(NamedTuple):
-    """How answers depart from a straight line in the outputs, so that R² can be that of the
-    answers. Each array has one value per output."""
-
-    lowest: Array  # an output beyond these answers as if it were at them
-    highest: Array
-    growth: Array  # on a log scale the answer follows e^(growth · output); otherwise this is 0
-
-    def of_targets(self, y: Array) -> Array:
-        """Up to a shift and a factor, which R² ignores."""
-        growth = self.growth[..., None]
-        return np.where(growth, np.exp(growth * y), y) if growth.any() else y
-
-    def of_outputs(self, a: Array) -> Array:
-        return self.of_targets(a.clip(self.lowest[..., None], self.highest[..., None]))
-
-
 class Examples:
     """`x` is (rows, inputs), and may be the caller's own array. `columns` is its transpose, and
     `y` is (outputs, rows). Given the same array twice, the network is to reproduce its input."""
 
-    def __init__(
-        self, network: Network, loss: Loss, x: ArrayLike, y: ArrayLike, bend: Bend | None = None
-    ) -> None:
-        self.bend = bend
+    def __init__(self, network: Network, loss: Loss, x: ArrayLike, y: ArrayLike) -> None:
         rows, targets = network.checked_rows(x), as_numbers(y, "y")
         self.count, self.reproduces = len(rows), y is x
         if self.count == 0:
@@ -68,14 +48,6 @@ class Examples:
             raise StudioError(f"{loss.key} needs targets from 0 to 1.")
         if loss.needs == ("softmax",) and not self.one_class_per_row:
             raise StudioError(f"{loss.key} needs each row of y to add up to 1, or class indices.")
-
-    @property
-    def answer_variance(self) -> Array:
-        return (
-            self.bend.of_targets(self.y).var(axis=1, dtype=float)
-            if self.bend and self.bend.growth.any()
-            else self.variance
-        )
 
     def batch(self, rows: Array) -> tuple[Array, Array]:
         """The inputs and targets of these rows, with one column per sample."""

@@ -2,6 +2,7 @@
 
 A rule changes the parameters `w` in place, given their gradient `g`. It treats each parameter on
 its own, so the arrays may have any shape.
+To add an optimizer, register a class with `update`, as `SGD` does.
 """
 
 import inspect

@@ -6,7 +6,7 @@ from typing import Literal
 from mlpstudio.nn.losses import LOSSES, LossKey
 from mlpstudio.setting import declared, setting
 from mlpstudio.spec import Spec
-from mlpstudio.training.freezing import Freezable
+from mlpstudio.training.extras.freezing import Freezable
 from mlpstudio.training.optimizers import OPTIMIZERS, OptimizerKey
 
 _PENALTY = {

@@ -12,34 +12,33 @@ from mlpstudio.nn.network import Network
 from mlpstudio.spec import Seed, Spec
 from mlpstudio.training.checkpoints.progress import Progress
 from mlpstudio.training.checkpoints.timeline import Timeline
-from mlpstudio.training.decision import Decision
-from mlpstudio.training.evaluator import Evaluator, Result
-from mlpstudio.training.examples import Bend, Examples, Metric
-from mlpstudio.training.freezing import Frozen
+from mlpstudio.training.examples import Examples
+from mlpstudio.training.extras.freezing import Frozen
+from mlpstudio.training.extras.shifts import Shifts
 from mlpstudio.training.gradient import accumulated_gradient, largest_pass
 from mlpstudio.training.history import History, Stop
+from mlpstudio.training.measuring.decision import Decision
+from mlpstudio.training.measuring.evaluator import Evaluator, Result
+from mlpstudio.training.measuring.monitor import Monitor
+from mlpstudio.training.measuring.scoring import Scoring
+from mlpstudio.training.measuring.summary import Summary
 from mlpstudio.training.memory import reuse_freed_memory
-from mlpstudio.training.monitor import Monitor
 from mlpstudio.training.penalty import Penalty
 from mlpstudio.training.settings import TrainingSettings
-from mlpstudio.training.shifts import Shifts
 from mlpstudio.training.stopping import Stopping, epoch_limit
-from mlpstudio.training.summary import Summary
 from mlpstudio.training.threads import threads_for
 
 
 class _Arguments(Spec):
     seed: Seed
-    metric: Metric | None
 
 
 class Trainer:
     """Trains `network` in place on `x` and `y` as they are: nothing is scaled.
 
     `y` is shaped like the network's outputs, or holds class indices. Further keywords are the
-    fields of TrainingSettings, such as `batch_size`, `l2` and `schedule`. The `decision` turns
-    outputs into classes for the history's scores, and changes nothing that is learned. With a
-    `picture_shape`, `shift` and `warp` move the pictures of each batch.
+    fields of TrainingSettings, such as `batch_size`, `l2` and `schedule`. The last three named
+    ones are for `Model`: see measuring/scoring.py, `Loss.weighted` and extras/shifts.py.
     """
 
     def __init__(
@@ -52,35 +51,32 @@ class Trainer:
         optimizer: str = "sgd",
         learning_rate: float = 0.01,
         validation: tuple[ArrayLike, ArrayLike] | None = None,
-        metric: Metric | None = None,
-        decision: Decision | None = None,
-        class_weights: Array | None = None,
-        bend: Bend | None = None,
-        picture_shape: tuple[int, ...] | None = None,
         seed: int = 0,
+        scoring: Scoring | None = None,
+        class_weights: Array | None = None,
+        picture_shape: tuple[int, ...] | None = None,
         **settings: object,
     ) -> None:
         output = network.layers[-1].activation.key
-        arguments = _Arguments.checked({"seed": seed, "metric": metric})
+        seed = _Arguments.checked({"seed": seed}).seed
         loss = loss or ("categorical_cross_entropy" if output == "softmax" else "squared_error")
         self.settings = TrainingSettings.checked(
             {"loss": loss, "optimizer": optimizer, "learning_rate": learning_rate, **settings}
         )
         self.network = network
         self.loss_function = LOSSES[loss](output, class_weights)
-        self.decision = decision
-        self.examples = Examples(network, self.loss_function, x, y, bend)
+        self.examples = Examples(network, self.loss_function, x, y)
         self.held_out = (
-            None if validation is None else Examples(network, self.loss_function, *validation, bend)
+            None if validation is None else Examples(network, self.loss_function, *validation)
         )
-        self.shifts = picture_shape and Shifts(picture_shape, self.examples.count, arguments.seed)
+        self.shifts = picture_shape and Shifts(picture_shape, self.examples.count, seed)
+
         classifies = self.examples.from_indices or self.loss_function.needs or output == "softmax"
-        history = History(metric or ("accuracy" if classifies else "r2"), validation is not None)
-        self.progress = Progress(
-            network, self.examples.count, history, self.settings, arguments.seed
-        )
+        self.scoring = scoring or Scoring("accuracy" if classifies else "r2")
+        history = History(self.scoring.metric, validation is not None)
+        self.progress = Progress(network, self.examples.count, history, self.settings, seed)
         self.monitor = Monitor(
-            self.progress, self.loss_function, self.examples, self.held_out, decision
+            self.progress, self.loss_function, self.examples, self.held_out, self.scoring
         )
         self._forward = self.monitor.forward  # `network.forward`, with a cache
         self._largest_pass = largest_pass(network)
@@ -90,23 +86,16 @@ class Trainer:
         network, loss, random = self.network, self.loss_function, self.progress.dropout_random
         if len(rows) <= self._largest_pass:
             x, y = self.batch(rows)
-            signals = self._forward(x, training=True, random=random)  # 1. forward
+            signals = self._forward(x, training=True, random=random)  # 1. forward, to the outputs a
             z, a = signals[-1].sums, signals[-1].outputs
             delta = loss.delta(z, a, y) / len(rows)  # 2. the slope of the mean loss, ∂L/∂z
-            gradient = network.backward(signals, delta)  # 3. backward
+            gradient = network.backward(signals, delta)  # 3. backward, to every weight and bias
         else:  # the same three, a chunk of rows at a time
             gradient = accumulated_gradient(network, loss, self.batch, rows, random)
         self._penalty.add_gradient(gradient)
         self.progress.optimizer.step(network.parameters, gradient, rate)  # 4. update
         if self._frozen:
             self._frozen.restore()
-
-    def batch(self, rows: Array) -> tuple[Array, Array]:
-        """These rows' inputs and targets as this epoch learns from them, one column per sample."""
-        x, y = self.examples.batch(rows)
-        if self.shifts and self.settings.moves_pictures:
-            x = self.shifts.apply(x.T, rows, self.history.epochs, self.settings).T
-        return x, x if self.examples.reproduces else y
 
     def _train(self, rules: Stopping, until: Callable[[], object] | None) -> Stop:
         """An epoch is one step for each batch of the training rows."""
@@ -186,6 +175,13 @@ class Trainer:
         """Epochs done, with the finished fraction of the present one."""
         return self.history.epochs + self.progress.position / self.examples.count
 
+    def batch(self, rows: Array) -> tuple[Array, Array]:
+        """These rows' inputs and targets as this epoch learns from them, one column per sample."""
+        x, y = self.examples.batch(rows)
+        if self.shifts and self.settings.moves_pictures:
+            x = self.shifts.apply(x.T, rows, self.history.epochs, self.settings).T
+        return x, x if self.examples.reproduces else y
+
     def measure_start(self) -> None:
         """Make sure that the history has its entry from before training."""
         self.monitor.measure_start()
@@ -194,9 +190,10 @@ class Trainer:
         self, network: Network | None = None, decision: Decision | None = None
     ) -> tuple[Result, Result | None]:
         """Results on all training and validation rows, now or for a copy of the network."""
+        scoring = self.scoring._replace(decision=decision or self.scoring.decision)
 
         def result(examples: Examples) -> Result:
-            rules = self.loss_function, examples, self.history.metric, decision or self.decision
+            rules = self.loss_function, examples, scoring
             with np.errstate(all="ignore"):
                 return Result(*Evaluator(network or self.network, *rules)())
 

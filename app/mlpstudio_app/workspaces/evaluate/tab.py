@@ -14,7 +14,7 @@ from mlpstudio.analysis.pictures.evidence import reliance
 from mlpstudio.arrays import Array
 from mlpstudio.model import Model
 from mlpstudio.plurals import counted
-from mlpstudio.training.decision import Decision
+from mlpstudio.training.measuring.decision import Decision
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.widgets.boxes import column, row

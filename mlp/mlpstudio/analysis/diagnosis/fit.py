@@ -6,7 +6,7 @@ from mlpstudio.analysis.diagnosis import remedies
 from mlpstudio.analysis.diagnosis.finding import Finding, finding
 from mlpstudio.analysis.diagnosis.remedies import Remedy
 from mlpstudio.analysis.diagnosis.symptoms import FEW_ROWS, Symptoms
-from mlpstudio.training.decision import LIKELIEST
+from mlpstudio.training.measuring.decision import LIKELIEST
 
 PATIENCE = 20
 
@@ -43,7 +43,9 @@ def _beyond_a_line(run: Symptoms, lead: str, error: float) -> Finding | None:
 def one_class(run: Symptoms, cause: str = "", fix: list[Remedy] | None = None) -> Finding | None:
     if not (run.model.dataset.classifies and run.mature and (run.level or run.finished)):
         return None
-    decision = run.model.trainer.decision or LIKELIEST  # a threshold is the user's own choice
+    decision = (
+        run.model.trainer.scoring.decision or LIKELIEST
+    )  # a threshold is the user's own choice
     chosen = decision.choose(run.model.interpret(run.outputs.T))
     actual = run.classes_of(run.passes.examples.y)
     favourite = np.bincount(chosen).argmax()

@@ -7,7 +7,7 @@ from mlpstudio.analysis.diagnosis.remedies import Remedy
 from mlpstudio.analysis.diagnosis.symptoms import MAX_ROWS, Symptoms
 from mlpstudio.analysis.sample import spread_out
 from mlpstudio.presets import has_rare_class
-from mlpstudio.training.decision import STRAY_ROWS
+from mlpstudio.training.measuring.decision import STRAY_ROWS
 
 
 def missed_class(run: Symptoms) -> Finding | None:

@@ -9,9 +9,9 @@ from mlpstudio.arrays import Array
 from mlpstudio.comparison.stack.network import StackedNetwork
 from mlpstudio.nn.losses import Loss
 from mlpstudio.nn.network import Network
-from mlpstudio.training.decision import Decision
-from mlpstudio.training.evaluator import Scorer, balancing_row_weights
-from mlpstudio.training.examples import Bend, Examples, Metric
+from mlpstudio.training.examples import Examples
+from mlpstudio.training.measuring.evaluator import Scorer, balancing_row_weights
+from mlpstudio.training.measuring.scoring import AnswerScale, Scoring
 
 
 class _Group:
@@ -21,23 +21,23 @@ class _Group:
         self,
         like: Network,
         examples: Sequence[Examples],
-        metric: Metric,
-        decisions: Sequence[Decision | None],
+        scorings: Sequence[Scoring],
     ) -> None:
         self.count = examples[0].count
         self.network = StackedNetwork([like] * len(examples))
         self.inputs = np.stack([member.x.T for member in examples], axis=1)
         self.y = np.stack([member.y for member in examples], axis=1)
-        variance = np.stack([member.answer_variance for member in examples], axis=1)
+        variance = np.stack(list(map(Scoring.variance, scorings, examples)), axis=1)
+        metric, decisions = scorings[0].metric, [each.decision for each in scorings]
         cutoffs = weights = None
         if any(each and not each.is_likeliest for each in decisions):
             cutoffs = np.stack([each.cutoffs for each in decisions if each], axis=1)[..., None]
         if metric == "balanced_accuracy":
             weights = np.stack([balancing_row_weights(member) for member in examples])
-        bends = [member.bend for member in examples if member.bend]
-        bend = Bend(*np.stack(bends, axis=2)) if bends else None
+        scales = [each.scale for each in scorings if each.scale]
+        scale = AnswerScale(*np.stack(scales, axis=2)) if scales else None
         one_class_per_row = examples[0].one_class_per_row
-        self.scorer = Scorer(self.y, variance, metric, one_class_per_row, cutoffs, weights, bend)
+        self.scorer = Scorer(self.y, variance, metric, one_class_per_row, cutoffs, weights, scale)
 
 
 class StackEvaluator:
@@ -46,8 +46,7 @@ class StackEvaluator:
         like: Network,
         loss: Loss,
         examples: Sequence[Examples],
-        metric: Metric,
-        decisions: Sequence[Decision | None],
+        scorings: Sequence[Scoring],
     ) -> None:
         self._loss = loss
         by_count = defaultdict(list)
@@ -57,8 +56,8 @@ class StackEvaluator:
         for count, members in by_count.items():
             pieces = min(-(-len(members) * count // like.chunk_size), len(members))
             for piece in np.array_split(members, pieces):
-                rules = [decisions[at] for at in piece]
-                group = _Group(like, [examples[at] for at in piece], metric, rules)
+                rules = [scorings[at] for at in piece]
+                group = _Group(like, [examples[at] for at in piece], rules)
                 self._groups.append((piece, group))
 
     def __call__(self, parameters: Array) -> Array:

@@ -65,10 +65,9 @@ def _kind(trainer: Trainer) -> Hashable:
     class_weights = trainer.loss_function.class_weights
     return (
         None if class_weights is None else tuple(class_weights),
-        trainer.decision is None,
+        (trainer.scoring.decision is None, trainer.scoring.scale is None),
         (repr(network), settings.loss, settings.optimizer, settings.batch_size, batches),
         (history.metric, history.validated, trainer.examples.one_class_per_row),
-        trainer.examples.bend is None,
         (trainer.epoch, trainer.progress.optimizer.steps),
     )
 
@@ -78,7 +77,7 @@ class Stack:
 
     def __init__(self, trainers: Sequence[Trainer]) -> None:
         first = trainers[0]
-        loss, metric = first.loss_function, first.history.metric
+        loss = first.loss_function
         self._trainers = trainers
         self._network = StackedNetwork([trainer.network for trainer in trainers])
         self._optimizer = OPTIMIZERS[first.settings.optimizer](self._network.parameters)
@@ -98,7 +97,7 @@ class Stack:
         streams = [trainer.progress.dropout_random for trainer in trainers]
         self._batches = StackBatches(self._network, loss, examples, self._size, streams)
         self._evaluators = [
-            StackEvaluator(first.network, loss, rows, metric, [each.decision for each in trainers])
+            StackEvaluator(first.network, loss, rows, [each.scoring for each in trainers])
             for rows in (measured, held_out)
             if rows
         ]

@@ -15,7 +15,7 @@ from mlpstudio.model import Model
 from mlpstudio.nn.activations import Activation
 from mlpstudio.nn.layer import Layer
 from mlpstudio.nn.network import Network
-from mlpstudio.training.freezing import Frozen
+from mlpstudio.training.extras.freezing import Frozen
 from mlpstudio.training.optimizers import OPTIMIZERS as REGISTERED
 from mlpstudio.training.penalty import SMOOTHING
 from mlpstudio.training.settings import TrainingSettings

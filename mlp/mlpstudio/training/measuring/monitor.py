@@ -6,10 +6,10 @@ import numpy as np
 
 from mlpstudio.nn.losses import Loss
 from mlpstudio.training.checkpoints.progress import Progress
-from mlpstudio.training.decision import Decision
-from mlpstudio.training.evaluator import Evaluator
 from mlpstudio.training.examples import Examples
 from mlpstudio.training.history import Stop
+from mlpstudio.training.measuring.evaluator import Evaluator
+from mlpstudio.training.measuring.scoring import Scoring
 from mlpstudio.training.stopping import ADRIFT, Stopping, divergence, has_run_away, paused
 
 # Measuring every row of a long table after each epoch would take a quarter of the time.
@@ -23,15 +23,15 @@ class Monitor:
         loss: Loss,
         examples: Examples,
         held_out: Examples | None,
-        decision: Decision | None,
+        scoring: Scoring,
     ) -> None:
         self._progress, self._examples = progress, examples
         self.sampled = examples.count > LONG_TABLE
         self.curve_examples = examples.sample(CURVE_ROWS) if self.sampled else examples
-        network, metric = progress.network, progress.history.metric
-        self._train = Evaluator(network, loss, self.curve_examples, metric, decision)
+        network = progress.network
+        self._train = Evaluator(network, loss, self.curve_examples, scoring)
         self.forward = self._train.forward
-        self._validation = held_out and Evaluator(network, loss, held_out, metric, decision)
+        self._validation = held_out and Evaluator(network, loss, held_out, scoring)
         self._ignorant_loss = math.inf  # that of a network that knows nothing
 
     def figures(self) -> tuple[float, ...]:

@@ -7,9 +7,10 @@ import numpy as np
 from mlpstudio.arrays import Array
 from mlpstudio.nn.losses import Loss
 from mlpstudio.nn.network import Network
-from mlpstudio.training.decision import Decision, balancing_weights
-from mlpstudio.training.examples import Bend, Examples, Metric
-from mlpstudio.training.forward_cache import ForwardCache
+from mlpstudio.training.examples import Examples, Metric
+from mlpstudio.training.measuring.decision import balancing_weights
+from mlpstudio.training.measuring.forward_cache import ForwardCache
+from mlpstudio.training.measuring.scoring import AnswerScale, Scoring
 
 
 class Result(NamedTuple):
@@ -31,11 +32,11 @@ class Scorer:
         one_class_per_row: bool,
         cutoffs: Array | None = None,
         row_weights: Array | None = None,
-        bend: Bend | None = None,
+        scale: AnswerScale | None = None,
     ) -> None:
         self.y, self._metric, self._one_class_per_row = y, metric, one_class_per_row
         self._cutoffs, self._row_weights = cutoffs, row_weights
-        self._bend, self._targets = bend, bend.of_targets(y) if bend else y
+        self._scale, self._targets = scale, scale.of_targets(y) if scale else y
         self._classes = y.argmax(axis=0) if one_class_per_row else y > 0.5
         # R² is undefined for a target that never varies.
         self._error_weight = 1 / (np.where(variance > 0, variance, np.nan) * len(variance))
@@ -44,7 +45,7 @@ class Scorer:
         """Wrong rows; or, for R², squared errors in units of the target's variance."""
         stacked, cutoffs = outputs.ndim == 3, self._cutoffs
         if self._metric == "r2":
-            error = (self._bend.of_outputs(outputs) if self._bend else outputs) - self._targets
+            error = (self._scale.of_outputs(outputs) if self._scale else outputs) - self._targets
             squares = np.vecdot(error, error)
             weight = self._error_weight
             return (squares * weight).sum(axis=0) if stacked else squares.dot(weight)
@@ -71,27 +72,19 @@ def balancing_row_weights(examples: Examples) -> Array:
 
 
 class Evaluator:
-    def __init__(
-        self,
-        network: Network,
-        loss: Loss,
-        examples: Examples,
-        metric: Metric,
-        decision: Decision | None = None,
-    ) -> None:
+    def __init__(self, network: Network, loss: Loss, examples: Examples, scoring: Scoring) -> None:
+        metric, decision, scale = scoring
         self.forward = ForwardCache(network, examples.columns)
         self._loss, self._count = loss, examples.count
         cutoffs = None if not decision or decision.is_likeliest else decision.cutoffs[:, None]
         weights = balancing_row_weights(examples) if metric == "balanced_accuracy" else None
-        variance = examples.answer_variance
+        variance = scoring.variance(examples)
         self._chunks = []
         for start in range(0, examples.count, network.chunk_size):
             rows = slice(start, start + network.chunk_size)
             y = np.ascontiguousarray(examples.y[:, rows])
             some = None if weights is None else weights[rows]
-            scorer = Scorer(
-                y, variance, metric, examples.one_class_per_row, cutoffs, some, examples.bend
-            )
+            scorer = Scorer(y, variance, metric, examples.one_class_per_row, cutoffs, some, scale)
             whole = y.shape[1] == examples.count
             self._chunks.append((examples.columns if whole else examples.x[rows].T, scorer))
 

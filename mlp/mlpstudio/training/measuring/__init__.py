@@ -1,0 +1,1 @@
+"""Losses and scores between epochs. Nothing here changes what a step learns."""
