@@ -51,11 +51,11 @@ def test_the_answer_is_the_mean_of_members_that_differ():
     assert (low < model.predict(new)).all() and (model.predict(new) < high).all()
 
 
-def test_two_members_in_five_do_without_ramps():
+def test_one_member_in_five_does_without_ramps():
     model = committee(ramps=4, norm="batch", epochs=30)
     ramps = ["from" in each.name for each in model.preparation.describe(model.dataset.schema)]
     networks = model.committee.networks(model.network)
-    assert [each.layers[0].weights[ramps].any() for each in networks] == [1, 1, 0, 1, 0]
+    assert [each.layers[0].weights[ramps].any() for each in networks] == [1, 1, 1, 0, 1]
     x, y = wave(300, seed=1)
     assert (((model.uncertainty(x).members - y) ** 2).mean(axis=1) < y.var()).all()
 

@@ -23,6 +23,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from mlpstudio import Model
+from mlpstudio.workers import pool
 
 MAX_ROWS = 10_000
 # The package, the table, its target, whether that is a class, and columns to leave out.
@@ -92,9 +93,11 @@ def trees(x, y, new, classes):
 
 
 def studio(x, y, new, classes, **options):
+    """The answers, and the ends of a committee's 90% range if there is one."""
     model = Model(x.assign(answer=y), target="answer", classify=classes, **options)
     model.train()
-    return model.probabilities(new) if classes else model.predict(new)
+    ends = model.uncertainty(new)[-2:] if model.committee.ranges else (np.nan, np.nan)
+    return model.probabilities(new) if classes else model.predict(new), ends
 
 
 def error(answers, y, classes):
@@ -103,7 +106,8 @@ def error(answers, y, classes):
 
 
 def compared(rows, target, classes, options):
-    """Our error over the trees', and our seconds for one fit. Long tables use fewer folds."""
+    """Our error over the trees', our seconds for one fit, and the share of rows within their
+    range, which is 0 without one. Long tables use fewer folds."""
     x = rows.drop(columns=target)
     y = np.unique(rows[target], return_inverse=True)[1] if classes else rows[target].to_numpy(float)
     for name in x.columns.difference(x.select_dtypes("number").columns):
@@ -112,13 +116,15 @@ def compared(rows, target, classes, options):
         (StratifiedKFold if classes else KFold)(4, shuffle=True, random_state=0).split(x, y)
     )
     folds = folds[: 1 if len(x) > 4000 else 2 if len(x) > 1500 else 4]
-    ours = theirs = seconds = 0
+    ours = theirs = seconds = held = 0
     for known, asked in folds:
         case, start = (x.iloc[known], y[known], x.iloc[asked], classes), time.process_time()
-        ours += error(studio(*case, **options), y[asked], classes)
+        answers, (low, high) = studio(*case, **options)
+        ours += error(answers, y[asked], classes)
+        held += np.mean((low <= y[asked]) & (y[asked] <= high))
         seconds += time.process_time() - start
         theirs += error(trees(*case), y[asked], classes)
-    return ours / theirs, seconds / len(folds)
+    return ours / theirs, seconds / len(folds), held / len(folds)
 
 
 def main():
@@ -127,6 +133,7 @@ def main():
     parser.add_argument("--committee", type=int, default=1)
     given = parser.parse_args()
     warnings.simplefilter("ignore")
+    pool.USUAL_WORKERS = 1  # so that the seconds are those of one core
     for source in given.sets:
         found = []
         for name, rows, *task in tables(source):
@@ -135,12 +142,14 @@ def main():
                 f"{name:24}{len(rows):7,} rows {found[-1][0]:6.2f} {found[-1][1]:6.2f} s",
                 flush=True,
             )
-        ratios, seconds = np.transpose(found)
+        ratios, seconds, held = np.transpose(found)
         print(
             f"{source}: geometric mean {np.exp(np.log(ratios).mean()):.3f}, "
             f"worst {ratios.max():.2f}, better on {(ratios < 1).sum()} of {len(found)}, "
             f"median {np.median(seconds):.2f} s"
         )
+        if len(held := held[held > 0]):
+            print(f"90% ranges held {held.mean():.1%}, from {held.min():.1%} to {held.max():.1%}")
 
 
 if __name__ == "__main__":

@@ -14,20 +14,18 @@ from mlpstudio.arrays import Array
 from mlpstudio.committee.folds import parts_of_others
 from mlpstudio.committee.members import Committee, Member
 from mlpstudio.committee.ranges import MOST_ERRORS, Errors, Ranges
-from mlpstudio.committee.variety import preparation_for, widened
+from mlpstudio.committee.variety import preparation_for, project_for, widened
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.preparation import Preparation
 from mlpstudio.data.split import VALIDATION, Split
 from mlpstudio.errors import StudioError
 from mlpstudio.nn.network import Network
 from mlpstudio.project import Project
-from mlpstudio.spec import MAX_SEED
 from mlpstudio.training.history import History
 from mlpstudio.training.trainer import Trainer
 from mlpstudio.workers.pool import WorkerDied, pool_for
 
 Until = Callable[[], object]
-SEED_STEP = 1_000_003  # so that the committees of neighbouring seeds share no member
 NEWS_SECONDS = 0.05
 STEP_SECONDS, MULTIPLICATIONS_PER_SECOND = 1e-4, 1e10  # for a rough guess at the time
 MOST_COPIED_VALUES = 100_000_000  # each worker prepares its own copy of the rows
@@ -72,8 +70,7 @@ class _Task:
 
 def _train_member(task: _Task, tell: Callable[[float], object]) -> Member | None:
     """`tell` hears the share that is done, and abandons the member by returning true."""
-    seed = (task.project.network.seed + SEED_STEP * task.number) % (MAX_SEED + 1)
-    project = task.project.edit({"network.seed": seed})
+    project = project_for(task.number, task.project)
     own = preparation_for(task.number, project, task.preparation)
     model = task.learner(project, task.dataset, Split.from_parts(task.parts), own)
     epochs = project.stopping.epochs if task.epochs is None else task.epochs
