@@ -80,7 +80,7 @@ class Model(Predictor):
         check_decision(project.decision, len(dataset.schema.classes))
         self._project = project
         self.dataset = dataset
-        self.split = split or split_rows(dataset.labelled or dataset, project.data)
+        self.split = split or split_rows(dataset, project.data)
         alike = dataset.reproduces or (dataset.schema.image_shape and project.data.shared_scale)
         fit = pixel_preparation if alike else Preparation.fit
         self.preparation = preparation or fit(dataset, self.split.train, project.data)

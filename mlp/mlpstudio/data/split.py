@@ -34,6 +34,7 @@ class Split(NamedTuple):
 
 def split_rows(dataset: Dataset, settings: DataSettings) -> Split:
     """Rows from a second table are the whole of their part. The others are shared out."""
+    dataset = dataset.labelled or dataset  # an autoencoder too gets its share of every class
     own, parts = dataset.own_rows, np.full(len(dataset), VALIDATION)
     parts[own : own + dataset.test_rows] = TEST
     validation = 0 if dataset.validation_rows else settings.validation_share
