@@ -20,6 +20,10 @@ WORKLOADS = {
     "spiral": ("Train", {}),
     "iris 4-100-100-3": ("Train", {}),
     "digits 64-128-64-10": ("Train", {}),
+    "mnist 784-128-64-10": ("Train", {}),
+    "mnist 784-128-64-10, mistakes": ("Train", {"answers": "confusion"}),
+    "autoencoder": ("Train", {}),
+    "autoencoder, map": ("Train", {"answers": "map"}),
     "100,000 rows": ("Train", {}),
     "100,000 rows, effects": ("Train", {"answers": "effects"}),
     "sine, neurons": ("Train", {"answers": "neurons"}),
@@ -41,6 +45,8 @@ def workload(name):
         layer = {"units": 24, "activation": "sigmoid", "norm": "batch", "residual": True}
         return "digits", {"network.hidden": [layer] * count}
 
+    if name == "autoencoder":
+        return Model("mnist", autoencoder=True, hidden=(128, 2, 128), epochs=1_000_000)
     if name == "100,000 rows":
         x = np.random.default_rng(0).normal(size=(100_000, 12))
         dataset = Dataset.from_arrays(x, x[:, 0] * x[:, 1] > x[:, 2], classify=True)
@@ -63,6 +69,7 @@ def workload(name):
             "spiral": ("spiral", {}),
             "iris 4-100-100-3": ("iris", layers("relu", 100, 100)),
             "digits 64-128-64-10": ("digits", layers("relu", 128, 64)),
+            "mnist 784-128-64-10": ("mnist", layers("relu", 128, 64)),
             "sine": ("sine", layers("relu", 32)),
             "24 layers": deep(24),
             "99 layers": deep(99),
@@ -107,10 +114,12 @@ def figures_of(window, name):
     QTimer.singleShot(500, paints.clear)
     QTimer.singleShot(500, player.play)
     QTimer.singleShot(500 + 1000 * SECONDS, app.exit)
+    before = time.thread_time()
     app.exec()
     return {
         "first paint": first_paint,
         "frames/s": len(paints) / SECONDS,
+        "CPU ms/frame": 1000 * (time.thread_time() - before) / len(paints),
         "epochs/s": player.model.trainer.epoch / SECONDS,
         "longest gap ms": 1000 * max(b - a for a, b in pairwise(paints)),
         "MB": psutil.Process().memory_info().rss / 1e6,
@@ -130,7 +139,7 @@ def main():
         command = [sys.executable, __file__, "--only", name, "--size", options.size]
         figures = json.loads(subprocess.check_output(command))
         figures["first paint"] -= started
-        print(f"{name:22}", "   ".join(f"{key} {value:.4g}" for key, value in figures.items()))
+        print(f"{name:30}", "   ".join(f"{key} {value:.4g}" for key, value in figures.items()))
 
 
 if __name__ == "__main__":
