@@ -15,7 +15,7 @@ from mlpstudio_app.plots.legend import Entry
 from mlpstudio_app.plots.picture_map import RowMap
 from mlpstudio_app.theme import pen, theme
 
-MAX_PAIRS = 20
+MAX_PAIRS = 24
 MAP_ROWS = 500
 
 

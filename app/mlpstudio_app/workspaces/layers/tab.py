@@ -17,7 +17,7 @@ PAGES = [
     Option(
         HiddenSpacePage,
         "Hidden space",
-        "Each layer bends the data, and the grid with it.",
+        "Each layer bends the space that the rows lie in.",
         key="space",
     ),
     Option(WeightsPage, "Weights", "Every weight and bias, as a colour.", key="weights"),

@@ -181,7 +181,7 @@ class WeightsPage(Workspace):
             card.setVisible(card in self.cards)
         for card, layer in zip(self.cards, sorted({0, (last + 1) // 2, last})):
             card.prepare(model, layer)
-            self._row.setStretchFactor(card, 3 if card.plot.image_shape else 1)
+            self._row.setStretchFactor(card, 5 if card.plot.image_shape else 3)
 
     def draw(self, frame: Frame) -> None:
         for card in self.cards:

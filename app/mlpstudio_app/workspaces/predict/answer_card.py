@@ -10,7 +10,7 @@ from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import CodedRows
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
-from mlpstudio.predictor import Uncertainty
+from mlpstudio.predictor import Predictions, Uncertainty
 from mlpstudio_app.plots.answers import answer_lines
 from mlpstudio_app.plots.bars import Bar, Bars
 from mlpstudio_app.plots.items import Curve
@@ -66,6 +66,16 @@ def uncertainty_texts(
     if low is None or high is None:
         return columns
     return {"90% range": list(map(" to ".join, zip(texts(low), texts(high))))} | columns
+
+
+def _predictions(model: Model, row: CodedRows, network: Network) -> Predictions:
+    """A drawing gets no notes on single pixels, which would also slow the pen."""
+    if not (model.dataset.schema.image_shape and model.dataset.classifies):
+        return model.predictions(row, network)
+    chances = model.answers(row, network)
+    return Predictions(
+        np.take(model.dataset.class_names, model.decision.choose(chances)), chances, []
+    )
 
 
 def _row_at(view: Slice, values: Array) -> CodedRows:
@@ -184,8 +194,8 @@ class AnswerCard(Card):
             self.bars.show_bars([])
         else:
             row = np.array([values]).view(CodedRows)
-            answers, probabilities, remarks = model.predictions(row, frame.network)
-            notes += [] if schema.image_shape else remarks[:2]
+            answers, probabilities, remarks = _predictions(model, row, frame.network)
+            notes += remarks[:2]
             if model.committee.others:
                 texts = uncertainty_texts(model, model.uncertainty(row, frame.network)).items()
                 words = ";  ".join(f"{name} {text}" for name, (text,) in texts)
@@ -196,8 +206,8 @@ class AnswerCard(Card):
                 self._others.setText(",  ".join(map(" ".join, zip(schema.targets[1:20], others))))
             else:
                 self.answer.setText(str(answers[0]))
-                likeliest = np.array(schema.classes)[probabilities[0].argmax()]
-                notes += model.decision_notes[-1:] if answers[0] != likeliest else []
+                likeliest = model.dataset.class_names[probabilities[0].argmax()]
+                notes += model.decision_notes[-1:] if str(answers[0]) != likeliest else []
                 self._show_probabilities(class_titles(schema), probabilities[0].tolist())
             if not self.what_if.isHidden():
                 self.what_if.show_along(

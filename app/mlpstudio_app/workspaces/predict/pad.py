@@ -15,7 +15,7 @@ from mlpstudio_app.widgets.boxes import Card, row
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.text import label
 
-AS_FAR_AS_SEEN = "Your drawing is centred and sized as the training pictures are."
+FRAMING = "It is centred and sized like the data."
 
 
 class Pad(QWidget):
@@ -40,7 +40,7 @@ class Pad(QWidget):
     @property
     def square(self) -> QRectF:
         side = min(self.height(), self.width())
-        return QRectF((self.width() - side) // 2, 0, side, side)
+        return QRectF((self.width() - side) // 2, (self.height() - side) // 2, side, side)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.square.contains(event.position()):
@@ -88,7 +88,7 @@ class Pad(QWidget):
 class PadCard(Card):
     def __init__(self) -> None:
         super().__init__("Draw")
-        self.pad, self.origin = Pad(), label(AS_FAR_AS_SEEN, "small", wrap=True)
+        self.pad, self.origin = Pad(), label(FRAMING, "small", wrap=True)
         self.clear = Button("Clear", "Wipe the pad.")
         self.example = Button(
             "Try a real one", "Take a picture that training has not used.", "link"
@@ -99,7 +99,7 @@ class PadCard(Card):
         self._random = np.random.default_rng(0)
         self.clear.clicked.connect(lambda: self.pad.show_values(None))
         self.example.clicked.connect(self._take_example)
-        self.pad.changed.connect(lambda: self.origin.setText(AS_FAR_AS_SEEN))
+        self.pad.changed.connect(lambda: self.origin.setText(FRAMING))
 
     def prepare(self, model: Model) -> None:
         self._split, self.pad.dataset = model.split, model.dataset.labelled or model.dataset

@@ -43,12 +43,13 @@ class TrainTab(Workspace):
         self.loss.prepare(model)
 
     def _share_space(self, model: Model) -> None:
-        """A small network shares its side with the loss, and leaves the rest to the answers."""
+        """A small network, or an autoencoder, shares its side with the loss and leaves the rest
+        to the answers."""
         network = model.network
         weights = sum(layer.weights.size for layer in network.layers)
         # Over a line or a plane the answers tell the whole story, however wide the layers are.
         narrow = max(network.shape) <= SMALL_WIDTH or len(model.dataset.schema.inputs) <= 2
-        small = narrow and len(network.layers) <= SMALL_DEPTH
+        small = (narrow and len(network.layers) <= SMALL_DEPTH) or model.dataset.reproduces
         name = "train.small" if small else "train"
         if self.network.weights.isChecked() and MAX_WEIGHTS / 6 < weights <= MAX_WEIGHTS:
             name = "train.weights"
