@@ -52,6 +52,23 @@ def test_a_drawing_lights_up_the_layers_is_explained_and_is_fooled(open_window, 
     assert not view.isVisible() and tab.answer.answer.text() == "–"
 
 
+@pytest.mark.parametrize("autoencoder", [False, True])
+def test_a_picture_from_a_file_goes_to_the_pad(open_window, tmp_path, autoencoder):
+    model = Model("digits", autoencoder=autoencoder, hidden=(4,))
+    x, path = model.dataset.x[:3].astype(float), tmp_path / "some.npz"
+    np.savez(path, images=x.reshape(3, 8, 8).astype(np.uint8), labels=[0, 1, 2])
+    app = open_window(model)
+    tab = app.turn_to("Predict")
+    with app.answering(path):
+        app.click(tab.file.open)
+    assert tab.pad.values == pytest.approx(x[0], abs=1)
+    tab.file.view.buttons["answers"].click()
+    sheet = tab.file.sheet
+    app.click(sheet.viewport(), sheet.visualRect(sheet.model().index(1, 0)).center())
+    assert tab.pad.values == pytest.approx(x[1], abs=1)
+    assert sheet.model().columnCount() < 6
+
+
 def test_a_cell_of_the_confusion_matrix_shows_its_pictures(open_window, reader):
     app = open_window(reader)
     rows, dataset = reader.split.validation, reader.dataset

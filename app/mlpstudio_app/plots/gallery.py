@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
+    QFontMetrics,
     QImage,
     QMouseEvent,
     QPainter,
@@ -23,7 +24,7 @@ from mlpstudio_app.theme import font, pen, theme, zoomed
 from mlpstudio_app.widgets.hover import HoverCard
 
 MAX_PICTURES = 120
-SMALLEST, LARGEST = 42, 130  # the room for one picture, before zoom
+SMALLEST, WORDY, LARGEST = 42, 80, 130  # the room for a picture and its name, before zoom
 CAPTION = 16
 
 
@@ -42,6 +43,7 @@ class Gallery(QWidget):
         self.bar = QScrollBar(self)
         self.bar.valueChanged.connect(lambda: self.update())
         self.rows: Array = np.zeros((0, 0))
+        self._smallest = SMALLEST
         self.beside: Array | None = None
         self.captions: Sequence[str] = ()
         self.ringed: Sequence[bool] = ()
@@ -50,6 +52,8 @@ class Gallery(QWidget):
     def show_pictures(self, dataset: Dataset, rows: Array) -> None:
         """`rows` holds pixels, as `dataset.x` does."""
         self._dataset, self.rows, self.beside, self._images = dataset, rows, None, {}
+        widths = map(QFontMetrics(font(12, bold=True)).horizontalAdvance, dataset.class_names[:50])
+        self._smallest = int(np.clip(max(widths, default=0) + 6, zoomed(SMALLEST), zoomed(WORDY)))
         self._arrange()
 
     def show_beside(self, rows: Array) -> None:
@@ -66,7 +70,7 @@ class Gallery(QWidget):
         """The largest cells with which all the pictures fit, or else MAX_PICTURES of them."""
         bar, count = self.bar.sizeHint().width(), min(len(self.rows), MAX_PICTURES)
         wide, room = 1 if self.beside is None else 2, self.width() - bar
-        for side in range(zoomed(LARGEST), zoomed(SMALLEST) - 1, -2):
+        for side in range(zoomed(LARGEST), self._smallest - 1, -2):
             self._columns = max(room // (side * wide + 8 * (wide - 1)), 1)
             self._lines = max(self.height() // (side + zoomed(CAPTION) - 4), 1)
             if self._columns * self._lines >= count:

@@ -11,27 +11,20 @@ from mlpstudio.data.pictures.look import look_of
 from mlpstudio_app.plots.shading import diverging, fading, in_colour, to_image
 from mlpstudio_app.theme import font, pen, theme, zoomed
 from mlpstudio_app.widgets.hover import HoverCard
+from mlpstudio_app.widgets.picture_strip import image_of
 from mlpstudio_app.widgets.text import number
 
 ENLARGED = 140
 CAPTION_LINE = 18
 
 
-def shades_of(dataset: Dataset, row: Array) -> Array:
-    """From 0 to 1, shaped like the picture."""
-    low, high = dataset.pixel_range
-    shades: Array = (row.astype(float) - low) / (high - low)
-    return shades.reshape(dataset.schema.image_shape or ())
-
-
 def picture_of(dataset: Dataset, row: Array) -> QImage:
     """Light strokes on black take the theme's ink and paper. All else keeps its own colours."""
-    shades, hand = shades_of(dataset, row)[::-1], look_of(dataset).hand
-    if shades.ndim == 3:
-        return to_image(in_colour(shades))
-    if hand and hand.paper < 0.1:
-        return to_image(fading(shades, theme.colours.field, theme.colours.text))
-    return to_image(fading(shades, "black", "white"))
+    picture, hand = row.reshape(dataset.schema.image_shape or ()), look_of(dataset).hand
+    if picture.ndim == 2 and hand and hand.paper < 0.1:
+        ink = np.interp(picture[::-1], dataset.pixel_range, (0, 1))
+        return to_image(fading(ink, theme.colours.field, theme.colours.text))
+    return image_of(np.nan_to_num(picture), dataset.pixel_range)
 
 
 def signed_pixels(values: Array, reach: float | None = None) -> Array:

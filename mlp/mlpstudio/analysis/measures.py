@@ -44,6 +44,8 @@ def measures(scores: Scores, of: int | None = None) -> dict[str, float]:
 
 def what_is_averaged(schema: Schema, positive: int) -> str:
     """A caption for `measures`."""
+    if list(schema.targets) == schema.input_names:
+        return "Each is over all the pixels together. The linear rival keeps principal components."
     if not schema.classes:
         count = len(schema.targets)
         return f"Each is the mean over the {count:,} targets." * (count > 1)
@@ -98,7 +100,8 @@ def detail_table(scores: Scores, schema: Schema) -> Rows:
         leads = [[str(name), f"{n:,}"] for name, n in zip(schema.classes, scores.support)]
         header = ["Class", "Rows"]
     else:
-        keys, leads, header = BY_TARGET, [[name] for name in schema.targets], ["Target"]
+        names = ["all pixels"] if scores.pooled else schema.targets
+        keys, leads, header = BY_TARGET, [[name] for name in names], ["Target"]
     figures = zip(*(getattr(scores, key).tolist() for key in keys))
     return [header + list(map(metric_title, keys))] + [
         [*lead, *map(figure_text, values, keys)] for lead, values in zip(leads, figures)

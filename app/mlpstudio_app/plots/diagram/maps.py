@@ -73,7 +73,7 @@ class NeuronMaps:
 
     def caption(self) -> str:
         if self.of_pictures:
-            return "tiles: what excites each neuron"
+            return "tiles: where ink or light excites each neuron"
         names = self._model.dataset.schema.input_names
         axes = [names[at] for at in (self._view.across, self._view.up) if at is not None]
         return f"tiles: output over {' and '.join(shortened(axis, 20) for axis in axes)}"

@@ -4,9 +4,10 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 
 from mlpstudio.analysis.judgement import Judgement, score
+from mlpstudio.arrays import Array
 from mlpstudio.data.labelled import has_targets
 from mlpstudio.data.pictures.asking import PictureTable, read_for
 from mlpstudio.errors import StudioError
@@ -16,6 +17,7 @@ from mlpstudio.nn.network import Network
 from mlpstudio.plurals import counted
 from mlpstudio.predictor import Predictions
 from mlpstudio.tables.table import ReadOptions, Table, name_key
+from mlpstudio_app.plots.picture_view import picture_of
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.state.jobs import Report, run_job
@@ -31,7 +33,6 @@ from mlpstudio_app.widgets.file_dialogs import (
     write_chosen,
 )
 from mlpstudio_app.widgets.messages import attempt
-from mlpstudio_app.widgets.picture_strip import image_of
 from mlpstudio_app.widgets.sheet import Cell, Sheet
 from mlpstudio_app.widgets.text import describe, label, tip
 from mlpstudio_app.workspaces.predict.answer_card import predicted_texts, uncertainty_texts
@@ -73,8 +74,13 @@ def _judged(frame: Frame, table: Table) -> tuple[Predictions, Judgement | None]:
     return predictions._replace(notes=judgement.notes), judgement
 
 
+def _thumbnail(model: Model, pixels: Array) -> QImage:
+    return picture_of(model.dataset, pixels).scaledToHeight(zoomed(THUMBNAIL))
+
+
 class FileCard(Card):
     filled = Signal(bool)  # whether it has a table
+    picked = Signal(object)  # a picture's row of pixels
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -105,6 +111,7 @@ class FileCard(Card):
         self.body.addWidget(self.sheet, 1)
         self.body.addWidget(self.judged, 1)
         self.body.addWidget(self._hint, 1)
+        self.sheet.selectionModel().currentRowChanged.connect(lambda at: self._pick(at.row()))
         self.open.clicked.connect(lambda: attempt(self, self._choose))
         self.save.clicked.connect(lambda: attempt(self, self._save))
         self.clear()
@@ -164,6 +171,11 @@ class FileCard(Card):
         self.sheets.setVisible(len(self._table.sheets) > 1)
         self._offer_identifiers(frame.model, self._table)
         self._show(frame.model, frame.network, answered)
+        self._pick(0)
+
+    def _pick(self, line: int) -> None:
+        if isinstance(self._table, PictureTable) and line >= 0:
+            self.picked.emit(self._table.x[line].astype(float))
 
     def _offer_identifiers(self, model: Model, table: Table) -> None:
         """Columns that the network does not read come first."""
@@ -183,7 +195,7 @@ class FileCard(Card):
         if (table := self._table) is not None:
             shown = f", the first {SHOWN_ROWS} shown" * (table.rows > SHOWN_ROWS and not scored)
             noun = "picture" if isinstance(table, PictureTable) else "row"
-        self.title.setText(f"{table.name}: {counted(table.rows, noun)}{shown}")
+            self.title.setText(f"{table.name}: {counted(table.rows, noun)}{shown}")
 
     def outdate(self, frame: Frame) -> None:
         """Answers of other weights are greyed until they are renewed."""
@@ -203,7 +215,10 @@ class FileCard(Card):
         table, ((values, probabilities, notes), judgement, doubts) = self._table, answered
         self._answered_by, targets = network, model.dataset.schema.targets
         answers: list[list[Cell]]
-        if probabilities is None:
+        if model.dataset.reproduces:
+            headers = ["reconstruction"]
+            answers = [[Cell("", picture=_thumbnail(model, row))] for row in values[:SHOWN_ROWS]]
+        elif probabilities is None:
             headers = [f"predicted {name}" for name in targets]
             rows = predicted_texts(model, values[:SHOWN_ROWS])
             answers = [[Cell(text, bold=True) for text in row] for row in rows]
@@ -218,10 +233,8 @@ class FileCard(Card):
             answers = [[*row, Cell(text)] for row, text in zip(answers, texts)]
         lines = [[*added, *map(Cell, cells)] for added, cells in zip(answers, self._rows)]
         if isinstance(table, PictureTable):  # beside each name, what the network was shown
-            shape, shades = model.dataset.schema.image_shape or (), model.dataset.pixel_range
             for line, pixels in zip(lines, table.x):
-                image = image_of(pixels.reshape(shape), shades).scaledToHeight(zoomed(THUMBNAIL))
-                line[len(headers)] = line[len(headers)]._replace(picture=image)
+                line[len(headers)] = line[len(headers)]._replace(picture=_thumbnail(model, pixels))
         self.sheet.show_rows([*headers, *(column.name for column in table.columns)], lines)
         more = [f"(Hover for {len(notes) - 3} more.)"] * (len(notes) > 3)
         self.notes.setText(" ".join(notes[::-1][:3] + more))

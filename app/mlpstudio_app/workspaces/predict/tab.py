@@ -36,6 +36,7 @@ class PredictTab(Workspace):
         self._halves = splitter("predict", True, (self._row, 76), (self.file, 24))
         self.setLayout(column(self._halves, margin=8))
         self.file.filled.connect(self._share_space)
+        self.file.picked.connect(self.pad.show_values)
         self._schema: Schema | None = None
         self._pictures = False
         self._random = np.random.default_rng(0)
