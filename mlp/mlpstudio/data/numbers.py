@@ -15,8 +15,7 @@ from mlpstudio.data.features import Feature
 from mlpstudio.data.scaling import Scaling
 
 FAR = 0.5  # a value is far out once it is beyond the training range by this share of its width
-# Standard deviations from the mean. Outer ramps tell the values beyond a narrow bound apart.
-BOUND, BOUND_WITH_RAMPS = 5, 2.5
+WIDE, NARROW = 8, 2.5  # bounds, in standard deviations from the mean
 QUANTILE_ROWS = 20_000  # more would place a ramp no better
 
 Bounds = tuple[float, float] | None
@@ -27,7 +26,7 @@ def some_of(rows: Array) -> Array:
     return rows[:: len(rows) // QUANTILE_ROWS + 1]
 
 
-def bounds_of(values: Array, has_ramps: bool) -> Bounds:
+def bounds_of(values: Array, narrow: bool) -> Bounds:
     """A little beyond the training range, or nearer if a few wild values stretch that range."""
     values = values[~np.isnan(values), None]
     if not len(values):
@@ -37,7 +36,7 @@ def bounds_of(values: Array, has_ramps: bool) -> Bounds:
     margin = FAR * (high - low)
     if not 0 < spread < 1e300:
         return None
-    reach = spread * (BOUND_WITH_RAMPS if has_ramps else BOUND)
+    reach = spread * (NARROW if narrow else WIDE)
     low, high = max(low - margin, mean - reach), min(high + margin, mean + reach)
     return _rounded(low, spread), _rounded(high, spread)
 

@@ -75,7 +75,9 @@ class Preparation(Spec):
                 if is_number and settings.ramps:
                     edges[index] = edges_of(some_of(column), settings.ramps)
                 if is_number and settings.bound_inputs:
-                    bounds[index] = bounds_of(column, bool(edges.get(index)))
+                    # A number's error has no limit, and ramps can stand in for what is cut off.
+                    narrow = not dataset.classifies and bool(edges.get(index))
+                    bounds[index] = bounds_of(column, narrow)
         kept = _common_levels(
             counts, len(rows), fewest_rows(len(rows)) if settings.pool_rare else 1
         )
