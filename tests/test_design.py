@@ -69,8 +69,8 @@ def test_ways_to_give_the_layers(keywords, units):
 
 def test_epochs_are_exact_unless_a_rule_comes_with_them(tmp_path):
     table = fruit_file(tmp_path)
-    assert Model(table).project.stopping.patience
-    assert Model(table, epochs=9).project.stopping.patience is None
+    assert Model(table).project.stopping.picks_an_epoch
+    assert not Model(table, epochs=9).project.stopping.picks_an_epoch
     assert Model(table, epochs=9, patience=2).project.stopping.patience == 2
 
 

@@ -33,7 +33,7 @@ def test_every_public_name_can_be_imported():
 
 @pytest.mark.parametrize("labels", [(1, 0), (4, 2), ("yes", "no"), ("émeu", "cat", "dog")])
 def test_any_labels_stay_classes_through_stopping_folds_saving_and_predicting(labels, tmp_path):
-    model = Model(fruit_file(tmp_path, labels))
+    model = Model(fruit_file(tmp_path, labels), optimizer="adam", learning_rate=0.03)
     model.under(model.project.edit({"stopping.patience": 2})).train()
     assert model.history.stop_reason == "patience"
     save(model, tmp_path / "a.mlp")
@@ -65,7 +65,7 @@ def test_five_of_55_columns_give_identical_outputs_in_a_new_process(tmp_path):
     values = np.random.default_rng(0).normal(size=(60, 56)).round(4)
     path = written(tmp_path / "wide.csv", [f"m{n}" for n in range(56)], values.tolist())
     model = trained(path, target="m0", inputs="m50,m3,m17,m4,m31", epochs=3)
-    assert model.network.inputs == 5
+    assert model.network.inputs == 5 * (1 + model.project.data.ramps)
     save(model, tmp_path / "a.mlp")
     code = "import sys, mlpstudio; print(mlpstudio.load(sys.argv[1]).predict(sys.argv[2]).tolist())"
     printed = subprocess.check_output([sys.executable, "-c", code, tmp_path / "a.mlp", path])
@@ -88,7 +88,7 @@ def test_gaps_unseen_categories_and_far_values_are_each_named(fruit):
 def test_number_targets_come_back_in_their_own_units():
     x = np.random.default_rng(0).normal(size=(200, 2))
     y = x * [1e4, 1e-3] + [5e5, -2]
-    model = model_of(Dataset.from_arrays(x, y, classify=False), {"network.hidden": []})
+    model = Model(Dataset.from_arrays(x, y, classify=False), hidden=0)
     model.train(300)
     assert_allclose((model.predict([1, -1]) - [5e5, -2]) / [1e4, 1e-3], [[1, -1]], atol=0.02)
     with pytest.raises(StudioError, match="no class probabilities"):

@@ -62,7 +62,7 @@ def _for_related_rows(settings: DataSettings) -> Changes:
 def _preparation(dataset: Dataset) -> Changes:
     rows, is_number = dataset.own_rows, not dataset.classifies
     return {
-        "data.validation_share": 0.2 if rows < 150 else 0.15 if rows < 4000 else 0.1,
+        "data.validation_share": 0.2 if rows < 150 else 0.15 if rows < 1500 else 0.1,
         "data.mark_gaps": True,
         "data.bound_inputs": True,
         "data.target_scale": "auto" if is_number else "plain",
@@ -75,15 +75,17 @@ def _for_noisy_rows(dataset: Dataset) -> Changes:
     rows = dataset.own_rows
     numbers = sum(column.kind == "number" for column in dataset.schema.inputs)
     ramps = min(MOST_RAMPS, min(MAX_RAMP_INPUTS, MAX_RAMP_VALUES // rows) // max(numbers, 1))
-    batch_size = min(max(32, rows // 20), 128) if rows < 50_000 else 512
+    batch_size = min(max(32, rows // 20), 128) if rows < 50_000 else _long_batch(rows)
     epochs = min(max(STEPS * batch_size // rows, 10 if rows > 200_000 else 30), 100)
-    sizes = (128,) if rows < 12_000 else (128, 64)
-    dropout = 0.2 if rows < 12_000 else 0.1 if rows < 100_000 else 0.0
+    # With enough rows, a second layer and larger steps pay. A number tells more than a class does.
+    ample = rows >= (12_000 if dataset.classifies else 3000)
+    sizes, rate = ((128, 64), 0.01) if ample else ((128,), 0.005)
+    dropout = 0.0 if rows >= 100_000 else 0.1 if ample else 0.2
     return {
         "data.ramps": ramps if numbers and ramps > 1 else 0,
         "network.hidden": [{"units": n, "activation": "relu", "dropout": dropout} for n in sizes],
         "training.optimizer": "averaging",
-        "training.learning_rate": 0.005,
+        "training.learning_rate": rate,
         "training.batch_size": batch_size,
         "training.input_penalty": float(f"{0.13 / math.sqrt(rows):.2g}"),
         **_schedule(epochs, rows),
@@ -92,19 +94,23 @@ def _for_noisy_rows(dataset: Dataset) -> Changes:
 
 def _for_a_curve(rows: int, noise: float) -> Changes:
     """Smooth units and many large steps, held back only as far as the noise calls for."""
-    batch_size = None if rows <= 400 else 256
+    batch_size = None if rows <= 400 else 256 if rows < 50_000 else _long_batch(rows)
     epochs = max(CURVE_STEPS * (batch_size or rows) // rows, 10)
     return {
         "data.bound_inputs": False,
         "network.hidden": [{"units": 24, "activation": "silu"}] * 2,
         "training.optimizer": "averaging",
-        "training.learning_rate": 0.1,
+        "training.learning_rate": 0.05,
         "training.batch_size": batch_size,
         "training.l2": float(f"{max(noise / rows, 1e-6):.1g}"),
         **_schedule(epochs, rows),
         # The last weights fit best. A few validation rows would prefer an early fluke.
         "stopping.keep_best": batch_size is not None,
     }
+
+
+def _long_batch(rows: int) -> int:
+    return 1024 if rows > 200_000 else 512
 
 
 def _schedule(epochs: int, rows: int) -> Changes:
@@ -114,7 +120,7 @@ def _schedule(epochs: int, rows: int) -> Changes:
         "training.schedule": "cosine",
         "training.schedule_epochs": epochs,
         "training.schedule_factor": 0.02,
-        "stopping.epochs": epochs + max(epochs, 15) * judged,
+        "stopping.epochs": epochs * (2 if judged else 1),
         "stopping.finish": judged,
         "stopping.keep_best": judged,
     }

@@ -61,7 +61,7 @@ def test_very_many_categories_take_bounded_memory_and_get_a_note():
     x = np.arange(8000.0)[:, None]
     data = Dataset(Schema(name="codes", inputs=(category("code", 8000),), targets=("y",)), x, x)
     tracemalloc.start()
-    model = Model(data)
+    model = Model(data, validation_share=0.25)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 60e6  # an input for each would take 384 MB

@@ -19,6 +19,7 @@ ADRIFT, ADRIFT_EPOCHS = 100, 10  # for this many epochs in a row
 USUAL_PENALTY = 0.001
 # A run has levelled off when this last share of its epochs lowered the best loss by under this.
 RECENT, WORTHWHILE = 0.1, 0.01
+NEGLIGIBLE = 0.05  # of the starting loss
 
 
 class Stopping(Spec):
@@ -103,11 +104,13 @@ class Stopping(Spec):
 
 
 def _has_levelled_off(history: History, waiting_since: int) -> bool:
-    recent = min(max(round(RECENT * history.epochs), 10), history.epochs // 2 + 3)
+    recent = max(round(RECENT * history.epochs), min(history.epochs // 4 + 2, 10))
     if history.epochs - waiting_since < recent:
         return False
     losses = history.table[:, -2]
-    return bool(losses[-recent:].min() > (1 - WORTHWHILE) * losses[:-recent].min())
+    before, now = losses[:-recent].min(), losses[-recent:].min()
+    # On clean classes the loss falls for ever, long after that has ceased to matter.
+    return bool(before - now <= WORTHWHILE * max(before, NEGLIGIBLE * losses[0]))
 
 
 def epoch_limit(epochs: int) -> Stop:

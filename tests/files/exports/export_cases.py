@@ -65,7 +65,7 @@ def layers(*activations):
     return [{"units": 5, "activation": activation} for activation in activations]
 
 
-def mixed(classes=(), targets=("answer",), changes=()):
+def mixed(classes=(), targets=("answer",), changes=(), positive=False):
     """A number, a category, a date, a constant and a second category, all with gaps."""
     random = np.random.default_rng(1)
     inputs = (
@@ -88,6 +88,7 @@ def mixed(classes=(), targets=("answer",), changes=()):
         y = np.argsort(np.argsort(x[:, 0])) * len(classes) // 60
     else:
         y = np.column_stack([x[:, 0] * 100 * (i + 1) - x[:, 2] for i in range(len(targets))])
+    y = (y - np.median(y)).clip(0) if positive else y
     x[random.random(x.shape) < 0.1] = np.nan
     x[-1, 1] = 1
     schema = Schema(name="mixed", inputs=inputs, targets=targets, classes=classes)
@@ -172,7 +173,8 @@ class WithNewFeatures(Preparation):
 
 def new_features():
     dataset = Dataset.from_arrays(np.r_[-3:9:30j, np.nan], np.arange(31), classify=False)
-    project, split = starting_project(dataset), Split.from_parts(np.zeros(31))
+    plain = {"data.ramps": 0, "data.bound_inputs": False, "data.mark_gaps": False}
+    project, split = starting_project(dataset).edit(plain), Split.from_parts(np.zeros(31))
     model = Model(project, dataset, split, WithNewFeatures.fit(dataset, split.train, project.data))
     model.train(2)
     x = np.array([[2.5], [np.nan], [-0.5]])
@@ -196,6 +198,7 @@ def _output(key):
 BUILDERS = {
     "one target": mixed,
     "several targets": lambda: mixed(targets=("price", "Price", "=rent")),
+    "log target": lambda: mixed(changes={"data.target_scale": "log"}, positive=True),
     "two classes": lambda: mixed(("no", "yes")),
     "two classes by softmax": lambda: mixed((2, 4), changes=_output("softmax")),
     "two classes by identity": lambda: mixed((0.5, 1.5), changes=_output("identity")),

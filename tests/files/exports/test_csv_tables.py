@@ -1,4 +1,5 @@
 import csv
+import math
 
 import numpy as np
 import pytest
@@ -13,8 +14,9 @@ def lines_of(model, kind, folder):
         return list(csv.DictReader(file))
 
 
-def test_an_answer_can_be_worked_out_from_the_weights_alone(tmp_path):
-    case = case_named("best weights")
+@pytest.mark.parametrize("name", ["best weights", "log target"])
+def test_an_answer_can_be_worked_out_from_the_weights_alone(name, tmp_path):
+    case = case_named(name)
     lines = lines_of(case.model, "weights", tmp_path)
 
     def part(layer, kind):
@@ -25,11 +27,16 @@ def test_an_answer_can_be_worked_out_from_the_weights_alone(tmp_path):
         }
 
     def answer(row):
-        row = {name: part("0", "fill")[name] if v is None else v for name, v in row.items()}
+        assert part("0", "gaps")
+        values = {f"{name} is missing": v is None for name, v in row.items()}
+        filled = {name: part("0", "fill")[name] if v is None else v for name, v in row.items()}
+        for (column, name), formula in part("0", "formula").items():
+            k, m = (float(part("0", letter).get(name, 0)) for letter in "km")
+            values[name] = eval(formula, vars(math) | {"a": float(filled[column]), "k": k, "m": m})
         signal = {}
         for name, center in part("0", "center").items():
             column, _, level = name.partition(" = ")
-            value = float(row[column] == level if level else row[column])
+            value = float(row[column] == level if level else (filled | values)[name])
             signal[name] = (value - float(center)) / (float(part("0", "spread")[name]) or np.inf)
         for layer in "12":
             bend = {"tanh": np.tanh, "identity": float}[part(layer, "activation")[""]]
@@ -39,7 +46,9 @@ def test_an_answer_can_be_worked_out_from_the_weights_alone(tmp_path):
                 for unit, bias in part(layer, "bias").items()
             }
         spread, center = (float(part("2", kind)["answer"]) for kind in ("spread", "center"))
-        return signal["answer"] * spread + center
+        formula = part("2", "formula").get("", "a * spread + center")
+        numbers = {"a": signal["answer"], "spread": spread, "center": center}
+        return eval(formula, vars(math) | numbers)
 
     days = [None if np.isnan(day) else day for day in case.x[:, 2]]
     case.check([answer(row | {"day": day}) for row, day in zip(case.raw_rows(), days)])

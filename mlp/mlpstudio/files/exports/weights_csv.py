@@ -28,9 +28,9 @@ def _lines(recipe: Recipe) -> Lines:
             yield 0, "missing", "", as_text_cell(each.name), code
     names = [as_text_cell(name) for name in recipe.unit_names(0)]
     for name, feature in zip(names, recipe.features):
-        if feature.constants and "==" not in feature.formula:
-            column = as_text_cell(recipe.schema.inputs[feature.columns[0]].name)
-            yield 0, "formula", column, name, feature.formula
+        source = recipe.columns[feature.columns[0]]
+        if feature.constants and source.kind != "category":
+            yield 0, "formula", as_text_cell(source.name), name, feature.formula
             yield from ((0, kind, "", name, value) for kind, value in zip("km", feature.constants))
     if any("gap" in feature.formula for feature in recipe.features):
         yield 0, "gaps", "", "", "marked"
