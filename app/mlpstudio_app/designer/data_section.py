@@ -158,7 +158,7 @@ class DataSection(Section):
         about = "Go back to the drawings, to add or remove some."
         self.more_drawings = Button("Draw more…", about, "dashed", "picture")
         self.more_drawings.clicked.connect(self.drawing_wanted)
-        self.add(self.more_drawings, when=lambda model: is_drawn(model.dataset))
+        self.add(self.more_drawings, "data.source", lambda model: is_drawn(model.dataset))
         self.add(grid, "data.source", lambda model: self._samples.isChecked() or not _is_own(model))
         theme.changed.connect(self._draw_thumbnails)
         QTimer.singleShot(0, self, self._draw_thumbnails)

@@ -163,7 +163,7 @@ class Section(QWidget):
             widget.setEnabled(allowed)
 
         self._refreshers.append(show_if_due)
-        if path:
+        if path and path not in self._notes:
             self._notes[path] = label(look="warning", wrap=True)
             self._rows.addWidget(self._notes[path])
 

@@ -44,8 +44,8 @@ HINT = (
     "If it has the target too, the answers are scored."
 )
 PICTURE_HINT = (
-    "Open or drop a picture, a folder of them or an IDX file. They are centred and sized as the "
-    "training pictures were, and scored if they come with labels."
+    "Open or drop a picture, a folder of them or an IDX file. If they come with labels, the "
+    "answers are scored."
 )
 THUMBNAIL = 21
 VIEWS = [
