@@ -19,6 +19,7 @@ ABOUT = (
 WHO_IS_SHOWN = "Evaluate, Predict and exports use all; the rest shows member 1."
 DETAILS = (
     "Each validation row is answered only by members that neither trained on it nor stopped by it.",
+    "So the score is cautious: the whole committee does a little better on new rows.",
     "Play, the timeline and edited weights change member 1 alone.",
     "Reset or a new design goes back to one network; Undo brings the committee back.",
 )
@@ -84,8 +85,6 @@ class CommitteeLine(ElidedLabel):
 
     def _show(self, score: float) -> None:
         model = self._document.model
-        figure = (
-            f", validation {metric_title(model.metric, False)} {score_text(score, model.metric)}"
-        )
-        figure *= not math.isnan(score)
+        name, value = metric_title(model.metric, False), score_text(score, model.metric)
+        figure = "" if math.isnan(score) else f", cautious validation {name} {value}"
         self.setText(f"Committee of {model.committee.count}{figure}. {WHO_IS_SHOWN}")

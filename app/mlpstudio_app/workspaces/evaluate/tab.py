@@ -44,7 +44,7 @@ RIVALS = [
         key="trivial",
     ),
 ]
-UNSEEN = ", answered by members that never saw them"
+UNSEEN = ", new to those who answer"
 LIVE_SECONDS = 0.4
 USUAL_TEST_SHARE = 0.15
 ABOUT_RELIANCE = "How far each pixel sways the answers"
