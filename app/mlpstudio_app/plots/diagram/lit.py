@@ -53,9 +53,15 @@ class LitDiagram(Canvas):
         return picture_of(self.model.dataset, row)
 
     def paint_tiles(self, painter: QPainter, index: int, column: LayerColumn) -> None:
-        sizes, colours = np.abs(np.nan_to_num(self.values[index][: column.shown])), theme.colours
-        largest = max(sizes.max(), 1 if index == len(self.network.layers) else 1e-9)
-        inks = fading(sizes / largest, colours.line, colours.accent).tolist()
+        values, colours = np.nan_to_num(self.values[index][: column.shown]), theme.colours
+        shares = values / max(
+            np.abs(values).max(), 1 if index == len(self.network.layers) else 1e-9
+        )
+        above, below = (
+            fading(shares, colours.line, colours.accent),
+            fading(-shares, colours.line, colours.negative),
+        )
+        inks = np.where(shares > 0, above, below).tolist()
         painter.setPen(Qt.PenStyle.NoPen)
         for tile, ink in zip(column.tiles, inks):
             if column.across == 1 and not column.slim:
@@ -71,10 +77,11 @@ class LitDiagram(Canvas):
         return [self.names.of(part), number(float(values[part.unit]))], None
 
     def key(self) -> list[Entry]:
-        colours = theme.colours
+        colours, signed = theme.colours, any((each < 0).any() for each in self.values[1:])
         return [
             Entry("active", Marker.of(colours.accent, "s")),
+            *[Entry("below 0", Marker.of(colours.negative, "s"))] * signed,
             Entry("excites", pen(colours.positive, 3)),
             Entry("inhibits", pen(colours.negative, 3)),
-            Entry("edges: the strongest signals"),
+            Entry("the strongest signals"),
         ]

@@ -51,7 +51,7 @@ class DataTab(Workspace):
         self.averages.chosen.connect(self.gallery.show_class)
         left = splitter("data.left", True, (self._rows_card, 54), (self.column, 46))
         right = splitter(
-            "data.right", True, (self.scatter, 68), (self.averages, 50), (self._balance_card, 32)
+            "data.right", True, (self.scatter, 68), (self.averages, 42), (self._balance_card, 32)
         )
         self.setLayout(column(splitter("data", False, (left, 56), (right, 44)), margin=8))
         self.chips.chosen.connect(lambda: self._pages.setCurrentWidget(self.chips.value))

@@ -9,6 +9,7 @@ from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Input, PictureShape
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
+from mlpstudio_app.plots.captions import Caption, Captions
 from mlpstudio_app.plots.diagram.naming import Names
 from mlpstudio_app.plots.items import Picture
 from mlpstudio_app.plots.legend import Entry, Legend
@@ -38,6 +39,7 @@ class WeightPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Weights")
         self.picture: Picture = self.add(Picture(smooth=False))
+        self.labels: Captions = self.add(Captions())
         self.box.invertY()
         self.image_shape: PictureShape | None = None
         self.box.sigResized.connect(self._fit_to_size)
@@ -46,6 +48,7 @@ class WeightPlot(Plot):
     def prepare(self, model: Model, layer: int, pictures: bool) -> None:
         self.network, self.layer, self._names = model.network.copy(), layer, Names(model)
         self.image_shape = model.dataset.schema.image_shape if pictures else None
+        self._reproduces = model.dataset.reproduces
         for axis in "left", "bottom":
             self.showAxis(axis, not pictures)
         names, shape = self._names, model.network.shape
@@ -62,6 +65,7 @@ class WeightPlot(Plot):
         """Work out which parameter each cell shows; −1 is a gap between pictures."""
         layer = self.network.layers[self.layer]
         first = self.network.index_of(self.layer, 0, 0)
+        self.labels.show_captions([])
         if self.image_shape is None:
             sides = len(self._sources), layer.units
             rows, units = (np.linspace(0, n - 1, min(n, MAX_CELLS)).round() for n in sides)
@@ -86,6 +90,16 @@ class WeightPlot(Plot):
         tiles[:count, :tall, :wide] = first + weights[:count].reshape(-1, *self.image_shape)
         mosaic = tiles.reshape(-1, across, *tiles.shape[1:]).swapaxes(1, 2)
         self._indices = mosaic.reshape(-1, across * (wide + 1), *colours)[:-1, :-1]
+        if layer.is_first and layer.is_last and not self._reproduces:  # a picture for each class
+            places = (divmod(at, across) for at in range(count))
+            self.labels.show_captions(
+                [
+                    Caption(
+                        (x + 0.5) * (wide + 1), y * (tall + 1) + tall / 20, name, theme.colours.text
+                    )
+                    for (y, x), name in zip(places, self._names.short.outputs)
+                ]
+            )
         self._area = (0, self._indices.shape[1]), (0, self._indices.shape[0])
         self.show_range((0, width / cell_size(across)), (0, height / cell_size(across)))
 

@@ -8,8 +8,10 @@ from mlpstudio.analysis.pictures.fooling import STRENGTHS, fool
 from mlpstudio.arrays import Array
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
+from mlpstudio_app.plots.items import Marker
 from mlpstudio_app.plots.legend import Entry
 from mlpstudio_app.plots.picture_view import PictureView, picture_of, signed_picture
+from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import column, row
 from mlpstudio_app.widgets.controls import Choice, Option, Slider
 from mlpstudio_app.widgets.text import describe, label
@@ -73,4 +75,9 @@ class FoolView(QWidget):
         self.result.show_picture(picture_of(dataset, made.picture), after, outcome)
 
     def key(self) -> list[Entry]:
-        return [Entry("Each pixel is nudged up or down, whichever favours the chosen class.")]
+        colours, grey = theme.colours, len(self.fooling.change.shape) == 2
+        signs = [
+            Entry("raised", Marker.of(colours.positive, "s")),
+            Entry("lowered", Marker.of(colours.negative, "s")),
+        ]
+        return [*signs * grey, Entry("Each pixel moves the way that favours the chosen class.")]
