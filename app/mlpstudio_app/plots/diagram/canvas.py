@@ -110,9 +110,12 @@ class Canvas(QWidget):
         return [units if at in pictures else MAX_TILES for at, units in enumerate(shape)]
 
     def picture(self, index: int) -> QImage:
-        """What one of those columns shows. By itself, the first training picture."""
-        dataset = self.model.dataset
-        return picture_of(dataset, dataset.x[self.model.split.train[0]])
+        """What one of those columns shows: the first training picture, or its copy."""
+        model = self.model
+        x = model.dataset.x[model.split.train[:1]]
+        if index:
+            x = model.interpret(self.network.predict(model.preparation.features(x)))
+        return picture_of(model.dataset, x[0])
 
     def in_network(self, part: Part) -> Part:
         """What a part of the drawing stands for."""

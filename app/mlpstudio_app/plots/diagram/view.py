@@ -16,7 +16,6 @@ from mlpstudio_app.plots.diagram.maps import NeuronMaps
 from mlpstudio_app.plots.diagram.weight_labels import MAX_WEIGHTS, WeightLabels
 from mlpstudio_app.plots.items import Marker
 from mlpstudio_app.plots.legend import Entry
-from mlpstudio_app.plots.picture_view import picture_of
 from mlpstudio_app.plots.shading import to_image
 from mlpstudio_app.theme import blank_pixmap, pen, smooth_painter, theme, zoomed
 from mlpstudio_app.widgets.text import number
@@ -31,7 +30,7 @@ class Diagram(Canvas):
 
     def prepare(self, sample: Sample, view: Slice) -> None:
         """Follow this with `draw`."""
-        self.maps, self._sample = NeuronMaps(sample, view), sample
+        self.maps = NeuronMaps(sample, view)
         self.lay_out(sample.model)
 
     def least_height(self) -> int:
@@ -101,12 +100,6 @@ class Diagram(Canvas):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             for tile in column.tiles:
                 painter.drawRoundedRect(tile.adjusted(-0.5, -0.5, 0.5, 0.5), 3, 3)
-
-    def picture(self, index: int) -> QImage:
-        """One picture, held out if any is, and an autoencoder's copy of it."""
-        sample, at = self._sample, int(self._sample.held_out.argmax())
-        row = sample.answers(self.network, [at])[0] if index else sample.x[at]
-        return picture_of(self.model.dataset, row)
 
     def _first_ink(self, index: int, unit: int) -> int | None:
         """Only the neurons that the output adds up have colours of their own."""
