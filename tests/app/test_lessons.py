@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 
 import mlpstudio
 from mlpstudio import Model
+from mlpstudio.lessons.lesson import Lesson
 from mlpstudio.lessons.lesson_file import bundled_lessons, encode, read_lesson
 from mlpstudio.lessons.marking import Marker
 from mlpstudio.lessons.step import Tab
@@ -102,8 +103,8 @@ def test_page_keys_move_wherever_the_focus_is_and_work_waits(open_window):
     app.train()
     assert app.find("training.batch_size").hasFocus()
     app.press("PgDown")
-    assert app.panel.place.text() == "3 of 5" and app.model.trainer.epoch == 0
-    app.find("training.optimizer").setFocus()
+    assert app.panel.place.text() == "3 of 6" and app.model.trainer.epoch == 0
+    app.tab.race.steps.setFocus()
     app.press("PgUp")
     assert (app.model.trainer.epoch, app.model.project.training.batch_size) == (30, 8)
     app.click(app.panel.hint)
@@ -167,12 +168,14 @@ def test_a_step_by_hand_cannot_be_trained(open_window):
 
 
 def test_a_lesson_offers_no_fix_and_keeps_a_locked_rate(open_window):
-    app = in_lesson(open_window, "optimizers", 3)
+    app = in_lesson(open_window, "activations", 2)
+    setup = {"data": "circles", "settings": {RATE: 0.07}, "unlocked": ["training.optimizer"]}
+    app.room.start(Lesson.parsed({"title": "Go", "steps": [{"title": "Go", "setup": setup}]}))
     app.choose("training.optimizer", "Momentum")
-    app.train()
-    assert app.model.project.training.learning_rate == 0.01 and "Goal met" in app.panel.goal.words
+    training = app.model.project.training
+    assert (training.optimizer, training.learning_rate) == ("momentum", 0.07)
 
-    app = in_lesson(open_window, "activations")
+    app.room.start(LESSONS["activations"], 1, kept=True)
     line = app.window.transport.diagnosis
     app.train()
     app.qtbot.waitUntil(line.title.isVisible)

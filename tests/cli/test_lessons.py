@@ -12,7 +12,7 @@ def lessons(*arguments):
 def test_it_lists_the_lessons_by_name(capsys):
     assert lessons("--json") == 0
     listed = json.loads(capsys.readouterr().out)
-    assert len(listed) == 11 and [each["name"] for each in listed[:2]] == ["neuron", "xor"]
+    assert [each["name"] for each in listed] == list(bundled_lessons())
     assert lessons() == 0
     assert "XOR and hidden layers" in capsys.readouterr().out
 
@@ -26,7 +26,7 @@ def test_it_checks_a_file_and_plays_its_solutions(tmp_path, capsys):
     assert lessons(path) == 2
     assert capsys.readouterr().err.startswith("Step 5, solution: it misses the goal")
     assert lessons("xro") == 2
-    assert "built-in lessons are neuron, xor" in capsys.readouterr().err
+    assert "built-in lessons are perceptron, neuron, xor" in capsys.readouterr().err
 
 
 def test_the_manuals_example_is_a_working_lesson(tmp_path):

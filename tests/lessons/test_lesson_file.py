@@ -44,7 +44,7 @@ def refusal(content):
         ((2, "goal", "min_score"), 95, "step 3, goal.min_score: it should be less"),
         ((2, "goal"), {"max_epochs": 5}, "step 3, goal.min_score: a goal needs"),
         ((2, "goal", "rows"), "validation", "step 3, goal.rows: this set-up has no validation"),
-        ((0, "question", "answer"), 3, "step 1, question.answer: there are only 2"),
+        ((0, "question", "answer"), 4, "step 1, question.answer: there are only 3"),
         ((1, "tab"), "Trian", "step 2, tab:"),
         ((1, "titel"), "x", "step 2, titel:"),
         ((1, "highlight"), ["rate"], "step 2, control: there is no control 'rate'"),

@@ -139,11 +139,11 @@ def test_one_file_shows_every_goal(tmp_path):
         for index in lesson.goals
     }
     write(with_attempts(Model("iris"), attempts), tmp_path / "all.mlp")
-    del attempts[5]
+    del attempts[6]
     write(with_attempts(Model("iris"), attempts), tmp_path / "most.mlp")
     marker = Marker(lesson)
     assert [marker.mark(tmp_path / name).met for name in ("all.mlp", "most.mlp")] == [4, 3]
-    assert "no network for it" in marker.mark(tmp_path / "most.mlp").verdicts[5].detail
+    assert "no network for it" in marker.mark(tmp_path / "most.mlp").verdicts[6].detail
 
 
 def test_an_unreadable_file_is_a_row_like_any_other(tmp_path):

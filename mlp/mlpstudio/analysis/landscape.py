@@ -132,7 +132,7 @@ def over_parameters(
     directions[0, across] = directions[1, up] = 1
     present = network.parameters[[across, up]].astype(float)
     landscape = _landscape(trainer, trainer.timeline, network, directions, present, 1.0, work)
-    return _with_its_bottom(landscape) if network.parameters.size == 2 else landscape
+    return _with_its_bottom(landscape) if len(network.layers) == 1 else landscape
 
 
 def _with_its_bottom(landscape: Landscape) -> Landscape:
