@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QWidget
 
 from mlpstudio import Model, starting_project
 from mlpstudio.files.gif import write_gif
-from mlpstudio.presets import EXAMPLES
+from mlpstudio.lessons.lesson_file import find_lesson
 from mlpstudio.tables.reader import read_text
 from mlpstudio.tables.table import ReadOptions
 from mlpstudio_app.handouts.sheet import pixels_of
@@ -40,7 +40,7 @@ def trained(data: str, epochs: int | None = None, **changes: object) -> Model:
 
 
 def smallest_xor(epochs: int) -> Model:
-    model = Model(next(each for each in EXAMPLES if "2-2-1" in each.title).project())
+    model = find_lesson("xor").stage(3).start()
     model.train(epochs)
     return model
 

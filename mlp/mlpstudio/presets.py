@@ -157,34 +157,10 @@ EXAMPLES = [
         },
     ),
     Example(
-        "The smallest XOR network, 2-2-1",
-        "Nine parameters to hover over and read. From many other seeds it gets stuck.",
-        "xor",
-        {"network.hidden": _layers("tanh", 2), "training.learning_rate": 0.05, "network.seed": 4},
-    ),
-    Example(
-        "Circles without a hidden layer",
-        "With the squares as extra inputs, a single neuron is enough.",
-        "circles",
-        {"network.hidden": [], "data.extras": ["squares"], "training.learning_rate": 0.03},
-    ),
-    Example(
         "A spiral with five arms",
         "More classes need a softmax output and a wider network.",
         "spiral",
         {"data.classes": 5, "data.rows": 1000, "network.hidden": _layers("gelu", 16, 16)},
-    ),
-    Example(
-        "Overfitting a few noisy points",
-        "The validation loss turns upward while the training loss keeps falling.",
-        "moons",
-        {
-            "data.rows": 120,
-            "data.noise": 1.2,
-            "data.validation_share": 0.5,
-            "network.hidden": _layers("relu", 32, 32),
-            "stopping.epochs": 400,
-        },
     ),
     Example(
         "Digits with two layers, 64-128-64-10",

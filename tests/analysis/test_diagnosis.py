@@ -110,10 +110,7 @@ def test_a_fault_is_found_on_nine_seeds_in_ten_and_its_fix_mends_the_score(key, 
     assert np.mean(scores) > healthy.results().validation.score - 0.1
 
 
-MEANT_TO_FAIL = {
-    "Softmax regression fails on XOR": "too_linear",
-    "Overfitting a few noisy points": "overfitting",
-}
+MEANT_TO_FAIL = {"Softmax regression fails on XOR": "too_linear"}
 PRESETS = {name: starting_project(name) for name in SOURCES}
 PRESETS |= {example.title: example.project() for example in EXAMPLES}
 

@@ -89,10 +89,10 @@ def test_starting_a_lesson_asks_before_unsaved_work_goes(open_window):
     work = app.model
     app.window.menus["Lessons"].aboutToShow.emit()
     with app.answering(Answer.Cancel):
-        app.menu("1. One neuron")
+        app.menu("2. One neuron")
     assert app.model is work and app.window.lessons.open_lesson is None
     with app.answering(Answer.Discard):
-        app.menu("1. One neuron")
+        app.menu("2. One neuron")
     app.menu("2. XOR and hidden layers")  # nothing was done in the first, so nothing is asked
     assert app.window.lessons.open_lesson.title == "XOR and hidden layers"
 

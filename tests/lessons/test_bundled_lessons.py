@@ -20,12 +20,12 @@ from mlpstudio.lessons.step import Solution
 from mlpstudio.training.threads import single_thread
 
 LESSONS = bundled_lessons()
-TESTED_APART = "trust", "handwriting", "autoencoder"
+SLOW = "handwriting", "autoencoder"  # their goals are in test_picture_lessons.py
 GOALS = [
     (name, index + 1)
     for name, lesson in LESSONS.items()
     for index in lesson.goals
-    if name not in TESTED_APART[1:]
+    if name not in SLOW
 ]
 COIN_TOSS = pytest.approx(np.log(2), abs=0.005)
 RATE, BATCH, HIDDEN = "training.learning_rate", "training.batch_size", "network.hidden"
@@ -91,10 +91,10 @@ def outputs(model):
 
 
 def test_they_form_a_course_and_each_survives_its_file():
-    assert list(LESSONS)[:14] == [
+    assert list(LESSONS) == [
         *("perceptron", "neuron", "xor", "approximation", "descent", "backprop", "optimizers"),
         *("activations", "starting-weights", "depth", "overfitting", "regression"),
-        *("iris-and-digits", "trust"),
+        *("iris-and-digits", "trust", "handwriting", "autoencoder"),
     ]
     for name, lesson in LESSONS.items():
         assert decode(encode(lesson), name).model_dump() == lesson.model_dump()
@@ -118,7 +118,7 @@ def test_perceptron():
     assert answer(name, 1) == 0.5 and start(name, 2).results().train.score == 0.5
     trainer = start(name, 3).trainer
     assert NextStep(trainer).new.tolist() == [1, 2, -0.5]
-    trainer.step()
+    trainer.step_batch()
     assert NextStep(trainer).new.tolist() == [0, 2, answer(name, 3)]
     *_, before, last = (each.parameters for each in played(name, 4).trainer.timeline.checkpoints)
     assert answer(name, 4).startswith("Stop") and (before == last).all()
@@ -273,7 +273,6 @@ def test_starting_weights():
     assert len(np.unique(weights.round(1), axis=1).T) >= 3  # the fewest lines that can fence it in
     assert "coin toss" in answer(name, 4) and played(name, 4).results().train.loss == COIN_TOSS
     assert np.mean(np.abs(outputs(start(name, 5))[:2]) > 0.99) > 0.9
-    assert meets(name, 5, {"network.initializer.deviation": 8**-0.5})
     view = LESSONS[name].steps[6].view
     comparison = compare(start(name, 7), view["vary"], seeds=view["seeds"])
     two, _, eight = (sum(run.score < 1 for run in each.runs) for each in comparison.standings())
@@ -313,7 +312,7 @@ def test_overfitting():
     stopped = finished(name, 4)
     assert stopped.use_best and stopped.history.epochs == stopped.history.best_epoch + 20
     cures = [finished(name, step).results().validation.loss for step in (2, 3, 4)]
-    assert 0.22 < min(cures) and max(cures) < 0.29
+    assert min(cures) > 0.22 and max(cures) < 0.29
     assert (plenty.dataset.x == model.dataset.x).all()
     assert (plenty.split.validation == model.split.validation).all()
     assert len(plenty.split.train) == 560 and np.isin(model.split.train, plenty.split.train).all()

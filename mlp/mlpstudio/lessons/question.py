@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Annotated, Literal, NamedTuple, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from mlpstudio.analysis.parts import Part, parameter_index, part_named
@@ -109,7 +110,8 @@ class Number(Spec):
     def expected(self, model: Model, network: Network) -> float | None:
         if self.of is None:
             return self.value
-        return float(QUANTITIES[self.of].read(_Reading(model, network, self.part, self.row)))
+        with np.errstate(all="ignore"):
+            return float(QUANTITIES[self.of].read(_Reading(model, network, self.part, self.row)))
 
     def margin(self, expected: float) -> float:
         """How far off an answer may be."""
