@@ -75,7 +75,8 @@ class _Estimator(_Parameters, BaseEstimator):  # type: ignore[misc]
         elif self.random_state is not None:
             design.setdefault("seed", check_random_state(self.random_state).randint(2**31 - 1))
         project = designed(starting_project(dataset), design)
-        if not project.stopping.picks_an_epoch and "validation_share" not in design:
+        picks = project.stopping.patience or project.stopping.keep_best
+        if not picks and "validation_share" not in design:
             project = project.edit({"data.validation_share": 0})  # nothing would look at those rows
         self.model_ = Model(project, dataset, committee=self.committee)
         self.model_.train()

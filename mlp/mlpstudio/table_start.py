@@ -115,14 +115,13 @@ def _long_batch(rows: int) -> int:
 
 def _schedule(epochs: int, rows: int) -> Changes:
     """The limit leaves time for a run that is still improving when its rate has run down."""
-    judged = rows >= FEWEST_TO_JUDGE
     return {
         "training.schedule": "cosine",
         "training.schedule_epochs": epochs,
         "training.schedule_factor": 0.02,
-        "stopping.epochs": epochs * (2 if judged else 1),
-        "stopping.finish": judged,
-        "stopping.keep_best": judged,
+        "stopping.epochs": 2 * epochs,
+        "stopping.finish": True,
+        "stopping.keep_best": rows >= FEWEST_TO_JUDGE,
     }
 
 
