@@ -75,6 +75,12 @@ def test_one_changed_option_still_learns(keywords):
     assert trained(numbers(*noisy(), **keywords)).results().validation.score > 0.8
 
 
+def test_plain_steps_do_not_overshoot_on_many_columns_that_rise_together():
+    x, y = noisy()
+    model = numbers(np.tile(x[:, :2], 10) + np.repeat(x[:, 4:], 5, 1) / 9, y, optimizer="sgd")
+    assert model.train(20).validation_score[-1] > 0.7
+
+
 def test_no_hidden_layer_is_linear_regression():
     x, y = noisy()
     answers = trained(numbers(x, y, hidden=0)).predict(np.outer([0, 1, 20], np.ones(8)))

@@ -106,7 +106,10 @@ def with_keywords(project: Project, keywords: Mapping[str, Any]) -> Project:
     old = OPTIMIZERS[project.training.optimizer]
     new = OPTIMIZERS[changes.get("training.optimizer", old.key)]
     if new.usual_rate != old.usual_rate:
-        changes.setdefault("training.learning_rate", new.usual_rate)
+        changes.setdefault(
+            "training.learning_rate",
+            usual_rate(new.key, changes.get("data.ramps", project.data.ramps)),
+        )
     project = revise(project, changes | {"network.hidden": layers})
     freeze, count = changes.get("training.freeze", ()), len(project.network.hidden) + 1
     if within(freeze, count) != freeze:
@@ -115,6 +118,12 @@ def with_keywords(project: Project, keywords: Mapping[str, Any]) -> Project:
         if each.group == "data" and not each.values_in(project):
             raise SettingError(each.keyword, "it cannot be set for this data")
     return project
+
+
+def usual_rate(optimizer: str, ramps: int) -> float:
+    """Hundreds of ramps that rise together make for a steep loss, which plain steps overshoot."""
+    rule = OPTIMIZERS[optimizer]
+    return rule.usual_rate / (10 if ramps and rule.steps_grow_with_gradient else 1)
 
 
 def _stretched(layers: Layers, depth: int) -> Layers:

@@ -62,7 +62,7 @@ def _for_related_rows(settings: DataSettings) -> Changes:
 def _preparation(dataset: Dataset) -> Changes:
     rows, is_number = dataset.own_rows, not dataset.classifies
     return {
-        "data.validation_share": 0.2 if rows < 150 else 0.15 if rows < 1500 else 0.1,
+        "data.validation_share": 0.2 if rows < 150 else 0.15 if rows < 3000 else 0.1,
         "data.mark_gaps": True,
         "data.bound_inputs": True,
         "data.target_scale": "auto" if is_number else "plain",

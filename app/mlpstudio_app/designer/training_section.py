@@ -1,5 +1,6 @@
 """How the network learns, and when it stops."""
 
+from mlpstudio.design import usual_rate
 from mlpstudio.model import Model
 from mlpstudio.nn.losses import LOSSES
 from mlpstudio.project import SETTINGS
@@ -70,7 +71,8 @@ class TrainingSection(Section):
         training, data = self.document.project.training, self.document.model.dataset.schema.name
         old, new = OPTIMIZERS[training.optimizer], OPTIMIZERS[key]
         before = self._rates_left[data, old.usual_rate] = training.learning_rate
-        rate = self._rates_left.get((data, new.usual_rate), new.usual_rate)
+        usual = usual_rate(key, self.document.project.data.ramps)
+        rate = self._rates_left.get((data, new.usual_rate), usual)
         self.document.edit(text, {OPTIMIZER: key, RATE: rate})
         if rate != before:
             self.remark(RATE, f"Changed from {before:g} to suit {new.title}.")

@@ -17,6 +17,7 @@ from mlpstudio.registry import Registered, Registry
 
 class Optimizer(Registered):
     usual_rate: ClassVar[float]
+    steps_grow_with_gradient: ClassVar[bool] = False
     # What it remembers of each parameter. `memory` has one array for each name, all 0 at first.
     remembers: ClassVar[tuple[str, ...]] = ()
     # The rule as Backprop shows it: titled lines of Python, of which the last sets w. They may use
@@ -57,6 +58,7 @@ class SGD(Optimizer):
     """Plain gradient descent: step downhill by the rate times the gradient."""
 
     key, title, usual_rate = "sgd", "SGD", 0.1
+    steps_grow_with_gradient = True
     working: ClassVar = {"Update": "w = w - rate * g"}
 
     def update(self, w: Array, g: Array, rate: Array) -> None:
@@ -68,6 +70,7 @@ class Momentum(Optimizer):
     """Gradient descent that keeps 90% of its last step, like a ball rolling downhill."""
 
     key, title, usual_rate = "momentum", "Momentum", 0.02
+    steps_grow_with_gradient = True
     beta = 0.9
     remembers = ("v",)
     working: ClassVar = {"Velocity": "v = beta * v + g", "Update": "w = w - rate * v"}
