@@ -41,6 +41,8 @@ class Gallery(QWidget):
         self.setMinimumSize(130, 110)
         self.hover, self._facts, self._choosing = HoverCard(self), facts, choosing
         self.bar = QScrollBar(self)
+        self.bar.setAccessibleName("More pictures")
+        self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.bar.valueChanged.connect(lambda: self.update())
         self.rows: Array = np.zeros((0, 0))
         self._smallest = SMALLEST
