@@ -177,6 +177,13 @@ def test_only_the_key_has_the_answers_and_both_have_pictures(open_window, key):
     assert pictured == [True, True, False, key]
 
 
+def test_making_a_worksheet_leaves_the_worker_processes_alone(open_window):
+    app = open_window(Model("xor"))
+    pool = app.turn_to("Compare").pool
+    list(blocks(app.window.lessons.host, RINGS, played_through(RINGS), key=False))
+    assert pool.submit(abs, -2).result() == 2
+
+
 def test_a_solution_is_taken_only_if_it_meets_the_goal(open_window):
     app = open_window(Model("circles"))
     app.press("Ctrl+L")

@@ -1,14 +1,18 @@
 """The window asks before a file is lost, and what it removes can be brought back."""
 
+import time
+
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QLabel, QLineEdit
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QDialog, QLabel, QLineEdit
 
 from mlpstudio import Model, load, save
 from mlpstudio.comparison import plan_comparison
 from mlpstudio.comparison.storage import pack, unpack
 from mlpstudio.files.contents import Attachment, Contents, SideRun
 from mlpstudio.painting import repaint
+from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.widgets.messages import Answer
 from support import fruit_file, labelled, trained
 
@@ -98,3 +102,13 @@ def test_typed_weights_stay_until_random_ones_are_asked_for(open_window):
     assert app.model.network.parameters.tolist() == seeded and not way_back.isVisible()
     app.press("Ctrl+Z")
     assert app.model.network.parameters[0] == 20 and way_back.isVisible()
+
+
+def test_a_slow_job_outlives_the_dialog_that_asked_for_it(open_window, qtbot):
+    dialog = QDialog(open_window(Model("xor")).window)
+    dialog.show()
+    dialog.activateWindow()
+    qtbot.waitUntil(dialog.isActiveWindow)
+    dialog.hide()
+    QTimer.singleShot(0, dialog.deleteLater)
+    assert run_job("Writing…", lambda _: time.sleep(0.1) or "written") == "written"

@@ -1,7 +1,7 @@
 """What a tab would show of some model, drawn for paper where nobody sees it."""
 
 from collections.abc import Callable, Mapping
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt
@@ -29,7 +29,7 @@ def picture_of_tab(
     window.setUpdatesEnabled(False)
     document = Document(model)
     try:
-        with closing(document), theme.on_paper():
+        with theme.on_paper():
             tab = build(document)
             tab.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
             tab.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
@@ -48,6 +48,7 @@ def picture_of_tab(
                 tab.hide()
                 tab.deleteLater()
     finally:
+        document.stop_jobs()
         document.deleteLater()
         window.setUpdatesEnabled(True)
 

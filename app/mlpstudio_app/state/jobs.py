@@ -10,7 +10,7 @@ from functools import partial, wraps
 from typing import Any, ParamSpec, TypeVar
 
 from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QLabel, QProgressDialog
+from PySide6.QtWidgets import QApplication, QLabel, QProgressDialog, QWidget
 
 Outcome = TypeVar("Outcome")
 Arguments = ParamSpec("Arguments")
@@ -132,8 +132,16 @@ def _catch_up() -> None:
         _postponed.popleft()()
 
 
+def window_in_front() -> QWidget | None:
+    """A dialog that has just closed still counts as active, and takes its children with it."""
+    window = QApplication.activeWindow()
+    while window and not window.isVisible():
+        window = window.parentWidget()
+    return window
+
+
 def _wait_visibly(title: str, future: Future[Any], report: Report, cancellable: bool) -> None:
-    dialog = QProgressDialog(QApplication.activeWindow(), autoReset=False, autoClose=False)
+    dialog = QProgressDialog(window_in_front(), autoReset=False, autoClose=False)
     dialog.setLabel(QLabel(title, textFormat=Qt.TextFormat.PlainText))
     dialog.setWindowTitle("MLP Studio")
     dialog.setMinimumWidth(340)

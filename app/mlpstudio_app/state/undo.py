@@ -67,14 +67,23 @@ class Steps(QUndoStack):
         super().__init__(parent, undoLimit=MAX_STEPS)
         self.budget = BUDGET_BYTES
 
+    @property
+    def nbytes(self) -> int:
+        return sum(
+            {key: size for step in self._steps() for key, size in step.sizes.items()}.values()
+        )
+
     def record(self, text: str, back: Swap, gesture: object) -> None:
         self.push(_Step(text, back, gesture))
         if back.holds:
             self._forget_the_oldest()
 
-    def _forget_the_oldest(self) -> None:
+    def _steps(self) -> list[_Step]:
         commands = map(self.command, range(self.count()))
-        steps = [step for step in commands if isinstance(step, _Step)]
+        return [step for step in commands if isinstance(step, _Step)]
+
+    def _forget_the_oldest(self) -> None:
+        steps = self._steps()
         sizes: dict[int, int] = {}
         total = 0
         for age, step in enumerate(reversed(steps)):

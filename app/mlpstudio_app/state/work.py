@@ -149,9 +149,13 @@ class Work(QObject):
         """From now on this is work that has never been saved."""
         self._set_companions(replace(self.file_state, path=None, stamp=None))
 
-    def close(self) -> None:
+    def stop_jobs(self) -> None:
         self.player.close()
         self.closed.emit()
+
+    def close(self) -> None:
+        """At the program's end, since all work shares the worker processes."""
+        self.stop_jobs()
         shared_pool().close()
 
     def _whole_run(self) -> Contents:

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QLabel, QMessageBox, QWidget
 
 from mlpstudio.errors import StudioError
-from mlpstudio_app.state.jobs import Cancelled
+from mlpstudio_app.state.jobs import Cancelled, window_in_front
 from mlpstudio_app.theme import zoomed
 from mlpstudio_app.widgets.text import label, shortened
 
@@ -66,7 +66,7 @@ def report_unexpected(
     if any(box.isVisible() for box in boxes):  # a fault in drawing repeats with every frame
         return
     box = message_box(
-        QApplication.activeWindow(),
+        window_in_front(),
         "Something went wrong inside MLP Studio. Your work is still open and can be saved. "
         "The details below can be copied into a report.",
     )
