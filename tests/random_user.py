@@ -1,135 +1,261 @@
-"""A seeded user who clicks, types, drags and answers dialogs in any order.
+"""A seeded user who clicks, types, draws, drops files and answers dialogs in any order.
 
-It knows no feature by name, so it also reaches those added later.
+It knows no feature by name. It finds the controls of whichever window is in front and prefers
+those that it has used least, so it also reaches what is added later.
 """
 
 import math
 import random
+import re
+from collections import Counter
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QContextMenuEvent, QDesktopServices, QDropEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QAbstractItemView,
     QAbstractSpinBox,
     QApplication,
     QComboBox,
+    QDialog,
     QFileDialog,
+    QHeaderView,
     QLineEdit,
     QMenu,
     QMessageBox,
+    QPlainTextEdit,
+    QProgressDialog,
     QSlider,
+    QTabBar,
+    QWidget,
 )
+from shiboken6 import isValid
 
+from mlpstudio_app.state import jobs
 from mlpstudio_app.state.player import SPEEDS
+from random_files import CLIPPINGS, furnish
 
-LEFT = Qt.MouseButton.LeftButton
+Key, LEFT, PLAIN = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 NUMBERS = "0", "1", "2", "3", "7", "40", "0.5", "0.001", "1e-9", "-3", "150", "e", ""
-TABLE = "size;colour;price;sold\n" + "".join(
-    f"{n % 11},5;{('red', '<b>blue', '')[n % 3]};{n * 7 % 23};{'yes' if n % 5 < 2 else 'no'}\n"
-    for n in range(60)
-)
-KEYS = Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Tab
+TEXTS = *NUMBERS, "Ada", "<b>x & y", "$\\frac{a}{$", "=1+1", "w1.1.1", "1, 2, 4", "2021-03-01"
+KEYS = Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_Tab, Key.Key_Delete
+FIELDS = QAbstractSpinBox, QLineEdit, QPlainTextEdit
+CONTROLS = *FIELDS, QAbstractButton, QComboBox, QSlider, QTabBar, QAbstractItemView
+
+
+def wait(milliseconds):
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
+def name_of(each):
+    """Without its numbers, so that the controls of forty layers count as those of one."""
+    name = each.accessibleName() if isinstance(each, QWidget) else ""
+    if not name and not isinstance(each, FIELDS) and callable(getattr(each, "text", None)):
+        name = each.text()
+    return re.sub(r"\d+", "#", name[:50]) or type(each).__name__
 
 
 class RandomUser:
     def __init__(self, window, folder, seed):
         self.window, self.folder, self.random = window, Path(folder), random.Random(seed)
-        self.log = []
-        (self.folder / "shop.csv").write_text(TABLE)
-        (self.folder / "broken.mlp").write_bytes(b"PK" + bytes(40))
-        self._dialogs = QTimer(interval=5)
-        self._dialogs.timeout.connect(self._answer_dialog)
+        self.log, self.used = [], Counter()
+        furnish(self.folder)
+        # A dialog holds up the action that opened it, so a timer answers it.
+        self._dialogs = QTimer(interval=10)
+        self._dialogs.timeout.connect(lambda: QTimer.singleShot(0, self._answer_dialog))
 
     def act(self, count):
-        moves = {
-            self._use_control: 10,
-            self._use_picture: 6,
-            self._use_menu: 3,
-            self._turn_tab: 2,
-            self._play: 3,
-            self._undo: 2,
-            self._press_key: 1,
-        }
+        opened = QDesktopServices.openUrl
+        QDesktopServices.openUrl = lambda url: self.log.append(f"link {url.toString()}")
         self._dialogs.start()
         try:
             for _ in range(count):
-                popup = QApplication.activePopupWidget()
-                if popup and (isinstance(popup, QMenu) or self.random.random() < 0.4):
-                    self._leave_popup(popup)
-                elif popup:
-                    self._use_control(popup)
-                else:
-                    self.random.choices(list(moves), list(moves.values()))[0]()
-                self._rest(self.random.choices([0, 35, 160], [30, 5, 1])[0])
+                self._act_once()
+                wait(self.random.choices([0, 35, 160], [30, 5, 1])[0])
+                while QApplication.activeModalWidget():
+                    wait(5)
+                QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         finally:
             self._dialogs.stop()
+            QDesktopServices.openUrl = opened
             while popup := QApplication.activePopupWidget():
                 popup.close()
 
-    def _rest(self, milliseconds):
-        QTest.qWait(milliseconds)
-        while QApplication.activeModalWidget():
-            QTest.qWait(5)
-        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    def _act_once(self):
+        window, dialogs = self.window, self._visible(self.window, QDialog)
+        if popup := QApplication.activePopupWidget():
+            self._use_popup(popup)
+        elif dialogs and self.random.random() < 0.6:
+            self._use_dialog(self.random.choice(dialogs))
+        else:
+            self._do_one_of(
+                (7, self._use_control, window),
+                (7, self._use_control, window.tabs),
+                (7, self._use_mouse, window.tabs),
+                (1, self._use_mouse, window),
+                (1, self._press_key, window),
+                (3, self._use_menu),
+                (0.5, self._drop_file),
+                (3, self._turn_tab),
+                (3, self._play),
+                (1.5, self._undo),
+            )
 
-    def _visible(self, within, *kinds):
-        found = (each for kind in kinds for each in within.findChildren(kind))
-        return [each for each in found if each.isVisible() and each.isEnabled()]
+    def _do_one_of(self, *moves):
+        _, move, *arguments = self.random.choices(moves, [move[0] for move in moves])[0]
+        move(*arguments)
+
+    def _visible(self, within, kinds):
+        found = within.findChildren(QWidget)
+        return [one for one in found if isinstance(one, kinds) and one.isVisible()]
+
+    def _pick(self, verb, candidates):
+        """One of the least used, or None."""
+        if not candidates:
+            return None
+        names = [f"{verb} {name_of(each)}" for each in candidates]
+        alike = Counter(names)
+        weights = [1 / alike[name] / (1 + self.used[name]) for name in names]
+        [(name, picked)] = self.random.choices(list(zip(names, candidates)), weights)
+        self.used[name] += 1
+        self.log.append(name)
+        return picked
+
+    def _say(self, value):
+        self.log[-1] += f": {value!r:.60}"
+        return value
+
+    def _use_control(self, within):
+        controls = [
+            each
+            for each in self._visible(within, CONTROLS)
+            if each.isEnabled()
+            and each.window() is within.window()
+            and not isinstance(each, QHeaderView)
+            and not isinstance(each.parent(), FIELDS)
+        ]
+        control = self._pick("use", controls)
+        if isinstance(control, QComboBox):
+            index = self.random.randrange(control.count() or 1)
+            if control.model().flags(control.model().index(index, 0)) & Qt.ItemFlag.ItemIsEnabled:
+                self._say(control.itemText(index))
+                control.setCurrentIndex(index)
+                control.activated.emit(index)
+        elif isinstance(control, FIELDS):
+            self._type(control)
+        elif isinstance(control, QSlider):
+            control.setValue(self._say(self.random.randint(control.minimum(), control.maximum())))
+        elif isinstance(control, QTabBar):
+            index = self._say(self.random.randrange(control.count() or 1))
+            QTest.mouseClick(control, LEFT, pos=control.tabRect(index).center())
+        elif isinstance(control, QAbstractItemView):
+            self._use_cells(control)
+        elif control:
+            control.click()
+
+    def _type(self, field):
+        field.selectAll()
+        texts = NUMBERS if isinstance(field, QAbstractSpinBox) else TEXTS
+        for key in *self._say(self.random.choice(texts)), Key.Key_Enter:
+            if isValid(field):
+                (QTest.keyClicks if isinstance(key, str) else QTest.keyClick)(field, key)
+
+    def _use_cells(self, view):
+        for _ in range(self.random.randint(1, 4)):
+            if not (isValid(view) and view.isVisible()):
+                return
+            QTest.mouseClick(view.viewport(), LEFT, pos=self._point(view.viewport()))
+            if not isValid(view):
+                return
+            if self.random.random() < 0.15:
+                QApplication.clipboard().setText(self._say(self.random.choice(CLIPPINGS)))
+                key = self.random.choice([Key.Key_V, Key.Key_C])
+                QTest.keyClick(view, key, Qt.KeyboardModifier.ControlModifier)
+            else:
+                QTest.keyClick(view, Key.Key_F2)
+                for editor in self._visible(view, QLineEdit)[-1:]:
+                    self._type(editor)
+                    wait(0)
 
     def _point(self, widget):
         return QPoint(*(self.random.randrange(max(side, 1)) for side in widget.size().toTuple()))
 
-    def _use_control(self, within=None):
-        within = within or self.random.choice([self.window, self.window.tabs])
-        controls = self._visible(within, QAbstractButton, QComboBox, QAbstractSpinBox, QSlider)
-        if not controls:
-            return
-        control = self.random.choice(controls)
-        self.log.append(f"use {control.accessibleName() or control}")
-        if isinstance(control, QComboBox):
-            index = self.random.randrange(control.count() or 1)
-            if control.model().flags(control.model().index(index, 0)) & Qt.ItemFlag.ItemIsEnabled:
-                control.setCurrentIndex(index)
-                control.activated.emit(index)
-        elif isinstance(control, QAbstractSpinBox):
-            control.selectAll()
-            QTest.keyClicks(control, self.random.choice(NUMBERS))
-            QTest.keyClick(control, Qt.Key.Key_Enter)
-        elif isinstance(control, QSlider):
-            control.setValue(self.random.randint(control.minimum(), control.maximum()))
-        else:
-            control.click()
-
-    def _use_picture(self):
-        area = self.random.choice([self.window.tabs] * 4 + [self.window.transport])
-        if not area.isVisible():
-            return
-        handle = self.window.windowHandle()
-        start, end = (area.mapTo(self.window, self._point(area)) for _ in range(2))
-        if max(start.x(), end.x()) >= handle.width() or max(start.y(), end.y()) >= handle.height():
-            return  # a screen smaller than the window
-        self.log.append(f"mouse at {start.toTuple()} on {self.window.childAt(start)}")
+    def _use_mouse(self, within):
+        """On anything that answers the mouse itself, or now and then anywhere."""
+        top, handlers = within.window(), ("mousePressEvent", "mouseMoveEvent", "mouseReleaseEvent")
+        drawn = [
+            each
+            for each in self._visible(within, QWidget)
+            if any(hasattr(getattr(each, handler), "__func__") for handler in handlers)
+            and each.window() is top
+        ]
+        area = self._pick("mouse", [*drawn, within])
+        start, *path = (area.mapTo(top, self._point(area)) for _ in range(4))
+        handle, under, chance = top.windowHandle(), top.childAt(start), self.random.random()
+        if not (under and all(top.rect().contains(point) for point in (start, *path))):
+            return  # scrolled out of sight
+        self._say((start.toTuple(), round(chance, 2)))
+        place, on_screen = under.mapFrom(top, start), top.mapToGlobal(start)
         QTest.mouseMove(handle, start)
-        if self.random.random() < 0.7:
-            end = self.random.choice([start, end])
-            QTest.mousePress(handle, LEFT, pos=start)
-            QTest.mouseMove(handle, end)
-            QTest.mouseRelease(handle, LEFT, pos=end)
+        if chance < 0.7:
+            path = self.random.choice([[start], path])
+            held = self.random.choice([PLAIN] * 5 + [Qt.KeyboardModifier.ShiftModifier])
+            QTest.mousePress(handle, LEFT, held, start)
+            for point in path:
+                if isValid(handle):
+                    QTest.mouseMove(handle, point)
+            if isValid(handle):
+                QTest.mouseRelease(handle, LEFT, held, path[-1])
+        elif chance < 0.75:
+            QTest.mouseDClick(handle, LEFT, pos=start)
+        elif chance < 0.8:
+            asked = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, place, on_screen)
+            QApplication.sendEvent(under, asked)
+        elif chance < 0.9:
+            turn = QPoint(0, self.random.choice([-600, -120, 120, 600]))
+            state = Qt.MouseButton.NoButton, PLAIN, Qt.ScrollPhase.NoScrollPhase, False
+            QApplication.sendEvent(under, QWheelEvent(place, on_screen, QPoint(), turn, *state))
+
+    def _press_key(self, top):
+        key = self.random.choice(KEYS)
+        self.log.append(f"key {key.name}")
+        QTest.keyClick(top.focusWidget() or top, key)
+
+    def _entries(self, menu):
+        if isinstance(menu, QMenu):
+            menu.aboutToShow.emit()  # some are filled only now
+        submenus = {each.menuAction(): each for each in self.window.findChildren(QMenu)}
+        for action in menu.actions():
+            if not (action.isEnabled() and action.isVisible()):
+                continue
+            if action in submenus:
+                yield from self._entries(submenus[action])
+            elif action.text() not in ("", "&Quit"):
+                yield action
 
     def _use_menu(self):
-        actions = [
-            action
-            for action in self.window.menuBar().findChildren(QAction)
-            if action.text() and action.isEnabled() and not action.menu()
-        ]
-        action = self.random.choice([each for each in actions if each.text() != "&Quit"])
-        self.log.append(f"menu {action.text()}")
+        QApplication.clipboard().setText(self.random.choice(CLIPPINGS))
+        action = self._pick("menu", list(self._entries(self.window.menuBar())))
+        self._say(action.text())
         action.trigger()
 
+    def _drop_file(self):
+        takers = [each for each in self._visible(self.window, QWidget) if each.acceptDrops()]
+        takers = [each for each in takers if hasattr(each.dropEvent, "__func__")]
+        taker, dropped = self._pick("drop", [self.window, *takers]), QMimeData()
+        path = self.folder / self._say(self.random.choice(self._file_names()))
+        dropped.setUrls([QUrl.fromLocalFile(path)])
+        taker.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, LEFT, PLAIN))
+
+    def _file_names(self, pattern="[!.]*"):
+        return sorted(path.name for path in self.folder.glob(pattern))
+
     def _turn_tab(self):
-        title = self.random.choice(self.window.tabs.titles + ["Train"] * 2)
+        title = self.random.choice([*self.window.tabs.titles, "Train"])
         self.log.append(f"tab {title}")
         self.window.tabs.turn_to(title)
 
@@ -143,40 +269,65 @@ class RandomUser:
         self.log.append(way)
         getattr(stack, way)()
 
-    def _press_key(self):
-        key = self.random.choice(KEYS)
-        self.log.append(f"key {key.name}")
-        QTest.keyClick(self.window.focusWidget() or self.window, key)
+    def _use_popup(self, popup):
+        if isinstance(popup, QMenu):
+            action = self._pick("popup", list(self._entries(popup)))
+            popup.close()
+            if action and isValid(action):
+                action.trigger()
+        elif self.random.random() < 0.3:
+            popup.close()
+        else:
+            self._use_control(popup)
 
-    def _leave_popup(self, popup):
-        actions = popup.actions() if isinstance(popup, QMenu) else []
-        popup.close()
-        if actions and self.random.random() < 0.5:
-            action = self.random.choice(actions)
-            self.log.append(f"popup {action.text()}")
-            action.trigger()
+    def _use_dialog(self, dialog):
+        self._do_one_of(
+            (12, self._use_control, dialog),
+            (5, self._use_mouse, dialog),
+            (1, self._press_key, dialog),
+            (2, self._press_main_button, dialog),
+            (1, dialog.close),
+        )
+
+    def _press_main_button(self, dialog):
+        buttons = self._visible(dialog, QAbstractButton)
+        main = [each for each in buttons if each.property("look") == "primary"]
+        if button := self._pick("press", [each for each in main if each.isEnabled()]):
+            button.click()
 
     def _answer_dialog(self):
-        dialog = QApplication.activeModalWidget()
-        if dialog is None or dialog.inherits("QProgressDialog"):
-            return
-        if isinstance(dialog, QFileDialog):
-            files = sorted(self.folder.glob("*.*"))
-            saving = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave
-            path = self.folder / self.random.choice("ab") if saving else self.random.choice(files)
-            self.log.append(f"file {path.name}")
-            dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
-            dialog.setFocus()
-            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-            QTimer.singleShot(
-                0, dialog, dialog.accept if self.random.random() < 0.8 else dialog.reject
-            )
+        dialog, popup = QApplication.activeModalWidget(), QApplication.activePopupWidget()
+        if isinstance(dialog, QProgressDialog):
+            if self.random.random() < 0.01:
+                self._use_control(dialog)
+        elif jobs._awaited:
+            return  # the window takes no input
+        elif isinstance(dialog, QFileDialog):
+            self._choose_file(dialog)
         elif isinstance(dialog, QMessageBox):
             self.log.append(f"message {dialog.text()}")
-            QTimer.singleShot(0, dialog, self.random.choice(dialog.buttons()).click)
-        elif popup := QApplication.activePopupWidget():
-            popup.close()
-        elif self.random.random() < 0.7:
-            QTimer.singleShot(0, dialog, lambda: self._use_control(dialog))
+            self.random.choice(dialog.buttons()).click()
+        elif popup and (dialog or isinstance(popup, QMenu)):
+            self._use_popup(popup)
+        elif dialog:
+            self._use_dialog(dialog)
+
+    def _choose_file(self, dialog):
+        """Always within the user's own folder, and mostly of a kind that is asked for."""
+        if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
+            dialog.selectNameFilter(kind := self.random.choice(dialog.nameFilters()))
+            dialog.filterSelected.emit(kind)
+            names = ["a", "b"]
+        elif dialog.fileMode() == QFileDialog.FileMode.Directory:
+            names = [".", *self._file_names("*/")]
         else:
-            dialog.done(self.random.randrange(2))
+            kinds = re.findall(r"\*[.\w]*", dialog.nameFilters()[0])
+            names = [name for kind in kinds for name in self._file_names(kind)]
+            if not names or self.random.random() < 0.2:
+                names = self._file_names("*.*")
+        path = self.folder / self.random.choice(names)
+        self.log.append(f"file {path.name}")
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+        dialog.setFocus()
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        (dialog.accept if self.random.random() < 0.9 else dialog.reject)()

@@ -11,25 +11,21 @@ import math
 import sys
 import tempfile
 import threading
+import time
 import traceback
 import warnings
 from collections import Counter
 from pathlib import Path
 
 import psutil
-from PySide6.QtCore import QEventLoop, QTimer, qInstallMessageHandler
+from PySide6.QtCore import qInstallMessageHandler
+from PySide6.QtWidgets import QApplication
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from isolation import isolated_window
-from random_user import RandomUser
+from random_user import RandomUser, wait
 
 HANG_SECONDS = 240
-
-
-def wait(milliseconds):
-    loop = QEventLoop()
-    QTimer.singleShot(milliseconds, loop.quit)
-    loop.exec()
 
 
 def reset_after_training(window, count):
@@ -37,6 +33,15 @@ def reset_after_training(window, count):
         window.document.player.play()
         wait(50)
         window.document.reset()
+
+
+def standing(window, started):
+    memory, document = psutil.Process().memory_info().rss, window.document
+    return (
+        f"{time.monotonic() - started:.0f} s, {time.process_time():.0f} s of CPU, "
+        f"{memory / 1e6:.0f} MB, {document.undo_stack.nbytes / 1e6:.0f} MB for undo, "
+        f"{len(QApplication.allWidgets()):,} widgets, epoch {document.model.history.epochs:,}"
+    )
 
 
 def main():
@@ -51,18 +56,22 @@ def main():
         user, faults = RandomUser(window, folder, options.seed), Counter()
 
         def fault(text):
-            if text not in faults and "This plugin does not support" not in text:
-                print(text, "after:", *user.log[-6:], sep="\n    ", flush=True)
-            faults[text] += "This plugin does not support" not in text
+            if "This plugin does not support" in text:
+                return
+            if text not in faults:
+                print(text, "after:", *user.log[-10:], sep="\n    ", flush=True)
+            faults[text] += 1
 
-        sys.excepthook = lambda *error: fault("".join(traceback.format_exception(*error, -5)))
+        sys.excepthook = lambda *error: fault("".join(traceback.format_exception(*error, -8)))
+        warnings.simplefilter("always")
         warnings.showwarning = lambda text, kind, *place: fault(f"{text} {place[:2]}")
         qInstallMessageHandler(lambda kind, context, text: fault(text))
         window.document.player.set_speed(math.inf)
         if options.trial == "training":
             window.document.edit("Endurance", {"stopping.epochs": 100_000_000})
             window.document.player.play()
-        parts = max(10, count // 200)
+        started = time.monotonic()
+        parts = max(10, count // 25)
         for part in range(1, parts + 1):
             faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
             if options.trial == "user":
@@ -72,9 +81,9 @@ def main():
             else:
                 wait(1000 * count // parts)
             if part % (parts // 10) == 0:
-                memory = psutil.Process().memory_info().rss / 1e6
-                epochs = window.document.model.history.epochs
-                print(f"{part * count // parts:6}: {memory:.0f} MB, epoch {epochs:,}", flush=True)
+                print(f"{part * count // parts:6}: {standing(window, started)}", flush=True)
+        if user.log:
+            print(f"{len(user.log):,} moves with those in dialogs, on {len(user.used)} controls")
     leftovers = threading.enumerate()[1:] + psutil.Process().children(recursive=True)
     print(f"{faults.total()} faults; left over: {leftovers or 'nothing'}")
     return bool(faults.total() or leftovers)
