@@ -14,6 +14,7 @@ from mlpstudio.analysis.measures import (
 )
 from mlpstudio.analysis.metrics import ClassScores, evaluate
 from mlpstudio.arrays import Array
+from mlpstudio.data.dataset import Schema
 from mlpstudio.model import Model
 from mlpstudio.nn.layer import Layer
 from mlpstudio.project import SETTINGS, Project
@@ -25,6 +26,12 @@ COMMITTEE = (
     "answered by members that never saw it; the pictures show member 1."
 )
 MAX_LISTED = 30
+
+
+def _inputs(schema: Schema) -> str:
+    if not (shape := schema.image_shape):
+        return _listed(schema.input_names)
+    return f"{'colour' if shape[2:] else 'grey'} pictures of {shape[1]} × {shape[0]} pixels"
 
 
 def _listed(names: Sequence[object]) -> str:
@@ -44,8 +51,8 @@ def data_facts(model: Model) -> Rows:
     facts = {
         "Data": schema.name,
         "Rows": f"{len(model.dataset):,}: {shares}",
-        "Inputs": _listed(schema.input_names),
-        "Target": _listed(schema.targets),
+        "Inputs": _inputs(schema),
+        "Target": "each picture itself" if model.dataset.reproduces else _listed(schema.targets),
         "Classes": _listed(schema.classes),
         **_settings(model.project, "data"),
         "Credit": schema.credit,
