@@ -49,7 +49,8 @@ def test_keywords_and_options_give_the_same_project(data, tmp_path, monkeypatch)
         (5, "elu", 0),
         (3, "elu", 0),
     ]
-    assert (project.training.learning_rate, project.data.seed, project.network.seed) == (0.1, 3, 3)
+    assert project.training.learning_rate == (0.01 if project.data.ramps else 0.1)
+    assert (project.data.seed, project.network.seed) == (3, 3)
 
 
 @pytest.mark.parametrize(
