@@ -16,10 +16,11 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      - if: runner.os == 'Linux'
+        name: Install LibreOffice, which recalculates the exported workbooks
+        run: sudo apt-get update && sudo apt-get install --no-install-recommends --yes libreoffice-calc
       - run: scripts/test
         shell: bash
-        env:
-          PYTHONUTF8: "1"
 
   lowest-bounds:
     runs-on: ubuntu-latest

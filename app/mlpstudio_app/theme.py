@@ -8,15 +8,16 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from PySide6.QtCore import QByteArray, QObject, QSettings, Qt, Signal
+from PySide6.QtCore import QByteArray, QObject, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPen, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QWidget
 
-from mlpstudio_app.fonts import TEXT, face
+from mlpstudio_app.fonts import TEXT, face, system_text_size
 
 RESOURCES = Path(str(files("mlpstudio_resources")))
 DIGITS = range(2, 10)  # nine tell any two single-precision numbers apart
+LEAST_ROOM = QSize(1024, 576)  # what the layout needs of a screen, before zoom
 ICON_INK = "#858da0"  # the colour that the SVG files are drawn in
 
 
@@ -85,6 +86,7 @@ class Theme(QObject):
         super().__init__()
         self.colours = LIGHT
         self.zoom = 1.0  # of type, lines and markers
+        self.everyday_zoom = 1.0  # while not presenting
         self.density = 1.0  # the screen's pixels to one of Qt's
         self.digits = 3  # of the weights and working on show
         self.dark = self.presenting = False
@@ -109,8 +111,26 @@ class Theme(QObject):
 
     def present(self, zoom: float | None) -> None:
         """High contrast at this zoom, or with None the everyday look."""
-        self.presenting, self.zoom = zoom is not None, zoom or 1.0
+        self.presenting, self.zoom = zoom is not None, max(zoom or 1.0, self.everyday_zoom)
         self._apply()
+
+    def suit(self, window: QWidget) -> None:
+        """Take the density of the window's screen, and the system's text size as far as that
+        screen has room for it."""
+        screen, density = window.screen().size(), window.devicePixelRatio()
+        room = min(screen.width() / LEAST_ROOM.width(), screen.height() / LEAST_ROOM.height())
+        self.everyday_zoom = round(max(min(system_text_size(), room), 1), 2)
+        if not self.presenting:
+            self.zoom = self.everyday_zoom
+        if density != self.density:
+            self.density = density
+            self.changed.emit()
+        self._apply()
+
+    @property
+    def look(self) -> tuple[Colours, float, float]:
+        """Pens and pictures that are kept must be made again when this changes."""
+        return self.colours, self.zoom, self.density
 
     def _apply(self) -> None:
         app = QApplication.instance()
@@ -120,7 +140,6 @@ class Theme(QObject):
             return
         if self._applied is None:
             app.setStyle("Fusion")
-            self.density = app.primaryScreen().devicePixelRatio()
         self._applied = self.colours, self.zoom
         app.setStyleSheet("")  # under a style sheet, widgets would keep their old font
         app.setFont(font())

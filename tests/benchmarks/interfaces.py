@@ -1,7 +1,8 @@
 """Each feature's time through the window, the command line and Python, on small and large tables.
 
-For the window it reports how long a feature took, and the longest time for which the window could
-not have answered a click. Run it on a display, or under xvfb-run.
+For the window it reports the longest time for which it could not have answered a click. Run it on a
+display, or under xvfb-run. On a busy machine use --cpu, which counts only the work of the window's
+own thread, and so misses a wait for the interpreter.
 """
 
 import argparse
@@ -9,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -18,11 +20,16 @@ from PySide6.QtWidgets import QApplication
 
 import mlpstudio
 from mlpstudio.analysis.metrics import evaluate
+from mlpstudio.errors import StudioError
+from mlpstudio.lessons.lesson_file import find_lesson
+from mlpstudio_app.lessons import worksheet
+from mlpstudio_app.theme import theme
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from isolation import isolated_window
 
 SIZES = {"small": (300, 6), "large": (100_000, 12), "wide": (2000, 300), "huge": (1_000_000, 12)}
+clock = time.perf_counter
 
 
 def write_table(path, rows, columns):
@@ -80,14 +87,15 @@ def longest_stall(action, afterwards=600):
     heart = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
 
     def beat():
-        beats.append(time.perf_counter())
+        beats.append(clock())
         dialog = QApplication.activeModalWidget()
         if hasattr(dialog, "use") and dialog.isVisible():  # the table's preview
             QTimer.singleShot(0, dialog, dialog.use.click)
 
     def act():
         beat()
-        action()
+        with suppress(StudioError):  # such as a tab with no plot to copy
+            action()
         QTimer.singleShot(afterwards, loop.quit)
 
     heart.timeout.connect(beat)
@@ -118,6 +126,59 @@ def window_stalls(window, table):
     return {name: longest_stall(action) for name, action in actions.items()}
 
 
+def on_each_tab(window, name, action):
+    """The worst of the tabs."""
+    stalls = {}
+    for title in window.tabs.titles:
+        longest_stall(partial(window.tabs.turn_to, title), 300)
+        stalls[title] = action()
+    worst = max(stalls, key=stalls.get)
+    return {f"{name} (worst on {worst})": stalls[worst]}
+
+
+def look_stalls(window, _):
+    """With every tab built and seen, since each widget is styled again."""
+
+    def present():
+        return max(longest_stall(window.presenter.toggle, 300) for _ in range(2))
+
+    stalls = on_each_tab(window, "F5", present)
+    window.tabs.turn_to("Train")
+    stalls["dark theme"] = longest_stall(partial(theme.choose, "dark"))
+    stalls |= on_each_tab(window, "copy when dark", partial(longest_stall, window.handouts.copy))
+    theme.choose("light")
+    return stalls
+
+
+def shape_stalls(window, folder):
+    x = np.random.default_rng(0).normal(size=(200, 10_000))
+    models = {
+        "10,000 columns": mlpstudio.Model(x, x[:, 0] > 0),
+        "99 layers": mlpstudio.Model("spiral", hidden=(8,) * 99),
+        "99 unlike layers": mlpstudio.Model("spiral", hidden=(8, 6, 4) * 33),
+    }
+    window.document.may_discard, stalls = lambda: True, {}
+    for name, model in models.items():
+        window.tabs.turn_to("Train")
+        show = partial(window.document.start_new_work, name, lambda model=model: model)
+        stalls[name] = longest_stall(show)
+        for title in window.tabs.titles[1:]:
+            stalls[f"{name}, {title}"] = longest_stall(partial(window.tabs.turn_to, title))
+    return stalls
+
+
+def worksheet_stalls(window, folder):
+    worksheet.path_to_write = lambda *_: folder / "worksheet.pdf"
+    save = partial(worksheet.save_worksheet, window, window.lessons.host)
+    return {
+        f"worksheet of {name}": longest_stall(partial(save, find_lesson(name), False))
+        for name in ("xor", "backprop")
+    }
+
+
+SCENES = {"looks": look_stalls, "shapes": shape_stalls, "worksheets": worksheet_stalls}
+
+
 def report(title, columns):
     print(f"\n| {title}, ms | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}")
     for name in next(iter(columns.values())):
@@ -126,23 +187,31 @@ def report(title, columns):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sizes", nargs="*", default=list(SIZES), help=", ".join(SIZES))
+    cases = [*SIZES, *SCENES]
+    parser.add_argument("cases", nargs="*", default=cases, help=", ".join(cases))
+    parser.add_argument("--cpu", action="store_true", help="stalls in the thread's CPU time")
     parser.add_argument("--window", action="store_true", help="only the window")
     options = parser.parse_args()
+    if options.cpu:
+        global clock
+        clock = time.thread_time
     with tempfile.TemporaryDirectory() as folder:
         tables = {
             "{:,} × {}".format(*SIZES[size]): write_table(Path(folder, f"{size}.csv"), *SIZES[size])
-            for size in options.sizes
+            for size in options.cases
+            if size in SIZES
         }
-        if not options.window:
+        if tables and not options.window:
             print(f"--help: {command_time('--help', repeats=3):.0f} ms")
             print(f"train iris: {command_time('train', 'iris', repeats=3):.0f} ms")
             report("Python", {name: python_times(path) for name, path in tables.items()})
             report("command", {name: command_times(path) for name, path in tables.items()})
         with isolated_window() as window:
             longest_stall(lambda: None, 3500)  # as a user would, look before clicking
-            stalls = {name: window_stalls(window, path) for name, path in tables.items()}
-        report("longest stall of the window", stalls)
+            for scene in filter(SCENES.get, options.cases):
+                report(scene, {"longest stall": SCENES[scene](window, Path(folder))})
+            if stalls := {name: window_stalls(window, path) for name, path in tables.items()}:
+                report("longest stall of the window", stalls)
 
 
 if __name__ == "__main__":

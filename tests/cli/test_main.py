@@ -1,3 +1,4 @@
+import io
 import subprocess
 import sys
 
@@ -40,3 +41,10 @@ assert "PySide6" not in sys.modules
     fruit_file(tmp_path)
     finished = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True)
     assert finished.returncode == 0, finished.stderr
+
+
+def test_an_error_keeps_letters_outside_the_code_page(monkeypatch):
+    monkeypatch.setattr(sys, "stderr", io.TextIOWrapper(pipe := io.BytesIO(), "cp1252"))
+    assert run(["inspect", "Łódź 成绩.csv"], None) == 2
+    sys.stderr.flush()
+    assert "Łódź 成绩.csv" in pipe.getvalue().decode()

@@ -47,3 +47,11 @@ def test_the_table_never_replaces_a_students_file(folder, capsys):
     assert mark("-o", folder / "idle.mlp", folder / "=1+1.mlp") == 2
     assert "not a .csv file" in capsys.readouterr().err
     assert (folder / "idle.mlp").read_bytes() == before
+
+
+def test_wildcards_that_the_shell_left_alone_are_expanded(folder, capsys):
+    (folder / "class [b]").mkdir()
+    (folder / "idle.mlp").rename(folder / "class [b]" / "idle.mlp")
+    assert mark(folder / "e*.mlp", folder / "class [b]" / "????.mlp", "--json") == 0
+    files = [row["file"] for row in json.loads(capsys.readouterr().out)]
+    assert files == [str(folder / "essay.mlp"), str(folder / "class [b]" / "idle.mlp")]

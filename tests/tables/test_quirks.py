@@ -222,3 +222,12 @@ def test_values(cells, expected):
 )
 def test_labels_that_look_like_values(labels):
     assert set(second_column(labels.split() * 2).categories) == set(labels.split())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("plain_rows", range(200, 208))
+def test_accents_that_begin_far_into_a_file_are_read(tmp_path, monkeypatch, encoding, plain_rows):
+    monkeypatch.setattr(source, "_PIECE", 64)
+    path = tmp_path / "t.csv"
+    path.write_text("n,bird\n" + "1,crow\n" * plain_rows + "2,émeu à thé\n" * 99, encoding)
+    assert set(read_table(path).columns[1].categories) == {"crow", "émeu à thé"}

@@ -20,7 +20,7 @@ from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import row
 from mlpstudio_app.widgets.controls import Button, Option
 from mlpstudio_app.widgets.split_options import split_by_options
-from mlpstudio_app.widgets.text import label, tip
+from mlpstudio_app.widgets.text import explain, label, tip
 
 COLUMNS = 6
 
@@ -114,7 +114,7 @@ class DataSection(Section):
     def _show_split(self, model: Model) -> None:
         """The reason is a tooltip, unless the split in force will flatter."""
         setting, reason = SETTINGS["data.split"], model.split_reason
-        self._split.setToolTip(tip(setting.title, reason or setting.help))
+        explain(self._split, setting.title, reason or setting.help)
         warns = model.project.data.split == "random" and self.restriction is None
         self._flattery.setText(reason if warns else "")
 
@@ -125,7 +125,7 @@ class DataSection(Section):
         self._thumbnails: dict[str, Button] = {}
         for index, (key, source) in enumerate(SOURCES.items()):
             button = Button(source.title, "", "thumbnail", size=SIDE)
-            button.setToolTip(tip(source.title, source.description()))
+            explain(button, source.title, source.description())
             button.setObjectName(f"source.{key}")
             button.setFixedHeight(SIDE + 5)
             button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

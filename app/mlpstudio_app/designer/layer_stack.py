@@ -95,11 +95,6 @@ class LayerStack(QWidget):
         card.grip.dropped.connect(lambda pixels: self._move(index, self._place(index, pixels)))
         card.grip.stepped.connect(lambda places: self._move(index, index + places))
         self._column.insertWidget(index, card)
-        before = self.cards[-1].dropout if self.cards else self.add.previousInFocusChain()
-        for _, control in card.controls:
-            if before is not None and before.window() is control.window():
-                QWidget.setTabOrder(before, control)
-            before = control
         self.cards.append(card)
 
     def _edit(self, text: str, runs: list[Run]) -> None:

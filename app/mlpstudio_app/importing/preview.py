@@ -23,6 +23,7 @@ from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.state.opened_table import OpenedTable
 from mlpstudio_app.widgets.boxes import Card, column, row
 from mlpstudio_app.widgets.controls import Button, Chips, Choice, Option
+from mlpstudio_app.widgets.focus import order_tabs
 from mlpstudio_app.widgets.messages import attempt
 from mlpstudio_app.widgets.sheet import Sheet
 from mlpstudio_app.widgets.text import ElidedLabel, describe, label
@@ -111,6 +112,10 @@ class Preview(QDialog):
         self._adopt(draft)
         self.more.setChecked(any("reading options" in note for note in draft.table.notes))
         self.train.setFocus()
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        order_tabs(self)
+        return super().focusNextPrevChild(next)
 
     def _table_card(self) -> Card:
         card, pages = (

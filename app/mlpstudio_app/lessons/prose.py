@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLabel
 
 from mlpstudio.lessons.text import plain, split_at_formulas
 from mlpstudio_app.theme import theme, zoomed
+from mlpstudio_app.widgets.text import native_keys
 from mlpstudio_app.widgets.typesetting.inline import formula_html
 
 WIDEST_FORMULA = 250  # what the panel has room for
@@ -31,7 +32,8 @@ def rich_text(text: str, pixels: int, ink: str, sharpness: float, widest: int, t
     for line in filter(str.strip, text.splitlines()):
         pieces = split_at_formulas(line.strip())
         alone = pieces[::2] == ["", ""]
-        pieces[::2], pieces[1::2] = map(html.escape, pieces[::2]), map(formula, pieces[1::2])
+        pieces[::2] = (html.escape(native_keys(piece)) for piece in pieces[::2])
+        pieces[1::2] = map(formula, pieces[1::2])
         words = re.sub(r"\*\*([^*]+)\*\*", r"<b>\1</b>", "".join(pieces))
         style = f"margin:{6 if paragraphs else top}px 0 0 0"
         paragraphs.append(

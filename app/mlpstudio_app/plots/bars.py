@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from mlpstudio_app.theme import font, pen, theme
+from mlpstudio_app.widgets.focus import paint_focus
 from mlpstudio_app.widgets.text import tip
 
 LINE, TALLEST_LINE = 19, 34
@@ -29,6 +30,7 @@ class Bars(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__(mouseTracking=True)
         self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.bars: Sequence[Bar] = ()
         self._full = 1.0
 
@@ -37,6 +39,7 @@ class Bars(QWidget):
         self.bars = bars[:MAX_BARS]
         self._full = full or max([bar.length + bar.spread for bar in self.bars] + [1e-9])
         self.setMinimumHeight(round(len(self.bars) * LINE * theme.zoom))
+        self.setAccessibleDescription("; ".join(f"{bar.name}: {bar.reading}" for bar in self.bars))
         self.update()
 
     @property
@@ -53,6 +56,7 @@ class Bars(QWidget):
         colours, line = theme.colours, self._line
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            paint_focus(self, painter)
             painter.setFont(font(12))
             metrics = painter.fontMetrics()
             names = min(

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
     QColor,
     QFontMetrics,
     QImage,
@@ -19,8 +21,10 @@ from mlpstudio.arrays import Array
 from mlpstudio.plurals import counted
 from mlpstudio_app.plots.shading import fading, to_image
 from mlpstudio_app.theme import font, pen, theme
+from mlpstudio_app.widgets.focus import paint_focus
 from mlpstudio_app.widgets.hover import HoverCard
 
+SPOKEN_CELLS = 12
 Align, Key = Qt.AlignmentFlag, Qt.Key
 MOVES = {Key.Key_Up: (-1, 0), Key.Key_Down: (1, 0), Key.Key_Left: (0, -1), Key.Key_Right: (0, 1)}
 
@@ -47,7 +51,25 @@ class ConfusionMatrix(QWidget):
         pixels = fading(np.sqrt(shares), colours.field, colours.wrong, 0.65)
         np.fill_diagonal(pixels, fading(shares.diagonal(), colours.field, colours.accent, 0.45))
         self._image = to_image(pixels[::-1])
+        self.setAccessibleDescription(self._in_words())
         self.update()
+
+    def _in_words(self) -> str:
+        """For a screen reader: the total, then the fullest cells."""
+        counts = self.counts
+        filled = np.flatnonzero(counts)
+        fullest = filled[np.argsort(-counts.flat[filled], kind="stable")[:SPOKEN_CELLS]]
+        cells = (", ".join(self._about(divmod(at, len(counts)))) for at in fullest.tolist())
+        total = f"{counts.trace():,} of {counted(int(counts.sum()), 'row')} right"
+        return ". ".join([total, *cells, "Arrow keys go from cell to cell."])
+
+    def _about(self, cell: tuple[int, int]) -> list[str]:
+        count, total = int(self.counts[cell]), max(self.counts[cell[0]].sum(), 1)
+        return [
+            f"{counted(count, 'row')}, {count / total:.0%} of their class",
+            f"actual: {self.names[cell[0]]}",
+            f"predicted: {self.names[cell[1]]}",
+        ]
 
     def _area(self) -> QRectF:
         metrics = QFontMetrics(font(11))
@@ -80,6 +102,7 @@ class ConfusionMatrix(QWidget):
                 self._paint_counts(painter, first)
                 self._paint_names(painter, area, first)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            paint_focus(self, painter)
             if self.selected is not None:
                 painter.setPen(pen(theme.colours.text, 2))
                 painter.drawRoundedRect(self.cell(*self.selected), 3, 3)
@@ -122,24 +145,20 @@ class ConfusionMatrix(QWidget):
                 painter.drawText(place, align | Align.AlignVCenter, text)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        lines = []
-        if cell := self._cell_at(event.position()):
-            count, total = int(self.counts[cell]), max(self.counts[cell[0]].sum(), 1)
-            lines = [
-                f"{counted(count, 'row')}, {count / total:.0%} of their class",
-                f"actual: {self.names[cell[0]]}",
-                f"predicted: {self.names[cell[1]]}",
-            ]
-        self.hover.tell(event.position().toPoint(), lines)
+        cell = self._cell_at(event.position())
+        self.hover.tell(event.position().toPoint(), self._about(cell) if cell else [])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if cell := self._cell_at(event.position()):
             self.picked.emit(*cell)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if move := MOVES.get(Key(event.key())):
+        if self.names and (move := MOVES.get(Key(event.key()))):
             cell = np.add(self.selected, move) if self.selected else np.zeros(2, int)
-            self.picked.emit(*cell.clip(0, len(self.names) - 1).tolist())
+            actual, predicted = cell.clip(0, len(self.names) - 1).tolist()
+            self.picked.emit(actual, predicted)
+            words = ", ".join(self._about((actual, predicted)))
+            QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, words))
         else:
             super().keyPressEvent(event)
 

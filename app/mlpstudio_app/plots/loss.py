@@ -69,7 +69,7 @@ class LossPlot(Plot):
         """While only the cursor moves, the curves are left alone."""
         self.frame = frame
         run = frame.timeline.latest, frame.epoch_limit, frame.marks, self.floor
-        state = run, self.shows_score, self.log, theme.colours, theme.zoom
+        state = run, self.shows_score, self.log, theme.look
         if state != self._drawn:
             self._drawn = state
             self._draw_curves(frame)
@@ -118,8 +118,7 @@ class LossPlot(Plot):
             self.floor,
             frame.marks,
             self.shows_score,
-            theme.colours,
-            theme.zoom,
+            theme.look,
         )
         if background != self._background:
             self._background = background

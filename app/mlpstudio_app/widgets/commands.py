@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from mlpstudio_app.widgets.messages import attempt
-from mlpstudio_app.widgets.text import tip
+from mlpstudio_app.widgets.text import native_keys, tip
 
 
 class Command(NamedTuple):
@@ -27,7 +27,7 @@ def _add(menu: QMenu, command: Command) -> QAction:
     action = menu.addAction(command.text)
     action.setShortcuts(QKeySequence.listFromString(command.keys) if command.keys else [])
     if command.about:
-        action.setToolTip(tip(command.about))
+        action.setToolTip(tip(native_keys(command.about)))
 
     def run() -> None:
         owner = menu.parentWidget()

@@ -2,10 +2,11 @@
 
 import html
 import math
+import re
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from mlpstudio.data.dataset import Input, Schema
@@ -18,9 +19,23 @@ def tip(*lines: str) -> str:
     return f"<p style='white-space:{wrapping}'>{body}</p>"
 
 
+def native_keys(text: str) -> str:
+    """Keys are written as on Windows. On macOS, Ctrl+Shift+R is ⇧⌘R."""
+
+    def native(keys: re.Match[str]) -> str:
+        return QKeySequence(keys[0]).toString(QKeySequence.SequenceFormat.NativeText) or keys[0]
+
+    return re.sub(r"\b((Ctrl|Alt|Shift)\+)+\w+", native, text)
+
+
 def describe(widget: QWidget, name: str, about: str) -> None:
     widget.setAccessibleName(name)
-    widget.setToolTip(tip(about))
+    explain(widget, native_keys(about))
+
+
+def explain(widget: QWidget, *lines: str) -> None:
+    widget.setToolTip(tip(*lines))
+    widget.setAccessibleDescription(". ".join(lines))  # or a screen reader gets the tip's markup
 
 
 def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
@@ -16,6 +16,7 @@ from mlpstudio_app.lessons.host import Host
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.boxes import column, holding, row
+from mlpstudio_app.widgets.focus import order_tabs
 from mlpstudio_app.window.files import Files
 from mlpstudio_app.window.menus import build_menus
 from mlpstudio_app.window.presenting.presenter import Presenter
@@ -25,6 +26,11 @@ from mlpstudio_app.window.transport import Transport
 
 FIRST_DATA = "spiral"
 TITLE_BAR = QSize(0, 32)  # a window learns the size of its frame only once it shows
+NEW_SURROUNDINGS = (
+    QEvent.Type.ScreenChangeInternal,
+    QEvent.Type.DevicePixelRatioChange,
+    QEvent.Type.ThemeChange,
+)
 
 
 class MainWindow(QMainWindow):
@@ -32,6 +38,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setAcceptDrops(True)
         self._apply_theme()
+        theme.suit(self)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         self.document = Document(model or Model(FIRST_DATA), self)
         self.files = Files(self, self.document)
@@ -75,7 +82,7 @@ class MainWindow(QMainWindow):
         geometry = QSettings().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             room = self.screen().availableSize() - TITLE_BAR
-            self.resize((room * 0.8).expandedTo(room.boundedTo(QSize(1280, 720))))
+            self.resize((room * 0.8).expandedTo(room.boundedTo(QSize(1280, 720) * theme.zoom)))
 
     def begin(self, file: Path | None) -> None:
         """Offer back whatever a crash left behind, then open the file that was asked for."""
@@ -96,6 +103,15 @@ class MainWindow(QMainWindow):
         name = self.document.path.name if self.document.path else self.document.name
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – MLP Studio")
         self.setWindowModified(self.document.modified)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in NEW_SURROUNDINGS:
+            QTimer.singleShot(0, self, lambda: theme.suit(self))
+        return super().event(event)
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        order_tabs(self)
+        return super().focusNextPrevChild(next)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()[:1]):

@@ -3,9 +3,9 @@
 import math
 from functools import partial
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QMenu, QWidget
+from PySide6.QtWidgets import QFrame, QMenu
 
 from mlpstudio.plurals import counted
 from mlpstudio.presets import EXAMPLES
@@ -18,7 +18,7 @@ from mlpstudio_app.widgets.boxes import column, holding, row, zoom_fixed_sizes
 from mlpstudio_app.widgets.commands import Command, add_commands, literal
 from mlpstudio_app.widgets.controls import Button, Choice, Option
 from mlpstudio_app.widgets.messages import attempt
-from mlpstudio_app.widgets.text import ElidedLabel, describe, number, shortened, tip
+from mlpstudio_app.widgets.text import ElidedLabel, describe, explain, number, shortened, tip
 from mlpstudio_app.window.committee_line import CommitteeLine
 from mlpstudio_app.window.diagnosis_line import DiagnosisLine
 from mlpstudio_app.window.timeline import TimelineBar
@@ -37,9 +37,13 @@ PLAY_TIPS = {
 }
 
 
-class Figure(QWidget):
+class Figure(QFrame):
+    """Tab stops here, so that a screen reader speaks it."""
+
     def __init__(self, width: int) -> None:
         super().__init__()
+        self.setObjectName("figure")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.caption, self.value = ElidedLabel("small"), ElidedLabel("figure")
         self.setLayout(column(1, self.caption, self.value, 1, spacing=0))
         self.setFixedWidth(width)
@@ -47,6 +51,7 @@ class Figure(QWidget):
     def show_figure(self, caption: str, value: str) -> None:
         self.caption.setText(caption)
         self.value.setText(value)
+        self.setAccessibleName(f"{caption}: {value}")
 
 
 class Transport(QFrame):
@@ -206,7 +211,7 @@ class Transport(QFrame):
         if picture != self._picture:
             self._picture = picture
             self.play.set_picture(picture)
-            self.play.setToolTip(tip(PLAY_TIPS[picture]))
+            describe(self.play, "Play or pause", PLAY_TIPS[picture])
         self.speed.show_value(player.speed)
 
     def _show_frame(self) -> None:
@@ -225,7 +230,7 @@ class Transport(QFrame):
         metric = frame.model.history.metric
         self.loss.show_figure(f"{part} loss", number(result.loss, 3))
         caption = f"{part} {metric_title(metric, False)}"
-        self.score.setToolTip(tip(caption, *frame.model.decision_notes))
+        explain(self.score, caption, *frame.model.decision_notes)
         if metric == "balanced_accuracy":  # too long; the loss beside it names the rows
             caption = metric_title(metric)
         self.score.show_figure(caption, score_text(result.score, metric))

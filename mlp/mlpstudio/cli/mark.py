@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mlpstudio.cli.output import add_output_options, check_csv_output, say_written
-from mlpstudio.cli.parser import Parser
+from mlpstudio.cli.parser import Parser, expanded
 from mlpstudio.cli.progress import progress_bar
 from mlpstudio.files.guard import Guard, outcome
 from mlpstudio.files.results import write_table
@@ -26,7 +26,7 @@ def add_options(parser: Parser) -> None:
 
 
 def run(options: Namespace) -> int:
-    marker, paths = Marker(find_lesson(options.lesson)), handed_in(options.files)
+    marker, paths = Marker(find_lesson(options.lesson)), handed_in(expanded(options.files))
     if options.output:
         check_csv_output(options, Guard(inputs=[*paths, Path(options.lesson)], force=options.force))
     shares = [0.0]

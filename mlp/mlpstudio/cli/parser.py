@@ -1,6 +1,8 @@
 """The command line's grammar. It imports nothing heavy, so that the main help is instant."""
 
 import argparse
+import glob
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NoReturn
 
@@ -24,6 +26,14 @@ COMMANDS = {
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise StudioError(f"{message[0].upper()}{message[1:]} (see {self.prog} --help).")
+
+
+def expanded(paths: Iterable[Path]) -> Iterator[Path]:
+    """Shells on Windows leave * and ? to the program. Brackets are part of a name there."""
+    for path in paths:
+        pattern = str(path).replace("[", "[[]")
+        matches = [] if path.exists() else sorted(glob.glob(pattern))  # noqa: PTH207
+        yield from map(Path, matches or [str(path)])
 
 
 def window_parser() -> Parser:

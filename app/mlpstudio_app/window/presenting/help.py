@@ -9,19 +9,22 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QTabWidget, QTextBrow
 
 from mlpstudio_app.theme import RESOURCES, theme, zoomed
 from mlpstudio_app.widgets.boxes import column
+from mlpstudio_app.widgets.text import native_keys
 
 Section = tuple[str, list[tuple[str, str]]]
 ANYWHERE = [
     ("Tab, Shift+Tab", "Go to the next or the previous control"),
     ("Enter", "Press the button that has the focus"),
     ("Arrow keys", "Change the tab, list, number or slider that has the focus"),
+    ("Alt+Down", "Open the list that has the focus"),
 ]
 
 
 def shortcuts(window: QMainWindow) -> list[Section]:
     menus = window.menuBar().findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly)
     sections = [(_plain(menu.title()), list(_keys_in(menu))) for menu in menus]
-    return [section for section in sections if section[1]] + [("Controls", ANYWHERE)]
+    anywhere = [(native_keys(keys), meaning) for keys, meaning in ANYWHERE]
+    return [section for section in sections if section[1]] + [("Controls", anywhere)]
 
 
 def _keys_in(menu: QMenu) -> Iterator[tuple[str, str]]:

@@ -127,7 +127,7 @@ class Presenter(QObject):
 
     def _restyle(self, zoom: float | None) -> None:
         for table in self._window.findChildren(QTableView):
-            _stretch(table, (zoom or 1) / theme.zoom)
+            _stretch(table, max(zoom or 1, theme.everyday_zoom) / theme.zoom)
         theme.present(zoom)
         self.fold.setIconSize(QSize(zoomed(18), zoomed(18)))
         self._arrange()

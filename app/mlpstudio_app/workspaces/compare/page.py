@@ -17,7 +17,7 @@ from mlpstudio_app.widgets.boxes import column, holding, row
 from mlpstudio_app.widgets.controls import Button
 from mlpstudio_app.widgets.file_dialogs import path_to_write, write_chosen
 from mlpstudio_app.widgets.messages import attempt
-from mlpstudio_app.widgets.text import label, tip
+from mlpstudio_app.widgets.text import explain, label, tip
 from mlpstudio_app.workspaces.compare.folds_view import FoldsView
 from mlpstudio_app.workspaces.compare.form import Form
 from mlpstudio_app.workspaces.compare.questions import Question, listed, questions
@@ -126,7 +126,7 @@ class Page(QWidget):
         for button, question in zip(self.question_buttons, self.questions):
             button.setText(question.text)
             button.setAccessibleName(question.text)
-            button.setToolTip(tip(question.about))
+            explain(button, question.about)
 
     def refresh(self) -> None:
         if not self.isVisible():

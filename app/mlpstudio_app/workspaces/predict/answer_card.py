@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
 from mlpstudio.analysis.surface import Grid, Slice, extent
@@ -148,6 +149,7 @@ class AnswerCard(Card):
     def __init__(self) -> None:
         super().__init__()
         self.answer, self.note = ElidedLabel("answer"), label(look="warning", wrap=True)
+        self.answer.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so that a screen reader speaks it
         self.bars, self.what_if = Bars("Probabilities"), WhatIfPlot()
         self._bars_area, self._others = scrolling(self.bars), label(look="muted", wrap=True)
         self.doubt = label(wrap=True)

@@ -1,0 +1,44 @@
+"""The order of the Tab key, and figures that a screen reader can stop at."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QLayout, QWidget
+
+from mlpstudio_app.theme import pen, theme
+
+
+def order_tabs(window: QWidget) -> None:
+    """Make Tab go through a window as one reads it. Qt's own order is that in which the widgets
+    arrived, and cards, chips and whole tabs come and go, so call this just before each step."""
+    for before, after in pairwise(_stops(window)):
+        QWidget.setTabOrder(before, after)
+
+
+def _stops(parent: QWidget) -> Iterator[QWidget]:
+    children = [each for each in parent.children() if isinstance(each, QWidget)]
+    children.sort(key=lambda child: (child.y(), child.x()))
+    for child in dict.fromkeys([*_laid_out(parent.layout()), *children]):
+        if child.isVisible() and not child.isWindow():
+            if child.focusPolicy() & Qt.FocusPolicy.TabFocus and not child.focusProxy():
+                yield child
+            else:
+                yield from _stops(child)
+
+
+def _laid_out(layout: QLayout | None) -> Iterator[QWidget]:
+    for index in range(layout.count() if layout else 0):
+        if layout and (item := layout.itemAt(index)):
+            widget = item.widget()
+            yield from [widget] if widget else _laid_out(item.layout())
+
+
+def paint_focus(widget: QWidget, painter: QPainter) -> None:
+    """For a widget that draws itself. Paper gets no ring."""
+    on_screen = painter.paintEngine().type() == painter.paintEngine().Type.Raster
+    if widget.hasFocus() and on_screen:
+        painter.setPen(pen(theme.colours.accent))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRoundedRect(widget.rect().toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
