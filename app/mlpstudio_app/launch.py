@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from mlpstudio.cli.progress import on_stop_signal
 from mlpstudio.training.threads import single_thread
+from mlpstudio_app.memory import collect_regularly
 from mlpstudio_app.state.jobs import in_turn
 from mlpstudio_app.theme import RESOURCES
 from mlpstudio_app.widgets.messages import report_unexpected
@@ -36,6 +37,7 @@ def start() -> tuple[QApplication, MainWindow]:
     sys.setswitchinterval(0.001)  # at the usual 5 ms, a busy job holds up every call from Qt
     single_thread()  # drawing needs the other core more than a matrix product does
     app = Application(sys.argv[:1])
+    collect_regularly(app)
     if sys.platform == "darwin":  # The Finder sets no LANG, from which tables get their code page.
         os.environ.setdefault("LANG", f"{QLocale.system().name()}.UTF-8")
     app.setOrganizationName("MLP Studio")
@@ -48,15 +50,7 @@ def start() -> tuple[QApplication, MainWindow]:
     window.show()
     gc.freeze()
     QTimer.singleShot(300, window.tabs.build_when_idle)
-    collector = QTimer(app, interval=1000)
-    collector.timeout.connect(_collect)
-    collector.start()
     return app, window
-
-
-def _collect() -> None:
-    _, young_collections, middle_collections = gc.get_count()
-    gc.collect(2 if middle_collections >= 4 else 1 if young_collections >= 2 else 0)
 
 
 def launch(file: Path | None) -> int:
