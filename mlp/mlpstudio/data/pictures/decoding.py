@@ -73,7 +73,7 @@ def _on_paper(image: Image.Image) -> Image.Image:
     for shade in "white", "black":
         paper = Image.new("RGB", image.size, shade)
         paper.paste(image, mask=image)
-        if np.min(paper.getextrema()) < 200:  # type: ignore[arg-type]
+        if np.min(paper.getextrema()) < 200:
             break
     return paper
 

@@ -47,7 +47,7 @@ def lifted(shades: Array) -> Array:
     ink = (difference * np.sign(np.power(difference, 3).sum())).clip(0)
     strength = ink.max(axis=2, keepdims=True)
     if strength.max() < BLANK:
-        return np.zeros_like(ink)
+        return np.zeros(ink.shape)
     usual = np.quantile(strength[strength > strength.max() / 3], 0.7)
     clean: Array = ink / (strength + 1e-9) * ((strength / usual - FAINT) / (1 - FAINT)).clip(0, 1)
     return clean

@@ -195,7 +195,8 @@ class Look:
         canvas = Image.new("RGB" if self.shape[2:] else "L", (width * fine, height * fine))
         canvas.paste(mark, (round(left), round(top)))
         ink = np.asarray(canvas.reduce(fine)) / 255
-        return hand.paper + (hand.ink - hand.paper) * ink
+        shades: Array = hand.paper + (hand.ink - hand.paper) * ink
+        return shades
 
     def _row(self, shades: Array) -> Array:
         low, high = self.pixel_range
