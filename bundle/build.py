@@ -44,10 +44,6 @@ def freeze() -> None:
 
 def pack_for_windows(stem: Path) -> None:
     shutil.make_archive(str(stem), "zip", DIST, PROGRAM.name)
-    usual = Path(os.environ.get("PROGRAMFILES(X86)", ""), "NSIS")
-    makensis = shutil.which("makensis") or shutil.which("makensis", path=usual)
-    if makensis is None:
-        sys.exit("The zip is ready. The installer needs NSIS: winget install NSIS.NSIS")
     # The uninstaller names each file, so that it leaves whatever a user saved among them.
     inside = [path.relative_to(PROGRAM) for path in sorted(PROGRAM.rglob("*"), reverse=True)]
     removals = (
@@ -55,6 +51,10 @@ def pack_for_windows(stem: Path) -> None:
         for path in inside
     )
     (BUILD / "remove.nsh").write_text("\n".join(removals), "utf-8-sig")
+    usual = Path(os.environ.get("PROGRAMFILES(X86)", ""), "NSIS")
+    makensis = shutil.which("makensis") or shutil.which("makensis", path=usual)
+    if makensis is None:
+        sys.exit("The zip is ready. The installer needs NSIS: winget install NSIS.NSIS")
     values = {
         "VERSION": __version__,
         "PROGRAM": PROGRAM,

@@ -46,6 +46,7 @@ def try_commands(command: Path, window: Path) -> None:
         output_of(command, "export", "réseau 1.mlp", "--to", kind, "-o", f"{kind}.{ending}")
     exported = runpy.run_path("python.py")["predict"](dict(zip(answers[0], answers[1][:2])))
     assert abs(exported - float(answers[1][3])) < 1e-3, (exported, answers[1])
+    assert "Committee" in output_of(command, "train", "maisons é.csv", "--committee", "3").title()
     assert "XOR" in output_of(command, "lessons")
     # The window's program must be able to start workers too, though it has no console.
     for program in {command, window}:
