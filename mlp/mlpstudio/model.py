@@ -47,7 +47,8 @@ def _answer_scale(targets: TargetScaling | None) -> AnswerScale | None:
     if targets is None or (targets.log_shift is None and not targets.never_negative):
         return None
     growth = np.array(targets.spread) * (targets.log_shift is not None)
-    return AnswerScale(*targets.output_range(), growth)
+    lowest, highest = targets.output_range()
+    return AnswerScale(lowest, highest, growth)
 
 
 class Model(Predictor):

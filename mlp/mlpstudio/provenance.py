@@ -33,13 +33,16 @@ class TableFile(Spec):
     """Enough to know a file again after an edit or a move. Its folder could name a person."""
 
     name: str
-    checksum: int | None = None  # of its size and its first bytes
+    checksum: int  # of its size and its first bytes
+    place: int  # a checksum of its whole path
 
     @classmethod
     def of(cls, path: Path) -> "TableFile":
         with path.open("rb") as file:
             checksum = zlib.crc32(b"%d %b" % (path.stat().st_size, file.read(SAMPLE_BYTES)))
-        return cls(name=legible(path.resolve().name), checksum=checksum)
+        path = path.resolve()
+        place = zlib.crc32(os.fsencode(str(path).casefold()))
+        return cls(name=legible(path.name), checksum=checksum, place=place)
 
 
 class Provenance(Spec):
@@ -53,7 +56,10 @@ class Provenance(Spec):
         return cls(tables=tuple(map(TableFile.of, files)), permissions=permissions_of(*files))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Provenance) and self.tables == other.tables
+        return isinstance(other, Provenance) and self._contents() == other._contents()
 
     def __hash__(self) -> int:
-        return hash(self.tables)
+        return hash(self._contents())
+
+    def _contents(self) -> tuple[tuple[str, int], ...]:
+        return tuple((table.name, table.checksum) for table in self.tables)

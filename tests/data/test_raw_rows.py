@@ -141,3 +141,18 @@ def test_unusable_rows_are_refused_with_the_cause(schema, rows, named):
     with pytest.raises(StudioError, match=named) as refusal:
         code_rows(schema, rows)
     assert_one_sentence(str(refusal.value))
+
+
+def test_a_stray_word_among_numbers_is_missing_in_a_file_as_in_a_list(tmp_path):
+    size, y = np.random.default_rng(0).uniform(0, 10, (2, 40))
+    model = Model({"size": size, "tone": ["a", "b"] * 20, "y": y}, target="y")
+    model.train(1)
+    sizes, path = ["3", "pending", "7", "9"], tmp_path / "new.csv"
+    path.write_text("size,tone\n" + "".join(f"{size},a\n" for size in sizes))
+    expected = model.predict({"size": [3, None, 7, 9], "tone": ["a"] * 4})
+    for rows in path, {"size": sizes, "tone": ["a"] * 4}:
+        answers = model.predictions(rows)
+        assert np.array_equal(answers.values, expected)
+        assert any('"size" is missing in row 2' in note for note in answers.notes)
+    with pytest.raises(StudioError, match='Row 2: "size" needs a number, not "pending"'):
+        model.predict({"size": ["3", "pending", "late", "9"], "tone": ["a"] * 4})

@@ -51,12 +51,30 @@ def test_a_table_is_known_under_another_name(table, alias):
         export(load("fruit.mlp"), "weights", "other.csv")
 
 
-def test_a_table_is_known_after_an_edit_and_from_a_file_of_format_1(table):
+def test_a_table_is_known_after_an_edit_and_then_a_move(table, tmp_path):
+    rows = table.read_bytes()
     table.write_text("edited since")
+    (moved := tmp_path / "moved" / table.name).parent.mkdir()
+    moved.write_bytes(rows + b"91,20,blue,2024-03-05,plum\r\n")
+    for path in table, moved:
+        with pytest.raises(ProtectedFile):
+            export(load("fruit.mlp"), "weights", path)
+
+
+def test_a_table_is_known_from_a_file_of_format_1(table):
+    model = load(FIXTURES / "format-1" / "houses.mlp")
+    names = model.dataset.schema.origin.columns
+    table = table.rename("houses.csv")
+    table.write_text(",".join(names) + "\n" + ",".join("1" * len(names)))
     with pytest.raises(ProtectedFile):
-        export(load("fruit.mlp"), "weights", table)
-    with pytest.raises(ProtectedFile):
-        export(load(FIXTURES / "format-1" / "houses.mlp"), "weights", table.rename("houses.csv"))
+        export(model, "weights", table)
+
+
+def test_an_output_in_another_folder_may_share_the_tables_name(table, tmp_path):
+    (namesake := tmp_path / "results" / table.name).parent.mkdir()
+    namesake.write_text("something else")
+    for line in [f"predict fruit.mlp {table.name}"] * 2 + ["export fruit.mlp --to history"] * 2:
+        assert f"Replaced {namesake}" in command(*line.split(), "-o", namesake).out
 
 
 def test_python_guards_its_inputs_too(table, tmp_path):

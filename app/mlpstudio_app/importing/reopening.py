@@ -51,7 +51,7 @@ def _table_beside(document: Document) -> Path | None:
     for table in document.model.dataset.schema.origin.files.tables[:1] if document.path else ():
         with suppress(OSError, ValueError):
             path = Path(str(document.path)).with_name(table.name)
-            if path.is_file() and TableFile.of(path) == table:
+            if path.is_file() and TableFile.of(path).checksum == table.checksum:
                 return path
     return None
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
 from mlpstudio.errors import StudioError
+from mlpstudio.files.contents import Attachment, Contents
 from mlpstudio.lessons import ATTACHMENT
 from mlpstudio.lessons.controls import named_by
 from mlpstudio.lessons.judging import resumed
@@ -35,6 +36,8 @@ class Classroom(QObject):
         super().__init__(window := host.window)
         self._host, self._document, self._designer = host, host.document, host.designer
         self.session: Session | None = None
+        # The record of the lesson that was left, and its earlier steps' runs, pins and comparisons.
+        self._left: tuple[Attachment | None, dict[range, Contents]] = None, {}
         self.panel = LessonPanel()
         self._last_name = ""  # never stored, as the computer may be shared
         host.sidebar.insertWidget(0, self.panel, 1)
@@ -77,8 +80,12 @@ class Classroom(QObject):
 
     def come_back(self) -> None:
         """To the lesson that was left."""
+        record, runs = self._left
+        same = record is self._document.file_state.attachments.get(ATTACHMENT)
         if not self.session and (progress := self._recorded()):
             self._carry_on(progress)
+            if self.session and same:
+                self.session.runs = runs
 
     def _recorded(self) -> Progress | None:
         record = self._document.file_state.attachments.get(ATTACHMENT)
@@ -154,6 +161,7 @@ class Classroom(QObject):
         session, self.session = self.session, None
         with self._document.looking_around():
             session.end()
+        self._left = session.record, session.runs
         self._restrict(None, by_hand=False)
         self.panel.hide()
         self.panel.footer.hide()

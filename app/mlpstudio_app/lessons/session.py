@@ -36,8 +36,8 @@ class Session(QObject):
         self.index = progress.step or 0
         self.stage = lesson.stage(self.index, progress.student)
         self.verdict: Verdict | None = None
-        self._record: Attachment | None = None
-        self._runs: dict[range, Contents] = {}  # whole, of the set-ups that were left
+        self.record: Attachment | None = None
+        self.runs: dict[range, Contents] = {}  # whole, of the set-ups that were left
         self._model, self._project = document.model, document.project
         self._untrained = document.player.frame.network.parameters
         self._searched: Frame | None = None  # for an earlier epoch that met the goal
@@ -71,7 +71,7 @@ class Session(QObject):
 
     @property
     def _is_recorded(self) -> bool:
-        return self.document.file_state.attachments.get(ATTACHMENT) is self._record
+        return self.document.file_state.attachments.get(ATTACHMENT) is self.record
 
     @property
     def _touched(self) -> bool:
@@ -97,15 +97,15 @@ class Session(QObject):
         if index not in self.stage.steps:
             stage, left = self.lesson.stage(index, self.progress.student), self.stage.steps
             work = document.everything() if self._touched else None
-            left_behind, earlier = self._leaving(), self._runs.get(stage.steps)
+            left_behind, earlier = self._leaving(), self.runs.get(stage.steps)
             afresh = partial(resumed, stage, left_behind.pop(stage.steps.start, None))
             # As new work, so that Save cannot quietly replace the file of an earlier step.
             self._put_in_place("Go to step", earlier.model if earlier else afresh, True)
             self.progress = replace(self.progress, left_behind=left_behind)
             if work:
-                self._runs[left] = work
+                self.runs[left] = work
             if earlier:
-                del self._runs[stage.steps]
+                del self.runs[stage.steps]
                 document.keep_side_runs(earlier.side_runs)
                 for name, attachment in earlier.attachments.items():
                     document.attach(name, attachment)
@@ -136,8 +136,8 @@ class Session(QObject):
         progress = replace(self.progress, **changes)
         if (progress.attempts or progress.responses) and not progress.origin:
             progress = replace(progress, origin=secrets.token_hex(8))
-        self.progress, self._record = progress, progress.attachment()
-        self.document.attach(ATTACHMENT, self._record)
+        self.progress, self.record = progress, progress.attachment()
+        self.document.attach(ATTACHMENT, self.record)
 
     def _leaving(self) -> dict[int, Attempt]:
         here = {self.stage.steps.start: self.on_show} if self._touched else {}

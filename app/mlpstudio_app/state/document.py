@@ -1,5 +1,6 @@
 """Every way of changing the open work, each as one step that can be undone."""
 
+import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -29,6 +30,7 @@ class Document(Work):
         super().__init__(model, parent)
         self.player.branch = self.branch
         self.may_discard: Callable[[], bool] = lambda: True  # the window asks the user
+        self._data_as_given = weakref.ref(model.dataset)  # painting makes other data
 
     @in_turn
     def edit(self, text: str, changes: Mapping[str, Any], gesture: object = None) -> None:
@@ -54,7 +56,9 @@ class Document(Work):
     def start_new_work(self, text: str, build: Callable[[], Model]) -> bool:
         """Undo brings the old work back, but not after closing. So unless it is only a trial on
         built-in data, the user is asked to save it first."""
-        only_read = self.model.dataset.schema.origin.files.tables and not self.model.trainer.epoch
+        dataset = self.model.dataset
+        unchanged = dataset is self._data_as_given() and not self.model.trainer.epoch
+        only_read = unchanged and dataset.schema.origin.files.tables
         own = (self.project.data.source is None and not only_read) or self.has_typed_start
         own &= not self.carried  # else they are a lesson's
         attached = self.file_state.attachments.keys() - self.carried
@@ -62,6 +66,7 @@ class Document(Work):
         if (self.path or own or pinned or attached) and not self.may_discard():
             return False
         self.replace(text, build, new_work=True)
+        self._data_as_given = weakref.ref(self.model.dataset)
         return True
 
     @in_turn

@@ -13,7 +13,14 @@ import numpy as np
 
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Input, Origin
-from mlpstudio.data.readers import LAST_DAY, UNSEEN, CategoryReader, DateReader, NumberReader
+from mlpstudio.data.readers import (
+    LAST_DAY,
+    UNSEEN,
+    CategoryReader,
+    DateReader,
+    NumberReader,
+    Unreadable,
+)
 from mlpstudio.errors import StudioError
 from mlpstudio.tables.measures import PERCENT
 from mlpstudio.tables.table import Column, Spelling
@@ -60,6 +67,13 @@ class Coder:
         self.column, self.reader = column, reader_for(column, origin, ends)
         self.categories = list(column.categories)
         self._new_codes: dict[str | float, int] = {}
+        self._words, self._first_word = 0, ""
+
+    def check_words(self, values: Array) -> None:
+        """A stray word among numbers or dates is a missing value. With more, it is the wrong
+        column or the wrong spelling."""
+        if self._words and 2 * self._words >= np.count_nonzero(~np.isnan(values)):
+            raise StudioError(self._first_word)
 
     def extended_column(self) -> Input:
         if not self._new_codes:
@@ -133,7 +147,11 @@ class Coder:
             except StudioError as error:
                 if isinstance(values, Sized) and len(values) == 1:
                     raise
-                raise StudioError(f"Row {row:,}: {error}") from None
+                sentence = f"Row {row:,}: {error}"
+                if not (isinstance(error, Unreadable) and isinstance(value, str)):
+                    raise StudioError(sentence) from None
+                self._words, self._first_word = self._words + 1, self._first_word or sentence
+                return math.nan
 
         return np.fromiter(map(code, count(rows_before + 1), values), float)
 

@@ -156,6 +156,7 @@ def _assembled(rows: int, coders: list[Coder], coded: Iterable[Array], notes: li
     x = np.empty((rows, len(coders)))
     for index, values in enumerate(coded):
         x[:, index] = values
+        coders[index].check_words(x[:, index])
     return Coded(x, tuple(coder.extended_column() for coder in coders), notes)
 
 

@@ -28,6 +28,10 @@ UNSEEN = -1
 LAST_DAY = 2_932_896  # 9999-12-31
 
 
+class Unreadable(StudioError):
+    """The value is no number or date at all."""
+
+
 @dataclass
 class Reader:
     """Reads a column of plain numbers. A missing value becomes NaN."""
@@ -63,8 +67,8 @@ class Reader:
             raise self.refusal("a number", text)
         return self.read_number(text)
 
-    def refusal(self, wanted: str, value: object) -> StudioError:
-        return StudioError(f'"{self.name}" needs {wanted}, not "{str(value)[:40]}".')
+    def refusal(self, wanted: str, value: object) -> Unreadable:
+        return Unreadable(f'"{self.name}" needs {wanted}, not "{str(value)[:40]}".')
 
 
 @dataclass

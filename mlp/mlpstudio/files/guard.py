@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from mlpstudio.data.dataset import Schema
-from mlpstudio.errors import ProtectedFile
+from mlpstudio.data.raw_rows import read_like
+from mlpstudio.errors import ProtectedFile, StudioError
 from mlpstudio.files.atomic import check_writable, replacing
 from mlpstudio.files.signature import holds_network
 from mlpstudio.provenance import TableFile, legible, permissions_of
+from mlpstudio.tables.table import name_key
 
 
 class ChangedOnDisk(ProtectedFile):
@@ -55,12 +57,9 @@ class Guard:
         self._inputs = [path for path in inputs if path and Stamp.of(path)]
         self._force, self._network, self._seen = force, network, seen
         self._permissions = permissions_of(*self._inputs)
-        self._tables: list[TableFile] = []
+        self._schemas = schemas
         for schema in schemas:
             self._permissions &= schema.origin.files.permissions
-            self._tables += schema.origin.files.tables
-            if schema.origin.columns:  # data from a table bears its name
-                self._tables.append(TableFile(name=schema.name))
 
     def check(self, path: Path) -> None:
         """Refuse now what `writing` would refuse later, before a long job is spent on it."""
@@ -83,14 +82,32 @@ class Guard:
         elif holds_network(path):
             loss = "" if self._network else "a network file"
         else:
-            loss = "the table that the network learns from" if self._is_table(path) else ""
+            is_table = any(_is_table_of(schema, path) for schema in self._schemas)
+            loss = "the table that the network learns from" if is_table else ""
         if loss:
             raise ProtectedFile(f"Cannot write {path}: that would overwrite {loss}.")
 
-    def _is_table(self, path: Path) -> bool:
-        """By its name, which outlasts an edit, or by its content, which outlasts a move."""
-        names = {legible(each.name).casefold() for each in (path, path.resolve())}
-        checksum = TableFile.of(path).checksum if self._tables else None
-        return any(
-            table.name.casefold() in names or table.checksum == checksum for table in self._tables
-        )
+
+def _is_table_of(schema: Schema, path: Path) -> bool:
+    """By its place, which outlasts an edit, or by its content, which outlasts a move. After both,
+    by its name and columns."""
+    tables = schema.origin.files.tables
+    if not (tables or schema.origin.columns):  # the data came from no file
+        return False
+    found = TableFile.of(path)
+    if any(table.place == found.place or table.checksum == found.checksum for table in tables):
+        return True
+    names = {name.casefold() for name in (schema.name, *(table.name for table in tables))}
+    namesake = not names.isdisjoint({found.name.casefold(), legible(path.name).casefold()})
+    return namesake and _has_columns_of(schema, path)
+
+
+def _has_columns_of(schema: Schema, path: Path) -> bool:
+    """Most of them, and no predictions beside them."""
+    try:
+        found = {name_key(column.name) for column in read_like(schema, path).columns}
+    except StudioError:
+        return False
+    own = set(map(name_key, schema.origin.columns))
+    answered = any(name.startswith("prediction") for name in found - own)
+    return 2 * len(own & found) > len(own) and not answered

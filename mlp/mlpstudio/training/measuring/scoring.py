@@ -34,5 +34,6 @@ class Scoring(NamedTuple):
     def variance(self, examples: Examples) -> Array:
         """Of each target: what R² compares the errors with."""
         if self.scale and self.scale.growth.any():
-            return self.scale.of_targets(examples.y).var(axis=1, dtype=float)
+            variance: Array = self.scale.of_targets(examples.y).var(axis=1, dtype=float)
+            return variance
         return examples.variance
