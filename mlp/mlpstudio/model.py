@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable
 from operator import attrgetter
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -36,6 +37,8 @@ from mlpstudio.training.measuring.evaluator import Evaluator, Result
 from mlpstudio.training.measuring.scoring import AnswerScale, Scoring
 from mlpstudio.training.stopping import Stopping
 from mlpstudio.training.trainer import Trainer
+
+_prepared_pictures: WeakValueDictionary[object, Array] = WeakValueDictionary()
 
 
 class Results(NamedTuple):
@@ -90,8 +93,10 @@ class Model(Predictor):
         weighs_classes = project.decision.class_weights
         self.trainer = Trainer(
             self.network,
-            *self.prepared(self.split.train),
-            validation=self.prepared(self.split.validation) if len(self.split.validation) else None,
+            *self._examples(self.split.train),
+            validation=self._examples(self.split.validation)
+            if len(self.split.validation)
+            else None,
             scoring=self._scoring(),
             class_weights=balancing_weights(self.class_counts) if weighs_classes else None,
             picture_shape=dataset.schema.image_shape,
@@ -138,6 +143,16 @@ class Model(Predictor):
         if classes == 2 and self._project.network.output_activation != "softmax":
             return 1
         return classes or len(self.dataset.schema.targets)
+
+    def _examples(self, rows: Array) -> tuple[Array, Array]:
+        """Pictures take four times their bytes once prepared, so the runs on them share those."""
+        dataset = self.dataset
+        if not (dataset.schema.image_shape and (dataset.classifies or dataset.reproduces)):
+            return self.prepared(rows)
+        key = dataset, self.preparation.model_dump_json(), rows.tobytes(), self.network.dtype
+        if (x := _prepared_pictures.get(key)) is None:
+            x = _prepared_pictures[key] = self.prepared(rows)[0]
+        return x, x if dataset.reproduces else dataset.y[rows]
 
     def prepared(self, rows: Array) -> tuple[Array, Array]:
         """The network's inputs and targets for these row indices."""

@@ -30,6 +30,14 @@ def test_pixels_share_one_scale_on_which_paper_is_zero():
         assert np.allclose(np.abs(x), IMAGES.reshape(200, -1) / 255)
 
 
+def test_runs_on_the_same_pictures_share_their_memory():
+    model = Model(IMAGES, LABELS)
+    again = model.restarted(model.project.edit({"network.seed": 1}))
+    unscaled = model.restarted(model.project.edit({"data.scale": False}))
+    assert np.shares_memory(model.trainer.examples.x, again.trainer.examples.x)
+    assert unscaled.trainer.examples.x.max() == 255
+
+
 def test_a_shift_moves_a_picture_whole_and_no_further_than_it_says():
     colour = np.stack([IMAGES, IMAGES // 2, IMAGES // 4], axis=3)[:, 2:-2]
     framed = np.pad(colour, ((0, 0), (3, 3), (3, 3), (0, 0)))
