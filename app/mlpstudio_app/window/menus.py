@@ -28,7 +28,10 @@ Build a multi-layer perceptron by pointing and clicking, and watch it learn.
 IRIS was measured by Edgar Anderson and published by R. A. Fisher. The wine data is from \
 M. Forina and colleagues, and the digits from E. Alpaydin and C. Kaynak, both by way of the \
 UCI Machine Learning Repository. MNIST is by Yann LeCun, Corinna Cortes and Christopher Burges, \
-from NIST's databases."""
+from NIST's databases.
+
+The fonts are DejaVu Sans, based on Bitstream Vera, and TeX Gyre Pagella by Bogusław Jackowski \
+and Janusz M. Nowacki."""
 
 
 def build_menus(
