@@ -1,6 +1,7 @@
 """What the random user has to open and to paste: one file of each kind that the program reads."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,9 @@ import numpy as np
 import picture_files
 import split_traps
 import trouble_traps
+from mlpstudio import Model, save
+from mlpstudio.data.source import SOURCES
+from mlpstudio.errors import StudioError
 
 SHOP = "size;colour;price;sold\n" + "".join(
     f"{n % 11},5;{('red', '<b>blue', '')[n % 3]};{n * 7 % 23};{'yes' if n % 5 < 2 else 'no'}\n"
@@ -15,6 +19,24 @@ SHOP = "size;colour;price;sold\n" + "".join(
 )
 CLIPPINGS = SHOP, "[[0.1, -2], [3, 4]]", "0\t0\t0\n0\t1\t1\n1\t0\t1\n1\t1\t0", "1e300\tnan\tcat", ""
 FIXTURES = Path(__file__).parent / "fixtures"
+# Features that clicks alone would seldom bring together.
+MIXTURE = {
+    "autoencoder": [True],
+    "hidden": [0, 1, 2, (6, 2, 6), (5,) * 12],
+    "norm": ["batch", "layer"],
+    "residual": [True],
+    "dropout": [0.3],
+    "output_activation": ["step", "sigmoid", "tanh"],
+    "freeze": ["biases", "1"],
+    "batch_size": [1, "full"],
+    "learning_rate": [1e-6, 90],
+    "validation_share": [0, 0.5],
+    "test_share": [0.2],
+    "threshold": [0.1],
+    "class_weights": [True],
+    "target_scale": ["log"],
+    "committee": [2, 3],
+}
 
 
 def furnish(folder):
@@ -40,3 +62,20 @@ def furnish(folder):
         shutil.copy(FIXTURES / "format-1" / name, folder)
     for name in "cover_sheet_first.xlsx", "truth_table.csv":
         shutil.copy(FIXTURES / "tables" / name, folder)
+
+
+def mixed_network(folder, random):
+    """A briefly trained network on any of the data, with any of the features that it can take."""
+    own = "shop.csv", "patients.csv", "series.csv", "rare.csv", "grey", "colour", "packed.npz"
+    data = random.choice([folder / random.choice(own), random.choice(list(SOURCES))])
+    model, keywords = Model(data), {}
+    for name, values in MIXTURE.items():
+        if random.random() < 0.35:
+            wanted = keywords | {name: random.choice(values)}
+            with suppress(StudioError):
+                model, keywords = Model(data, **wanted), wanted
+    with suppress(StudioError):
+        model.train(2)
+    (folder / "mixed.mlp").unlink(missing_ok=True)
+    save(model, folder / "mixed.mlp")
+    return f"{Path(data).name} {keywords}"

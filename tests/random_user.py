@@ -35,7 +35,7 @@ from shiboken6 import isValid
 
 from mlpstudio_app.state import jobs
 from mlpstudio_app.state.player import SPEEDS
-from random_files import CLIPPINGS, furnish
+from random_files import CLIPPINGS, furnish, mixed_network
 
 Key, LEFT, PLAIN = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 NUMBERS = "0", "1", "2", "3", "7", "40", "0.5", "0.001", "1e-9", "-3", "150", "e", ""
@@ -100,7 +100,8 @@ class RandomUser:
                 (1, self._press_key, window),
                 (3, self._use_menu),
                 (0.5, self._drop_file),
-                (3, self._turn_tab),
+                (0.8, self._open_mixed_network),
+                (4, self._turn_tab),
                 (3, self._play),
                 (1.5, self._undo),
             )
@@ -250,6 +251,11 @@ class RandomUser:
         path = self.folder / self._say(self.random.choice(self._file_names()))
         dropped.setUrls([QUrl.fromLocalFile(path)])
         taker.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, LEFT, PLAIN))
+
+    def _open_mixed_network(self):
+        self.log.append(f"open {mixed_network(self.folder, self.random)}")
+        self.window.document.count_as_saved()
+        self.window.files.open(self.folder / "mixed.mlp")
 
     def _file_names(self, pattern="[!.]*"):
         return sorted(path.name for path in self.folder.glob(pattern))
