@@ -166,3 +166,11 @@ def test_a_class_with_too_few_rows_is_named():
 def test_a_mistake_is_named(mistake, named):
     with pytest.raises(StudioError, match=named):
         mistake()
+
+
+def test_runs_on_a_large_table_share_its_prepared_rows_and_learn_the_same():
+    x = np.random.default_rng(0).normal(size=(4000, 40))
+    first, apart = Model(x, x[:, 0] + x[:, 1]), Model(x, x[:, 0] + x[:, 1])
+    again = first.restarted()
+    assert np.shares_memory(again.trainer.examples.x, first.trainer.examples.x)
+    assert np.array_equal(again.train(1).table, apart.train(1).table)

@@ -38,7 +38,8 @@ from mlpstudio.training.measuring.scoring import AnswerScale, Scoring
 from mlpstudio.training.stopping import Stopping
 from mlpstudio.training.trainer import Trainer
 
-_prepared_pictures: WeakValueDictionary[object, Array] = WeakValueDictionary()
+_prepared_inputs: WeakValueDictionary[object, Array] = WeakValueDictionary()
+WORTH_SHARING = 100_000  # values
 
 
 class Results(NamedTuple):
@@ -145,14 +146,13 @@ class Model(Predictor):
         return classes or len(self.dataset.schema.targets)
 
     def _examples(self, rows: Array) -> tuple[Array, Array]:
-        """Pictures take four times their bytes once prepared, so the runs on them share those."""
-        dataset = self.dataset
-        if not (dataset.schema.image_shape and (dataset.classifies or dataset.reproduces)):
+        """The prepared inputs of large data are most of a model, so the runs on it share them."""
+        if len(rows) * self.preparation.width < WORTH_SHARING:
             return self.prepared(rows)
-        key = dataset, self.preparation.model_dump_json(), rows.tobytes(), self.network.dtype
-        if (x := _prepared_pictures.get(key)) is None:
-            x = _prepared_pictures[key] = self.prepared(rows)[0]
-        return x, x if dataset.reproduces else dataset.y[rows]
+        key = self.dataset, self.preparation.model_dump_json(), rows.tobytes(), self.network.dtype
+        if (x := _prepared_inputs.get(key)) is None:
+            x = _prepared_inputs[key] = self.prepared(rows)[0]
+        return self._with_targets(x, rows)
 
     def prepared(self, rows: Array) -> tuple[Array, Array]:
         """The network's inputs and targets for these row indices."""
@@ -160,6 +160,9 @@ class Model(Predictor):
         with np.errstate(over="ignore"):
             for chunk in self.preparation.chunks(len(rows)):
                 x[chunk] = self.preparation.features(self.dataset.x[rows[chunk]])
+        return self._with_targets(x, rows)
+
+    def _with_targets(self, x: Array, rows: Array) -> tuple[Array, Array]:
         if self.dataset.reproduces:
             return x, x
         y, scaling = self.dataset.y[rows], self.preparation.targets
