@@ -10,7 +10,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPoint, QPointF, QRect, Qt, QTimer, QUrl
 from PySide6.QtGui import QContextMenuEvent, QDesktopServices, QDropEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -93,9 +93,10 @@ class RandomUser:
             self._use_dialog(self.random.choice(dialogs))
         else:
             self._do_one_of(
-                (7, self._use_control, window),
+                (5, self._use_control, window),
+                (3, self._use_control, window.designer),
                 (7, self._use_control, window.tabs),
-                (7, self._use_mouse, window.tabs),
+                (5, self._use_mouse, window.tabs),
                 (1, self._use_mouse, window),
                 (1, self._press_key, window),
                 (3, self._use_menu),
@@ -185,20 +186,22 @@ class RandomUser:
     def _point(self, widget):
         return QPoint(*(self.random.randrange(max(side, 1)) for side in widget.size().toTuple()))
 
-    def _use_mouse(self, within):
-        """On anything that answers the mouse itself, or now and then anywhere."""
-        top, handlers = within.window(), ("mousePressEvent", "mouseMoveEvent", "mouseReleaseEvent")
-        drawn = [
+    def _drawn(self, within):
+        handlers = "mousePressEvent", "mouseMoveEvent", "mouseReleaseEvent"
+        return [
             each
             for each in self._visible(within, QWidget)
             if any(hasattr(getattr(each, handler), "__func__") for handler in handlers)
-            and each.window() is top
+            and each.window() is within.window()
         ]
-        area = self._pick("mouse", [*drawn, within])
+
+    def _use_mouse(self, within):
+        """On anything that answers the mouse itself, or now and then anywhere."""
+        top, area = within.window(), self._pick("mouse", [*self._drawn(within), within])
         start, *path = (area.mapTo(top, self._point(area)) for _ in range(4))
         handle, under, chance = top.windowHandle(), top.childAt(start), self.random.random()
-        if not (under and all(top.rect().contains(point) for point in (start, *path))):
-            return  # scrolled out of sight
+        if not (under and all(map(QRect(QPoint(), handle.size()).contains, (start, *path)))):
+            return  # scrolled out of sight, or off a small screen
         self._say((start.toTuple(), round(chance, 2)))
         place, on_screen = under.mapFrom(top, start), top.mapToGlobal(start)
         QTest.mouseMove(handle, start)
@@ -292,13 +295,29 @@ class RandomUser:
             (5, self._use_mouse, dialog),
             (1, self._press_key, dialog),
             (2, self._press_main_button, dialog),
-            (1, dialog.close),
+            (2, self._keep_drawing, dialog),
+            (1 + 12 / (1 + len(self._visible(dialog, CONTROLS))), dialog.close),
         )
 
-    def _press_main_button(self, dialog):
+    def _keep_drawing(self, dialog):
+        """For as long as a stroke wakes a main button, press that and draw again."""
+        area = self._pick("draw", self._drawn(dialog))
+        for _ in range(30 if area else 0):
+            before = self._main_buttons(dialog)
+            QTest.mousePress(area, LEFT, pos=self._point(area))
+            QTest.mouseMove(area, end := self._point(area))
+            QTest.mouseRelease(area, LEFT, pos=end)
+            woken = [each for each in self._main_buttons(dialog) if each not in before]
+            if not woken:
+                return
+            woken[0].click()
+
+    def _main_buttons(self, dialog):
         buttons = self._visible(dialog, QAbstractButton)
-        main = [each for each in buttons if each.property("look") == "primary"]
-        if button := self._pick("press", [each for each in main if each.isEnabled()]):
+        return [each for each in buttons if each.property("look") == "primary" and each.isEnabled()]
+
+    def _press_main_button(self, dialog):
+        if button := self._pick("press", self._main_buttons(dialog)):
             button.click()
 
     def _answer_dialog(self):
