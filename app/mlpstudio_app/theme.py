@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -232,6 +233,7 @@ def smooth_painter(pixmap: QPixmap) -> QPainter:
     return painter
 
 
+@lru_cache(maxsize=256)
 def icon(name: str, colour: str, size: int = 24) -> QIcon:
     drawing = (RESOURCES / "icons" / f"{name}.svg").read_text(encoding="utf-8")
     renderer = QSvgRenderer(QByteArray(drawing.replace(ICON_INK, colour).encode()))

@@ -49,7 +49,10 @@ def _predicts_a_number(model: Model) -> bool:
 
 
 def _split_columns(model: Model) -> list[Option]:
-    return split_by_options(model.project.data.split, model.dataset.schema.split_columns)
+    data = model.project.data
+    # The list is hidden for a random split, and thousands of columns take a while to list.
+    shown = SETTINGS["data.split_by"].values_in(model.project)
+    return split_by_options(data.split, model.dataset.schema.split_columns if shown else ())
 
 
 class DataSection(Section):

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from mlpstudio.model import Model
@@ -18,12 +18,14 @@ from mlpstudio_app.widgets.text import describe, label
 
 GAP = 4
 COUNTABLE = 3  # with more layers than this, cards are numbered and like layers share a card
+CARDS_AT_ONCE = 3  # each takes about 10 ms to make, and there may be 99
 FIRST_LAYER = LayerDesign(units=4, activation="tanh")
 DETAILS = frozenset({"layers", "norm", "residual", "dropout"})
 
 
 class LayerStack(QWidget):
     edited = Signal(str, object)  # what to call the edit, and the new list of layers
+    unfinished = Signal()  # there are more cards to make: call `show_layers` again
 
     def __init__(self) -> None:
         super().__init__()
@@ -31,6 +33,8 @@ class LayerStack(QWidget):
         self._runs: list[Run] = []  # one for each card
         self._allowed: Collection[str] = DETAILS
         self._unfolded = False
+        self._pause = QTimer(self, singleShot=True, interval=10)
+        self._pause.timeout.connect(self.unfinished)
         self.add = Button("Add hidden layer", "Add a layer before the output.", "dashed", "add")
         self.depth_box = NumberBox(0, MAX_LAYERS - 1, whole=True)
         self.depth_box.setFixedWidth(56)
@@ -46,8 +50,11 @@ class LayerStack(QWidget):
         if designs != _layers_of(self._runs):  # otherwise the cards stay as the user made them
             self._runs = _runs_of(designs)
         # Cards are reused, so the one being typed in keeps the focus.
-        while len(self.cards) < len(self._runs):
+        missing = len(self._runs) - len(self.cards)
+        for _ in range(missing if missing <= 2 * CARDS_AT_ONCE else CARDS_AT_ONCE):
             self._add_card()
+        if len(self.cards) < len(self._runs):
+            self._pause.start()
         while len(self.cards) > len(self._runs):
             card = self.cards.pop()
             self._column.removeWidget(card)

@@ -11,6 +11,7 @@ from mlpstudio_app.designer.pictures import activation_options
 from mlpstudio_app.designer.typed_weights import add_frozen, add_typed_weights
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.theme import theme
+from mlpstudio_app.widgets.boxes import zoom_fixed_sizes
 from mlpstudio_app.widgets.controls import Option
 
 BIAS_KINDS = "uniform", "normal", "constant", "zeros"
@@ -37,6 +38,7 @@ class NetworkSection(Section):
         super().__init__(document, "Network")
         self.stack = LayerStack()
         self.stack.edited.connect(lambda text, layers: self.change("network.hidden", text, layers))
+        self.stack.unfinished.connect(self._show_more_layers)
         self.add(self.stack, "network.hidden")
         self.setting("network.output_activation", offer=_outputs)
         add_typed_weights(self)
@@ -61,6 +63,11 @@ class NetworkSection(Section):
         self._restrict_layers()
         self.captions["network.output_activation"].setText(counted(model.network.outputs, "output"))
         self.summary.setText(counted(model.network.parameters.size, "parameter"))
+
+    def _show_more_layers(self) -> None:
+        self._show_layers(self.document.model)
+        if theme.zoom != 1:
+            zoom_fixed_sizes(self.stack)
 
     def _restrict_layers(self) -> None:
         shown = self.restriction and self.restriction.shown

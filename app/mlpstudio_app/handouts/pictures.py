@@ -32,6 +32,7 @@ from mlpstudio_app.widgets.hover import HoverCard
 from mlpstudio_app.workspace import Workspace
 
 CONTROLS = QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit, QSlider
+QUIETLY = QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents
 GAP, MARGIN = 4, 10
 LONGEST_WAIT = 5.0  # seconds, for a tab to draw itself again in other colours
 
@@ -165,14 +166,18 @@ def ready_for_paper(card: Card, tab: Workspace, document: Document) -> Iterator[
             window.setUpdatesEnabled(True)
 
 
+def catch_up() -> None:
+    """Layouts, timers and other windows get their turn. Clicks wait."""
+    QCoreApplication.processEvents(QUIETLY)
+
+
 def finish_drawing(tab: Workspace, document: Document) -> None:
-    quietly = QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents
-    QCoreApplication.processEvents(quietly)
+    catch_up()
     tab.settle(tab.frame)
     deadline, loop = time.monotonic() + LONGEST_WAIT, QEventLoop()
     while any(job.busy for job in document.findChildren(Background)):
         if time.monotonic() > deadline:
             raise StudioError("This tab is still at work. Try again when it has finished.")
         QTimer.singleShot(15, loop, loop.quit)
-        loop.exec(quietly)
-    QCoreApplication.processEvents(quietly)
+        loop.exec(QUIETLY)
+    catch_up()

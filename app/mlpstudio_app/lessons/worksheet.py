@@ -2,11 +2,12 @@
 
 import html
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt, QUrl
 from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QProgressDialog, QWidget
 
 from mlpstudio.files.guard import Guard
 from mlpstudio.lessons.lesson import Lesson
@@ -14,7 +15,7 @@ from mlpstudio.lessons.walkthrough import Played, played_through
 from mlpstudio_app.handouts.tab_picture import picture_of_tab
 from mlpstudio_app.lessons.host import Host
 from mlpstudio_app.lessons.prose import bold, rich_text
-from mlpstudio_app.state.jobs import run_job
+from mlpstudio_app.state.jobs import Cancelled, run_job
 from mlpstudio_app.theme import LIGHT, font
 from mlpstudio_app.widgets.file_dialogs import path_to_write, write_chosen
 
@@ -37,18 +38,34 @@ def save_worksheet(parent: QWidget, host: Host, lesson: Lesson, key: bool) -> No
     guard = Guard(*(table.columns for table in lesson.tables.values()))
     guard.check(path)
     steps = run_job("Playing the lesson…", lambda report: played_through(lesson, report), True)
-    QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
-    try:
-        with host.document.player.parked():
-            content = _pdf(lesson.title, blocks(host, lesson, steps, key))
-    finally:
-        QApplication.restoreOverrideCursor()
+    with host.document.player.parked():
+        drawn = blocks(host, lesson, steps, key)
+        with closing(_with_progress(parent, f"Drawing the {kind}…", drawn, len(steps) + 1)) as each:
+            content = _pdf(lesson.title, each)
 
     def write(_: object) -> None:
         with guard.writing(path) as file:
             file.write(content)
 
     write_chosen(parent, path, write)
+
+
+def _with_progress(
+    parent: QWidget, title: str, blocks: Iterator[QTextDocument], count: int
+) -> Generator[QTextDocument, None, None]:
+    """Tabs can be drawn only on the window's thread, so it answers between the steps."""
+    dialog = QProgressDialog(title, "Cancel", 0, count, parent, minimumDuration=0)
+    dialog.setWindowTitle("MLP Studio")
+    dialog.setWindowModality(Qt.WindowModality.ApplicationModal)
+    try:
+        for done, block in enumerate(blocks):
+            dialog.setValue(done)
+            if dialog.wasCanceled():
+                raise Cancelled
+            yield block
+    finally:
+        dialog.reset()
+        dialog.deleteLater()
 
 
 def blocks(host: Host, lesson: Lesson, steps: list[Played], key: bool) -> Iterator[QTextDocument]:
@@ -123,7 +140,7 @@ def _block(body: str, picture: QImage | None = None) -> QTextDocument:
 
 def _pdf(title: str, blocks: Iterator[QTextDocument]) -> bytes:
     """A step goes whole on one page, unless it is longer than that."""
-    buffer, drawn = QBuffer(), list(blocks)
+    buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     pdf = QPdfWriter(buffer)
     pdf.setTitle(title)
@@ -132,7 +149,7 @@ def _pdf(title: str, blocks: Iterator[QTextDocument]) -> bytes:
     with QPainter(pdf) as painter:
         painter.setPen(Qt.GlobalColor.black)
         room, top = pdf.height(), 0.0
-        for block in drawn:
+        for block in blocks:
             if block.size().height() > room:
                 block.setPageSize(QRectF(0, 0, WIDTH, room).size())
             height = block.size().height()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, Signal
-from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QPixmap, QWheelEvent
+from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QPixmap, QShowEvent, QWheelEvent
 
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import Input
@@ -117,9 +117,21 @@ class Plot(pg.PlotWidget):
         if grid:
             up.setGrid(60)
         self._style_axes()
-        theme.changed.connect(self._style_axes)
+        theme.changed.connect(self._follow_theme)
+
+    def _follow_theme(self) -> None:
+        """Most plots are on hidden tabs, and can wait."""
+        self._restyled = False
+        if self.isVisible():
+            self._style_axes()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._restyled:
+            self._style_axes()
+        super().showEvent(event)
 
     def _style_axes(self) -> None:
+        self._restyled = True
         self.setBackground(theme.colours.card)
         self.across.restyle()
         self.up.restyle()

@@ -12,6 +12,8 @@ HEAD = 4  # characters kept from a beginning that several names share
 def abbreviated(names: Sequence[str], length: int) -> list[str]:
     """Each keeps its beginning. Those that begin alike keep the place where they differ."""
     short = [shortened(name, length) for name in names]
+    if len(set(short)) == len(short):
+        return short
     for places in _alike(short):
         shared = commonprefix([names[place] for place in places])  # noqa: RUF071
         word = max(map(shared.rfind, " _.")) + 1

@@ -117,8 +117,8 @@ class Choice(QComboBox):
         return self._options[self.currentIndex()].value if self._options else None
 
     def show_value(self, value: Any) -> None:
-        values = [option.value for option in self._options]
-        self.setCurrentIndex(values.index(value) if value in values else 0)
+        places = (at for at, option in enumerate(self._options) if option.value == value)
+        self.setCurrentIndex(next(places, 0))
 
     def initStyleOption(self, option: QStyleOptionComboBox) -> None:
         super().initStyleOption(option)

@@ -19,7 +19,7 @@ from mlpstudio_app.widgets.controls import Choice, NumberBox, Option, Slider
 from mlpstudio_app.widgets.text import ElidedLabel, describe, tip
 
 STEPS = 200
-BATCH = 40  # rows are built as they are scrolled to, since a table may have thousands of columns
+BATCH = 24  # rows are built as they are scrolled to, since a table may have thousands of columns
 ALL_DECIMALS = 323  # a spin box rounds its value to these
 
 

@@ -20,8 +20,7 @@ class InputUse:
 
     def __init__(self, sample: Sample) -> None:
         self._sample, model = sample, sample.model
-        self.features = model.preparation.describe(model.dataset.schema)
-        self.column_of = np.array([feature.columns[0] for feature in self.features])
+        self.column_of = np.concatenate([block.columns[0] for block in model.preparation.blocks])
         count = int(np.clip(WORK / model.network.cost_per_sample, MIN_ROWS, MAX_ROWS))
         self._x = sample.features[spread_out(np.arange(len(sample.rows)), count)]
         self._others = random_stream(0, "shuffle").permutation(len(self._x))
@@ -62,11 +61,12 @@ def steady_ranking(shares: Array, before: list[int] | None) -> list[int]:
     """Columns from the most used down. One passes another only once it leads clearly, so that a
     list on screen does not flicker."""
     if before is None:
-        return [int(column) for column in np.argsort(-shares, kind="stable")]
+        return list(np.argsort(-shares, kind="stable").tolist())
     ranking: list[int] = []
+    use = shares.tolist()
     for column in before:
         place = len(ranking)
-        while place and shares[column] > 1.2 * shares[ranking[place - 1]] + 0.002:
+        while place and use[column] > 1.2 * use[ranking[place - 1]] + 0.002:
             place -= 1
         ranking.insert(place, column)
     return ranking

@@ -47,7 +47,10 @@ def training_ranges(dataset: Dataset, rows: Array) -> Array:
 
 def novelty_notes(coded: Coded, preparation: Preparation, ranges: Array) -> list[str]:
     notes = []
-    for index, (column, values) in enumerate(zip(coded.columns, coded.x.T)):
+    within = (coded.x >= ranges[:, 0]).all(axis=0) & (coded.x <= ranges[:, 1]).all(axis=0)
+    are_numbers = np.array([levels is None for levels in preparation.levels])
+    for index in np.flatnonzero(~(within & are_numbers)).tolist():
+        column, values = coded.columns[index], coded.x[:, index]
         missing, levels = np.isnan(values), preparation.levels[index]
         if missing.any():
             treatment = f"so {shown(preparation.fill[index], column)} stands in"

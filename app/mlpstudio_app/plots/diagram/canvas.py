@@ -1,5 +1,7 @@
 """What every drawing of a network shares: its layout, its lettering, and the pointer."""
 
+from heapq import nlargest
+
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
@@ -80,7 +82,8 @@ class Canvas(QWidget):
         return float(np.clip(min(self.height() / 9.5, self.width() / 9), 36, 84))
 
     def name_width(self, names: list[str]) -> float:
-        widest = max(map(QFontMetrics(font(12)).horizontalAdvance, names))
+        longest = nlargest(100, names, key=len)  # there may be thousands
+        widest = max(map(QFontMetrics(font(12)).horizontalAdvance, longest))
         share = 0.26 if self.input_width and names is not self.names.outputs else 0.19
         return min(widest, self.width() * share) + 12
 

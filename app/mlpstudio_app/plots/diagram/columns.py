@@ -11,6 +11,7 @@ from mlpstudio.analysis.sample import Sample
 from mlpstudio.arrays import Array
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.diagram.layout import MAX_TILES, LayerColumn
+from mlpstudio_app.plots.diagram.naming import Names
 from mlpstudio_app.theme import font, theme, translucent
 
 PITCH = 23  # the least height for one name
@@ -25,6 +26,7 @@ class ColumnInputs:
     def __init__(self, sample: Sample) -> None:
         self.all_names = sample.model.dataset.schema.input_names
         self._use, self._spreads = InputUse(sample), sample.features.std(axis=0)
+        self._names = Names(sample.model)
         self._ranking: list[int] | None = None
         self.count = len(self.all_names)  # on show
 
@@ -72,7 +74,7 @@ class ColumnInputs:
     def facts(self, place: int) -> list[str]:
         column = self.shown[place]
         lines = [self.all_names[column], f"{self.shares[column]:.1%} of what moves the answers"]
-        features = [self._use.features[at].name for at in self._features_of(column).tolist()]
+        features = [self._names.inputs[at] for at in self._features_of(column).tolist()]
         if len(features) > 1:
             more = ["…"] * (len(features) > MAX_LISTED_FEATURES)
             lines += [f"It enters as {len(features):,} inputs:", *features[:MAX_LISTED_FEATURES]]

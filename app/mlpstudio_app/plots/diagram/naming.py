@@ -2,6 +2,7 @@
 
 import copy
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -18,15 +19,25 @@ from mlpstudio_app.widgets.text import class_titles
 MAX_LISTED_WEIGHTS = 8
 SHORT = 18  # characters of a name in a list, a key or an axis title
 
+_input_names: WeakKeyDictionary[Model, list[str]] = WeakKeyDictionary()
+
 
 class Names:
     def __init__(self, model: Model) -> None:
-        dataset, self._network = model.dataset, model.network
-        self.inputs = [feature.name for feature in model.preparation.describe(dataset.schema)]
+        dataset, self._model, self._network = model.dataset, model, model.network
         classes = class_titles(dataset.schema)[-model.network.outputs :]
         # In formulas y is the target, so the output that predicts it needs another name.
         self.outputs = classes or ["ŷ" if name == "y" else name for name in dataset.schema.targets]
         self._scaled = model.project.data.scale
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        """Worked out once for all views, since there may be tens of thousands."""
+        model = self._model
+        if model not in _input_names:
+            features = model.preparation.describe(model.dataset.schema)
+            _input_names[model] = [feature.name for feature in features]
+        return _input_names[model]
 
     @cached_property
     def short(self) -> "Names":
@@ -46,9 +57,13 @@ class Names:
 
     def sources(self, layer: int) -> list[str]:
         """What a unit of this layer has a parameter for, in the order of `Network.index_of`."""
-        own = self._network.layers[layer]
-        inputs = [self.neuron(layer - 1, unit) for unit in range(own.inputs)]
-        return [*inputs, *kinds_in(own)]
+        return [*self.feeding(layer), *kinds_in(self._network.layers[layer])]
+
+    def feeding(self, layer: int) -> list[str]:
+        """The inputs or neurons whose values this layer weighs."""
+        if layer == 0:
+            return self.inputs
+        return [self.neuron(layer - 1, unit) for unit in range(self._network.layers[layer].inputs)]
 
     def of(self, part: Part) -> str:
         name = self.neuron(part.layer, part.unit)

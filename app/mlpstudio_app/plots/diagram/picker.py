@@ -1,5 +1,7 @@
 """Any parameter by list, whether or not its edge is on show."""
 
+from itertools import count
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -38,20 +40,14 @@ class ParameterPicker(QWidget):
 
     def show_part(self, part: Part) -> None:
         if self._part is None or self._part.layer != part.layer:
-            weights = (
-                self._weight_from(part.layer - 1, at) for at in range(self._shape[part.layer])
-            )
+            whole, short = (each.feeding(part.layer) for each in (self._names, self._names.short))
+            weights = map(_weight_from, count(), whole, short)
             own = (Option((kind, 0), kind) for kind in self._kinds[part.layer])
             self.parameter.offer([*own, *weights])
         if part != self._part:
             self._part = part
             self.neuron.show_value((part.layer, part.unit))
             self.parameter.show_value((part.kind, part.source))
-
-    def _weight_from(self, layer: int, unit: int) -> Option:
-        whole, short = (names.neuron(layer, unit) for names in (self._names, self._names.short))
-        title = f"weight from {short}" if len(short) <= 12 else f"from {short}"
-        return Option(("weight", unit), title, whole * (whole != short))
 
     def _pick_neuron(self) -> None:
         (layer, unit), (kind, source) = self.neuron.value, self.parameter.value
@@ -62,3 +58,8 @@ class ParameterPicker(QWidget):
     def _pick_parameter(self) -> None:
         (layer, unit), (kind, source) = self.neuron.value, self.parameter.value
         self.picked.emit(Part(kind, layer, unit, source))
+
+
+def _weight_from(unit: int, whole: str, short: str) -> Option:
+    title = f"weight from {short}" if len(short) <= 12 else f"from {short}"
+    return Option(("weight", unit), title, whole * (whole != short))

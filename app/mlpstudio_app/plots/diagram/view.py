@@ -47,11 +47,13 @@ class Diagram(Canvas):
         self._prints = self._weights_wanted and self.can_print_weights
         self.spacing, self.labels = 6 if self._prints else Canvas.spacing, None
         super().arrange()
-        if self._drawn:  # what the tiles hold depends on their size
+        if self._drawn and self.places.narrow != self._narrow:  # such tiles hold something else
             self.draw(self.network, self._fine)
+        elif self._drawn:
+            self.show_network(self.network)
 
     def draw(self, network: Network, fine: bool = False) -> None:
-        self._fine, narrow = fine, self.places.narrow
+        self._fine, self._narrow = fine, (narrow := self.places.narrow)
         self._values = self.maps.values(network, fine, spreads=narrow)
         # One image per column, with the tiles one above the other and unit 0 on top.
         pixels = self.maps.pixels(self._values, spreads=narrow)

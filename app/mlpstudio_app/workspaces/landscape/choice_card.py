@@ -56,8 +56,10 @@ def liveliest_pair(frame: Frame) -> list[int]:
         sizes = np.abs(
             trace_data_row(frame.model, int(frame.model.split.train[0]), network).gradient
         )
-    count = max(first.weights.size, 2)
-    return sorted(np.argsort(-np.nan_to_num(sizes[:count]), kind="stable")[:2].tolist())
+    sizes = np.nan_to_num(sizes[: max(first.weights.size, 2)])
+    largest = int(sizes.argmax())
+    sizes[largest] = -1
+    return sorted([largest, int(sizes.argmax())])
 
 
 class ChoiceCard(Card):
