@@ -214,3 +214,15 @@ def test_an_estimator_trains_one():
     estimators = pytest.importorskip("mlpstudio.estimators")
     fitted = estimators.Regressor(committee=3, epochs=2, hidden=(4,)).fit(*wave(60))
     assert fitted.model_.committee.count == 3
+
+
+@pytest.mark.parametrize("unit", [1e-300, 1e300])
+def test_the_disagreement_is_in_the_targets_units_however_extreme(unit):
+    x, noise = np.random.default_rng(0).normal(size=(2, 60))
+
+    def disagreement(y):
+        model = Model({"x": x, "y": y}, target="y", hidden=(4,), committee=2)
+        model.train(1)
+        return model.uncertainty({"x": [0.5]}).disagreement
+
+    assert disagreement((x + noise) * unit) / unit == pytest.approx(disagreement(x + noise), 1e-3)

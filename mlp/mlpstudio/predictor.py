@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlpstudio.arrays import Array
+from mlpstudio.arrays import Array, magnitude
 from mlpstudio.committee.members import Committee, mean_of
 from mlpstudio.data.dataset import Dataset
 from mlpstudio.data.novelty import novelty_notes, training_ranges
@@ -158,7 +158,8 @@ class Predictor(ABC):
             members = np.array([self._values(each) for each in answers])
             if not self.dataset.classifies:
                 low, high = (self._values(self.interpret(end)) if ranges else None for end in ends)
-                return Uncertainty(members, members.std(axis=0), None, low, high)
+                size = magnitude(members)
+                return Uncertainty(members, (members / size).std(axis=0) * size, None, low, high)
             chosen = self.decision.choose(self.interpret(outputs.mean(axis=0)))
         agreeing = (self.decision.choose(answers) == chosen).sum(axis=0)
         disagreement = answers[:, np.arange(len(x)), chosen].std(axis=0)
