@@ -70,6 +70,13 @@ FAULTS = [
     ("bounded_output", "sine", {"network.output_activation": "relu"}),
     ("bounded_output", house_prices(), {"network.output_activation": "sigmoid"}),
     ("weights_too_large", "circles", {"network.initializer": {"kind": "normal", "deviation": 30}}),
+    (
+        "weights_too_large",
+        "circles",
+        layers("relu", *[16] * 10)
+        | sgd(0.05)
+        | {"network.initializer": {"kind": "normal", "deviation": 1}, "stopping.epochs": 30},
+    ),
     ("unscaled", "wine", {"data.scale": False}),
     ("dropout_too_strong", "plane", layers("relu", 8, 8, dropout=0.9)),
     ("too_few_units", "circles", layers("tanh", 1)),

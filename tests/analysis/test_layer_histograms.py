@@ -44,3 +44,10 @@ def test_a_dead_or_diverged_layer_leaves_a_usable_scale(value, log):
     edges = histograms([np.full((2, 2), value, float)], log).edges
     assert np.isfinite(edges).all()
     assert (np.diff(edges) > 0).all()
+
+
+def test_saturated_rows_do_not_stretch_a_log_scale():
+    layers = [np.array([[10.0, 10, 1e-200, 1e-250]]), np.array([[1.0, 1, 1e-100, 1e-300]])]
+    shown = histograms(layers, log=True)
+    assert (shown.edges[0], shown.edges[-1]) == (-10, 1)
+    assert shown.shares[:, 0].tolist() == [0.5, 0.5]

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from mlpstudio import StudioError, Trainer
-from mlpstudio.analysis.hidden_space import HiddenSpace
+from mlpstudio.analysis.hidden_space import HiddenSpace, output_border, shows_border
 from mlpstudio.analysis.landscape import over_parameters, over_run
 from mlpstudio.analysis.layer_statistics import LayerStatistics
 from mlpstudio.analysis.row_formulas import neuron_formulas
@@ -128,3 +128,15 @@ def test_every_view_copes_with_a_broken_run(changes):
     model = model_of("three_inputs", changes)
     model.train(20)
     assert all(np.isfinite(space.points).all() for space in look_at_everything(model))
+
+
+def test_the_outputs_border_crosses_the_plane_of_two_hidden_units():
+    model = model_of("xor", {"network.hidden": [{"units": 2, "activation": "tanh"}]})
+    output, square = model.network.layers[-1], ((-1, 1), (-1, 1))
+    output.weights, output.biases = [[2], [-1]], 0.5
+    assert [shows_border(model, place) for place in range(3)] == [False, True, False]
+    points = output_border(model, model.network, square)
+    assert np.ptp(points[:, 1]) > 1.9
+    assert_allclose(points @ [2, -1] + 0.5, 0, atol=1e-3)
+    output.weights, output.biases = [[2e-7], [-1e-7]], 0  # 50% everywhere, but for rounding
+    assert not len(output_border(model, model.network, square))

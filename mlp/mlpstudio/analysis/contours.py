@@ -5,6 +5,7 @@ import numpy as np
 from mlpstudio.arrays import Array
 
 MAX_BORDERS = 12
+UNDECIDED = 1e-4  # chances that vary less over a whole plane would give a border of rounding errors
 
 
 def contour_segments(across: Array, up: Array, heights: Array, levels: Array) -> Array:
@@ -37,5 +38,6 @@ def class_borders(chances: Array, across: tuple[float, float], up: tuple[float, 
     # The last winner's border is made of the others' borders.
     for winner in np.unique(chances.argmax(axis=2))[:-1][:MAX_BORDERS].tolist():
         lead = chances[:, :, winner] - np.delete(chances, winner, axis=2).max(axis=2)
-        found.append(contour_segments(x, y, lead, np.zeros(1)))
+        if np.ptp(lead) > UNDECIDED:
+            found.append(contour_segments(x, y, lead, np.zeros(1)))
     return np.concatenate(found)

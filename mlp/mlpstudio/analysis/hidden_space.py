@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlpstudio.analysis.contours import class_borders
 from mlpstudio.analysis.fewer_rows import rows_within
 from mlpstudio.analysis.sample import Sample
-from mlpstudio.analysis.surface import Slice, extent
+from mlpstudio.analysis.surface import Bounds, Slice, extent
 from mlpstudio.arrays import Array, random_stream
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
@@ -15,6 +16,7 @@ from mlpstudio.nn.network import Network
 WORK = 6e7  # multiplications for one frame
 MAX_ROWS = 600
 LINES, MAX_LINE_POINTS = 11, 41
+BORDER_CELLS = 80
 
 
 class Space(NamedTuple):
@@ -92,6 +94,23 @@ class HiddenSpace:
             axes = left @ right
         self._axes[number] = axes
         return axes
+
+
+def shows_border(model: Model, place: int) -> bool:
+    """Only the two values that the output reads fix the class of every point in their picture."""
+    shape = model.network.shape
+    return model.dataset.classifies and place == len(shape) - 2 and shape[place] == 2
+
+
+def output_border(model: Model, network: Network, bounds: Bounds) -> Array:
+    """Where the class changes over the output layer's two inputs, as segments."""
+    centres = (np.arange(BORDER_CELLS) + 0.5) / BORDER_CELLS
+    plane = np.stack(np.meshgrid(*(low + (high - low) * centres for low, high in bounds)), axis=-1)
+    last = network.layers[-1]
+    with np.errstate(all="ignore"):
+        outputs = last.activation((plane.reshape(-1, 2) @ last.weights + last.biases).T)
+        chances = model.interpret(outputs.T).reshape(*plane.shape[:2], -1)
+        return class_borders(model.decision.leanings(chances), *bounds)
 
 
 def _grid_lines(model: Model, view: Slice, points: int) -> Array:

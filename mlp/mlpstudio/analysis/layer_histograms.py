@@ -15,6 +15,7 @@ WORK = 1e7  # multiplications for one forward pass
 MAX_ROWS = 256
 MAX_VALUES = 60_000  # in one set of histograms; beyond it, every so-many-th is counted
 BINS = 40
+DEPTH = 8  # powers of ten that a log scale shows below the smallest layer's size
 STRAYS = 25  # one value in so many of a layer's may lie off the scale
 
 
@@ -59,16 +60,19 @@ def histograms(layers: Sequence[Array], log: bool) -> Histograms:
     finite = np.isfinite(places)
     places, owner = places[finite], owner[finite]
     strays = len(places) // (STRAYS * len(parts))
-    low, high = (_decades if log else _round_range)(places, strays)
+    low, high = _decades(places, strays, sizes) if log else _round_range(places, strays)
     bins = ((places / (high - low) - low / (high - low)) * BINS).clip(0, BINS - 1).astype(int)
     table = np.bincount(owner * BINS + bins, minlength=len(parts) * BINS).reshape(-1, BINS)
     return Histograms(np.linspace(low, high, BINS + 1), table / counts[:, None], zeros, sizes)
 
 
-def _decades(places: Array, strays: int) -> tuple[float, float]:
+def _decades(places: Array, strays: int, sizes: Array) -> tuple[float, float]:
     if not len(places):
         return -4, 0
-    low, high = 2 * math.floor(np.partition(places, strays)[strays] / 2), math.ceil(places.max())
+    lowest, sizes = np.partition(places, strays)[strays], sizes[np.isfinite(sizes) & (sizes > 0)]
+    if sizes.size:  # the rows of a saturated network reach down to 1e-300
+        lowest = max(lowest, np.log10(sizes.min()) - DEPTH)
+    low, high = 2 * math.floor(lowest / 2), math.ceil(places.max())
     return min(low, high - 2), high
 
 

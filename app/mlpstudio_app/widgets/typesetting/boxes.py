@@ -153,5 +153,9 @@ def fraction(top: Box, bottom: Box, ink: str) -> Box:
 
 def root(body: Box, ink: str) -> Box:
     sign, top = word("√", ink), -0.86 * EM
+    if body.above > 1.1 * EM:  # over a fraction, the sign grows
+        height = (body.above + body.below) / EM
+        sign = placed((0, 0.86 * EM * height - body.above, scaled(sign, 1, height)))
+        top = -body.above
     bar = Box(body.width + 0.1 * EM, RULE / 2, RULE / 2, ink=ink)
     return placed((0, 0, sign), (sign.width, top, bar), (sign.width + 0.05 * EM, 0, body))

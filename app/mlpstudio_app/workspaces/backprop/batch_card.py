@@ -77,7 +77,7 @@ class BatchCard(Card):
             each.setVisible(not averaging)
         self.made.setVisible(not averaging and bool(self.made.text()))
         self.title.setText(
-            f"The next batch: {counted(len(rows), 'row')}" if averaging else "What moves it"
+            f"Next batch: {counted(len(rows), 'row')}" if averaging else "What moves it"
         )
         if not averaging:
             self._draw_ledger(update)

@@ -98,7 +98,7 @@ def row_working(trace: RowTrace, part: Part) -> list[Formula]:
     """The lines of all the stages."""
     last = parameter_formula(trace, parameter_index(trace.network, part))
     formulas = neuron_formulas(trace, part.layer, part.unit)
-    formulas.append(replace(last, title=f"Gradient of the {part.kind}"))
+    formulas.append(replace(last, title=f"{part.kind.capitalize()} gradient"))
     if len(trace.losses) > 1:
         total = long_sum(
             "total",

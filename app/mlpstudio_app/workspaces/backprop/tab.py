@@ -79,11 +79,11 @@ class BackpropTab(Workspace):
         self.batch.make.clicked.connect(self._make_step)
 
     def _lay_out(self) -> None:
-        self._network, self._working = Card(), Card()
+        self._network, self._working = Card(), Card("Working")
         self._scroll = scrolling(self.diagram)
         self._network.body.addWidget(self._scroll, 1)
         self._network.header.addWidget(self._key, 3, Qt.AlignmentFlag.AlignVCenter)
-        self._network.header.setStretch(0, 2)
+        self._network.header.setStretch(0, 3)
         for control in self.form, self.picker, self.digits:
             self._working.header.addWidget(control)
         self._working.body.addWidget(self.board, 1)
@@ -188,16 +188,8 @@ class BackpropTab(Workspace):
         self._draw_working(frame, stage, part, step)
 
     def _draw_working(self, frame: Frame, stage: Stage, part: Part, step: NextStep | None) -> None:
-        names, index = self.diagram.names.short, parameter_index(frame.network, part)
+        index = parameter_index(frame.network, part)
         matrices = self.form.value == "matrices"
-        about = f"this {part.kind}" if stage.of_batch else names.neuron(part.layer, part.unit)
-        if matrices:
-            about = (
-                "the output"
-                if frame.network.layers[part.layer].is_last
-                else f"layer {part.layer + 1}"
-            )
-        self._working.title.setText(f"The working for {about}")
         lines: Sequence[Working]
         if not stage.of_batch:
             lines = (

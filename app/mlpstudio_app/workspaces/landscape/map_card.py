@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QProgressBar
 
 from mlpstudio.analysis.parts import part_of
-from mlpstudio.plurals import counted
 from mlpstudio_app.plots.diagram.naming import Names
 from mlpstudio_app.plots.legend import Legend
 from mlpstudio_app.theme import theme
@@ -92,7 +91,8 @@ def _reading(view: View) -> str:
         return f"Each step uses all the rows. Click the map to start from there.{held}"
     if not others:
         return "These are the network's only parameters, so this is its whole landscape."
-    held = f"The other {counted(others, 'parameter')} {'is' if others == 1 else 'are'} held as now."
+    subject = "parameter is" if others == 1 else f"{others:,} parameters are"
+    held = f"The other {subject} held still."
     if not frame.end:
         return f"{held} Press Space to train and see the path."
     return f"{held} The path was taken with other values, so it need not follow this slope."

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlpstudio.analysis.hidden_space import HiddenSpace, Space
+from mlpstudio.analysis.hidden_space import HiddenSpace, Space, output_border, shows_border
 from mlpstudio.analysis.pictures.codes import code_place, has_map
 from mlpstudio.analysis.sample import Sample
 from mlpstudio.model import Model
@@ -26,6 +26,7 @@ class SpacePlot(RowMap):
         super().__init__("Hidden space")
         self.grid: Curve = self.add(Curve())
         self.grid.setZValue(-1)
+        self.border: Curve = self.add(Curve())
         self.space: Space | None = None
 
     def prepare(self, sample: Sample) -> None:
@@ -45,6 +46,9 @@ class SpacePlot(RowMap):
         x, y = np.concatenate([lines, gaps], axis=1).reshape(-1, 2).T
         stroke = pen(theme.colours.faint, 1 / theme.zoom)
         self.grid.setData(x, y, pen=stroke, antialias=True, connect="finite")
+        if self.border.isVisible() and self.bounds:
+            x, y = output_border(self.sample.model, network, self.bounds).T
+            self.border.setData(x, y, pen=pen(theme.colours.text, 1.3), connect="pairs")
 
 
 class SpaceCard(Card):
@@ -71,6 +75,9 @@ class SpaceCard(Card):
         entries = self.plot.colours.key(len(sample.rows))
         if not model.dataset.schema.image_shape:
             entries.append(Entry("input grid", pen(theme.colours.faint)))
+        self.plot.border.setVisible(shows_border(model, place))
+        if shows_border(model, place):
+            entries.append(Entry("the output's border", pen(theme.colours.text, 1.3)))
         self._key.show_entries(entries + [Entry("point anywhere to decode")] * self.plot.decodes)
 
     def draw(self, space: Space, network: Network) -> None:

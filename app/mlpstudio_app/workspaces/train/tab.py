@@ -58,7 +58,7 @@ class TrainTab(Workspace):
         share_out(self._halves, name, NETWORK_SHARES[name], 100 - NETWORK_SHARES[name])
         side = self._left if name == "train.small" else self._right
         side.addWidget(self.loss)
-        share_out(side, side.objectName(), *((68, 32) if side is self._left else (62, 38)))
+        share_out(side, side.objectName(), 62, 38)
 
     def draw(self, frame: Frame) -> None:
         self.network.draw(frame.network)

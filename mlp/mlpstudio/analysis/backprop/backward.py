@@ -40,7 +40,7 @@ def _from_next_layer(neuron: Neuron, result: Quantity) -> list[Formula]:
         past = trace.layers[after].passed_gradient
         assert past is not None
         skipping.append(term(Neuron(trace, after, neuron.unit).gradient("h", past)))
-    title = "From the next layer and past it" if skipping else "Gradient from the next layer"
+    title = "From the next layer and past it" if skipping else "From the next layer"
     if passed.letter == "a":
         return [long_sum("output_gradient", title, result, products, product, *skipping)]
     mask = () if values.kept is None else (neuron.own("m", values.kept),)

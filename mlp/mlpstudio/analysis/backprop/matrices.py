@@ -140,7 +140,7 @@ class _Layer:
         if later.layer.has_skip and later.values.passed_gradient is not None:
             rule += " + {2}"
             arguments.append(later.own("h", later.values.passed_gradient, gradient=True))
-        title = "Gradient from the next layer"
+        title = "From the next layer"
         if passed.letter == "a":
             return [_line("output_gradient", title, incoming, rule, *arguments)]
         first = _line("passed_gradient", title, passed, rule, *arguments)
@@ -164,7 +164,7 @@ class _Layer:
                 arguments += Matrix("p", gradients.mean(axis=1)), self.normalised
                 arguments.append(Matrix("q", (gradients * normalised).mean(axis=1)))
             lines.append(_line("delta", "Through the normalisation", self.delta, rule, *arguments))
-        result, title = self.own("W", values.weight_gradient, True), "Gradient of the weights"
+        result, title = self.own("W", values.weight_gradient, True), "Weight gradients"
         return [*lines, _line("gradient", title, result, "{0} · {1}", self.x, self.delta.T)]
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from mlpstudio.analysis.diagnosis.design import (
     bounded_output,
+    explosive_start,
     few_units,
     large_weights,
     strong_dropout,
@@ -57,7 +58,7 @@ def diagnose(model: Model) -> list[Finding]:
         if run.settings.loss == "perceptron" and not run.project.network.hidden:
             # Its loss only follows the size of its weights, so the other checks would misread it.
             return list(filter(None, [restless_perceptron(run)]))
-        if diverged := divergence(run) or overconfidence(run):
+        if diverged := explosive_start(run) or divergence(run) or overconfidence(run):
             return [diverged]
         if run.age == 0:
             return []

@@ -41,6 +41,22 @@ def large_weights(run: Symptoms) -> Finding | None:
     return finding("weights_too_large", "The starting weights are too large", evidence, fix)
 
 
+def explosive_start(run: Symptoms) -> Finding | None:
+    """Depth multiplies up weights that are each only a little too large. No rate mends that."""
+    if not (run.stop and run.stop.reason == "diverged" and run.since == 0):
+        return None
+    if not run.losses[0] > 100 * run.guessing_loss or remedies.scaled_data(run):
+        return None
+    if not (fix := remedies.usual_weights(run)):
+        return None
+    evidence = (
+        f"Before any step the loss was {run.losses[0]:.4g}, and guessing gives "
+        f"{run.guessing_loss:.3g}."
+    )
+    fix += remedies.calmer_rate(run)
+    return finding("weights_too_large", "The starting weights are too large", evidence, fix)
+
+
 def unscaled_data(run: Symptoms) -> Finding | None:
     if not (run.mature and (fix := remedies.scaled_data(run)) and (run.level or run.finished)):
         return None
