@@ -17,7 +17,7 @@ def test_first_launch_learns_at_one_press_of_space(open_window):
     app.train()
     assert app.model.results().validation.score >= 0.95
     assert app.window.transport.score.value.text() == f"{app.model.results().validation.score:.1%}"
-    assert "limit of 300 epochs" in app.window.transport.status.text()
+    assert app.window.transport.status.text() == "Finished 300 epochs."
 
 
 def test_design_train_save_reopen_and_continue(open_window, tmp_path):

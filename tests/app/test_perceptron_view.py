@@ -22,7 +22,7 @@ def test_a_step_rings_the_row_that_it_tried_and_turns_the_line_if_it_was_wrong(o
     assert step() == ("(0, 0) gave 0, rightly, so nothing changes. ", [0, 0])
     assert not stepper.old_line.isVisible()
     text, ring = step()
-    assert text.startswith("(1, 0) gave 1, not 0, so the line moves.")
+    assert text.startswith("(1, 0) gave 1, not 0, so w₁, w₂, b move:")
     assert text.endswith("(2, 1, −1.5) → (1, 1, −2.5).")
     assert ring == [1, 0]
     stepper.turn.setCurrentTime(stepper.turn.duration())

@@ -137,7 +137,8 @@ class LossPlot(Plot):
         elif self.log:
             low, high = math.floor(low * 2 - 0.01) / 2, math.ceil(high * 4 + 0.01) / 4
         else:
-            step = 10 ** math.floor(math.log10(max(high, SMALLEST_LOSS))) / 2
+            high = high if high > SMALLEST_LOSS else 0.9
+            step = 10 ** math.floor(math.log10(high)) / 2
             low, high = 0, math.ceil(high / step + 0.01) * step
         margin = 0.035 * (high - low)
         return low - margin, high + margin

@@ -39,6 +39,7 @@ class Player(QObject):
         self.frame = Frame.of(model, False, self.cursor)
         self.playing = False
         self.speed = 1.0
+        self.locked = False  # a lesson allows no training, so views offer none
         self._goal = 0.0  # the epoch that the pace allows so far
         self._to_the_limit = True  # false for a single step
         self._running = False  # training is wanted
@@ -48,6 +49,11 @@ class Player(QObject):
         self._worker = Background(self, "training")
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
+
+    def lock(self, locked: bool) -> None:
+        if locked != self.locked:
+            self.locked = locked
+            self.redraw()
 
     @property
     def busy(self) -> bool:

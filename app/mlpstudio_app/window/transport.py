@@ -118,7 +118,7 @@ class Transport(QFrame):
         document.companions_changed.connect(self._count_others)
         theme.changed.connect(self._fit_to_zoom)
         document.project_changed.connect(self._recognise_example)
-        self._picture, self._example, self._locked = "", "", False
+        self._picture, self._example = "", ""
         self._fit_to_zoom()
         self.committee.offer(True)
         self._count_others()
@@ -126,7 +126,7 @@ class Transport(QFrame):
 
     def lock_training(self, locked: bool) -> None:
         """Grey out whatever here would train, and say why."""
-        self._locked = locked
+        self._document.player.lock(locked)
         for button in self.play, self.step, self.step_batch, self.train_here:
             button.setEnabled(not locked)
         for action in self.training_actions:
@@ -154,6 +154,7 @@ class Transport(QFrame):
         zoom_fixed_sizes(self)
         self.setMinimumWidth(zoomed(LEAST_WIDTH))
         self._words.setFixedHeight(zoomed(23))
+        self.summary.setVisible(not theme.presenting)  # a diagnosis needs the room
         self._place_the_speed()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -236,7 +237,8 @@ class Transport(QFrame):
         self.score.show_figure(caption, score_text(result.score, metric))
 
         self._show_state()
-        self.status.setText("Training is locked in this step." if self._locked else _status(frame))
+        locked = self._document.player.locked
+        self.status.setText("Training is locked in this step." if locked else _status(frame))
         self.status.setToolTip(tip(frame.stop.message if frame.stop else self.status.text()))
         self.diagnosis.show_hint(_hint(frame, self._example))
         self.train_here.setVisible(frame.rewound)
@@ -256,7 +258,9 @@ def _status(frame: Frame) -> str:
         return "Diverged. " * bool(diverged) + "Space replays."
     if frame.playing:
         return f"Training to epoch {frame.epoch_limit:,}…"
-    if frame.stop:
+    if frame.stop and frame.stop.reason == "epoch_limit":
+        return f"Finished {counted(int(frame.epoch), 'epoch')}."
+    if frame.stop and frame.stop.reason != "paused":
         return IN_BRIEF.get(frame.stop.reason, frame.stop.message)
     return "Press Space to train on." if frame.epoch else "Press Space to train."
 

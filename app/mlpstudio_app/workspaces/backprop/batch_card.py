@@ -99,9 +99,9 @@ class BatchCard(Card):
     def _draw_ledger(self, update: Update) -> None:
         digits = digits_apart(update.old, update.new)
         moves = {
-            "− rate × gradient": -update.rate * update.mean_gradient,
-            "− rate × penalty": -update.rate * (update.from_l1 + update.from_l2),
-            "the optimizer adds": update.from_optimizer,
+            "the gradient": -update.rate * update.mean_gradient,
+            "the penalty": -update.rate * (update.from_l1 + update.from_l2),
+            "the optimizer": update.from_optimizer,
         }
         inks = gradient_ink(), "", ""
         self.ledger.show_rows(

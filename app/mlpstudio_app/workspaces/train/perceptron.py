@@ -51,7 +51,7 @@ class PerceptronStepper(QWidget):
 
     def follow(self, frame: Frame, plot: object) -> None:
         wanted = isinstance(plot, BoundaryPlot) and is_perceptron(frame.model)
-        self.setVisible(wanted)
+        self.setVisible(wanted and not self._document.player.locked)
         for item in self.old_line, self.line, self.rings:
             item.hide()
         if not (wanted and isinstance(plot, BoundaryPlot)):
@@ -114,7 +114,7 @@ class PerceptronStepper(QWidget):
         old, new = (
             ", ".join(map(figure, each.tolist())) for each in (made.step.old, made.step.new)
         )
-        return f"{what}, so the line moves. Weights and bias: ({old}) → ({new})."
+        return f"{what}, so w₁, w₂, b move: ({old}) → ({new})."
 
     def _draw_line(self) -> None:
         if self._seen is None:
