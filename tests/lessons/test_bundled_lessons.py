@@ -242,10 +242,10 @@ def test_optimizers():
     plain, momentum = race(valley, rates=LESSONS[name].steps[3].view["rates"], steps=100).lanes
     assert momentum.losses[-1] < plain.losses[-1] / 2
     assert answer(name, 4) == pytest.approx(sum(0.9**age for age in range(200)))
-    comparison = compare(start(name, 5), LESSONS[name].steps[4].view["vary"], seeds=1)
-    sgd, momentum, adam = (each.runs[0].loss for each in comparison.standings())
-    assert answer(name, 5) == "Adam's" and 3 * adam < momentum < sgd / 2
-    assert tried(name, 5, {RATE: 1}).results().validation.loss < adam
+    *_, adam = race(valley, rates=LESSONS[name].steps[4].view["rates"], steps=1).lanes
+    assert valley.gradient[0] / valley.gradient[1] == pytest.approx(3, abs=0.1)
+    assert answer(name, 5) == "It moves both by 0.5"
+    assert adam.path[1] - adam.path[0] == pytest.approx([0.5, 0.5], abs=1e-4)
 
 
 def test_activations():

@@ -31,7 +31,7 @@ class AveragesCard(Card):
     chosen = Signal(object)  # a class's index, or None for all
 
     def __init__(self) -> None:
-        super().__init__("The average of each class")
+        super().__init__("Class averages")
         self.gallery = Gallery(lambda at: [self.gallery.captions[at]], choosing=True)
         self.header.addWidget(label("Click one to list its class", "small"))
         self.body.addWidget(self.gallery, 1)

@@ -51,7 +51,7 @@ class FoolView(QWidget):
     def prepare(self, model: Model) -> None:
         self._model = model
         classes = (Option(name, name) for name in model.dataset.class_names)
-        self.into.offer([Option(None, "the runner-up"), *classes])
+        self.into.offer([Option(None, "runner-up"), *classes])
 
     def draw(self, network: Network, pixels: Array, fine: bool) -> None:
         """Only with `fine` is there time to seek the weakest change."""
