@@ -93,7 +93,7 @@ def test_starting_a_lesson_asks_before_unsaved_work_goes(open_window):
     assert app.model is work and app.window.lessons.open_lesson is None
     with app.answering(Answer.Discard):
         app.menu("2. One neuron")
-    app.menu("2. XOR and hidden layers")  # nothing was done in the first, so nothing is asked
+    app.menu("3. XOR and hidden layers")  # nothing was done in the first, so nothing is asked
     assert app.window.lessons.open_lesson.title == "XOR and hidden layers"
 
 

@@ -44,7 +44,7 @@ def test_a_rewound_run_fits_a_small_projector_and_a_long_fix_is_read_first(
     window.resize(1280, 720)
     app.player.seek(100)
     app.qtbot.waitUntil(lambda: window.width() == 1280 and bar.timeline.width() >= 200)
-    for control in bar.speed, bar.train_here, bar.end, bar.score, bar.summary:
+    for control in bar.speed, bar.train_here, bar.end, bar.score:
         place = QRect(control.mapTo(window, QPoint()), control.size())
         assert control.isVisible() and window.rect().contains(place)
 

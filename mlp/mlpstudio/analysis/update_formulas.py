@@ -81,7 +81,8 @@ def _input_penalty(step: NextStep, index: int, old: Quantity) -> Term:
     weights = step.network.layers[0].weights
     if index >= weights.size:
         return term(Quantity("λ", 0.0))
-    length = float(input_lengths(weights[index // weights.shape[1]]))
+    with np.errstate(over="ignore"):
+        length = float(input_lengths(weights[index // weights.shape[1]]))
     meaning = "This weight over the length of all the weights that leave its input"
     return term(
         Quantity("λ", step.input_penalty, meaning="The input penalty, as the schedule leaves it"),

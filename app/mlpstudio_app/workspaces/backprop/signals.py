@@ -10,14 +10,14 @@ from mlpstudio.analysis.trace import NextStep, RowTrace
 from mlpstudio.arrays import Array
 from mlpstudio.model import Model
 from mlpstudio_app.plots.diagram import marks
-from mlpstudio_app.plots.diagram.canvas import Canvas
+from mlpstudio_app.plots.diagram.canvas import SHALLOW, Canvas
 from mlpstudio_app.plots.diagram.layout import LayerColumn
 from mlpstudio_app.plots.picture_view import picture_of, signed_picture
 from mlpstudio_app.theme import font, pen, theme, translucent
 from mlpstudio_app.widgets.typesetting.figures import digits_apart, figure
 from mlpstudio_app.workspaces.backprop.inks import gradient_ink, signal_ink
 from mlpstudio_app.workspaces.backprop.stages import Stage
-from mlpstudio_app.workspaces.backprop.tiles import Reading, paint_readings, shares_of
+from mlpstudio_app.workspaces.backprop.tiles import Reading, paint_readings, paint_sketch, shares_of
 
 TRAVEL_MS = 900
 ARRIVAL = 0.75  # the share of that time which the pulses spend on their way
@@ -31,6 +31,7 @@ class SignalDiagram(Canvas):
     stage: Stage
     trace: RowTrace
     step: NextStep | None = None
+    _hurried = False  # a deep network is training, and hundreds of numbers would only be a blur
 
     def __init__(self) -> None:
         super().__init__()
@@ -56,8 +57,10 @@ class SignalDiagram(Canvas):
             self.width() * 0.14,
         )
 
-    def draw(self, stage: Stage, trace: RowTrace, step: NextStep | None) -> None:
+    def draw(self, stage: Stage, trace: RowTrace, step: NextStep | None, moving: bool) -> None:
         self.stage, self.trace, self.step = stage, trace, step
+        self._hurried = moving and len(trace.layers) > SHALLOW
+        self.shows_biases = not self._hurried
         self.show_network(trace.network)
 
     def animate(self) -> None:
@@ -98,8 +101,12 @@ class SignalDiagram(Canvas):
         return [Reading(letter, values, signal_ink(), new) for letter, values in pairs]
 
     def paint_tiles(self, painter: QPainter, index: int, column: LayerColumn) -> None:
-        super().paint_tiles(painter, index, column)
-        paint_readings(painter, column, self.readings(index - 1))
+        readings = self.readings(index - 1)
+        if self._hurried and abs(index - 1 - self.stage.layer) > 1:
+            paint_sketch(painter, column, readings)
+        else:
+            super().paint_tiles(painter, index, column)
+            paint_readings(painter, column, readings)
 
     def picture(self, index: int) -> QImage:
         """The row's picture. An autoencoder's outputs show its copy, and then their δ."""

@@ -177,7 +177,7 @@ class BackpropTab(Workspace):
         part = self._focus.at(stage, self.trace)
         step = self._next_step(frame, quickly=True) if stage.of_batch else None
         self.diagram.select([part])
-        self.diagram.draw(stage, self.trace, step)
+        self.diagram.draw(stage, self.trace, step, frame.playing)
         self.picker.show_part(part)
         self._key.show_entries(key_of(stage, frame.model))
         self._network.title.setText(stage.title(len(frame.network.layers)))

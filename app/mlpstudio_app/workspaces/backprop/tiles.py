@@ -76,6 +76,14 @@ def paint_readings(painter: QPainter, column: LayerColumn, readings: list[Readin
     painter.setOpacity(1)
 
 
+def paint_sketch(painter: QPainter, column: LayerColumn, readings: list[Reading]) -> None:
+    """Only a tint for each neuron, which is many times quicker."""
+    ink = readings[-1].ink if readings else theme.colours.muted
+    shares = shares_of(readings[-1].values) if readings else np.zeros(column.shown)
+    for tile, share in zip(column.tiles, shares.tolist()):
+        painter.fillRect(tile.toRect(), translucent(ink, 0.1 + 0.6 * share))
+
+
 def _brief(value: float) -> str:
     """Fewer digits than the formulas have, for a narrow neuron."""
     if 0 < abs(value) < 0.001:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QVariantAnimation, Signal
+from PySide6.QtCore import Qt, QVariantAnimation, Signal
 from PySide6.QtWidgets import QGridLayout
 
 from mlpstudio.analysis.landscape import Extent
@@ -122,8 +122,9 @@ class RaceCard(Card):
             grid.addWidget(label(title, "small"), 0, place)
             grid.setColumnStretch(place, 1)
         for line, each in enumerate(self.entrants.values(), 1):
-            for place, widget in enumerate((each.check, each.rate, each.loss)):
-                grid.addWidget(widget, line, place)
+            grid.addWidget(each.check, line, 0, Qt.AlignmentFlag.AlignLeft)
+            grid.addWidget(each.rate, line, 1)
+            grid.addWidget(each.loss, line, 2)
         self.header.addWidget(self.valley)
         self.body.addLayout(grid)
         self.body.addWidget(self.plot, 1)
