@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QWidget
 
 from mlpstudio import Model
 from mlpstudio.files.gif import write_gif
+from mlpstudio.files.guard import Guard
 from mlpstudio.lessons.lesson_file import find_lesson
 from mlpstudio.tables.reader import read_text
 from mlpstudio.tables.table import ReadOptions, Table
@@ -104,13 +105,15 @@ def photograph(window: MainWindow, scene: Scene, path: Path) -> None:
         tab.drawing.example.click()
     wait_while(lambda: any(job.busy for job in window.document.findChildren(Background)))
     window.setFocus()
-    save(window, path)
+    save(window, path, palette=scene.tab != "Landscape")
 
 
-def save(widget: QWidget, path: Path) -> None:
-    """A palette takes a third of the room, which counts since the program ships its manual."""
+def save(widget: QWidget, path: Path, palette: bool = True) -> None:
+    """A palette takes a third of the room, but turns smooth shading into bands."""
     picture = Image.fromarray(pixels_of(widget)).convert("RGB")
-    picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=2).save(path, optimize=True)
+    if palette:
+        picture = picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=2)
+    picture.save(path, optimize=True)
 
 
 def photograph_preview(window: MainWindow, path: Path) -> None:
@@ -137,8 +140,7 @@ def film(window: MainWindow, path: Path) -> None:
         player.redraw()
         wait(40 if player.playing else 600)
         pictures.append(pixels_of(window))
-    with path.open("wb") as file:
-        write_gif(file, pictures, GIF_SECONDS_EACH)
+    write_gif(path, Guard(model.dataset.schema), pictures, GIF_SECONDS_EACH)
     if path.stat().st_size > GIF_BYTES:
         sys.exit(f"{path.name} has {path.stat().st_size:,} bytes: lower GIF_FRAMES.")
 
