@@ -164,6 +164,7 @@ def shape_stalls(window, folder):
         stalls[name] = longest_stall(show)
         for title in window.tabs.titles[1:]:
             stalls[f"{name}, {title}"] = longest_stall(partial(window.tabs.turn_to, title))
+        stalls[f"{name}, F5"] = max(longest_stall(window.presenter.toggle) for _ in range(2))
     return stalls
 
 

@@ -21,6 +21,7 @@ from mlpstudio_app.importing.troubles import TroubleLines
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.jobs import run_job
 from mlpstudio_app.state.opened_table import OpenedTable
+from mlpstudio_app.theme import zoomed
 from mlpstudio_app.widgets.boxes import Card, column, row
 from mlpstudio_app.widgets.controls import Button, Chips, Choice, Option
 from mlpstudio_app.widgets.focus import order_tabs
@@ -101,7 +102,8 @@ class Preview(QDialog):
         )
         width, height = parent.width(), parent.height()
         self.resize(
-            min(max(980, width * 2 // 3), width - 40), min(max(640, height * 4 // 5), height - 60)
+            min(max(zoomed(980), width * 2 // 3), width - 40),
+            min(max(zoomed(640), height * 4 // 5), height - 60),
         )
         self.more.toggled.connect(self.options.setVisible)
         self.sheet.activated.connect(lambda: self._reread({"sheet": self.sheet.value}))

@@ -15,7 +15,7 @@ from mlpstudio_app.theme import pen, theme, translucent
 from mlpstudio_app.widgets.text import raw_value
 
 # The multiplications that one picture may cost, and its most cells along a side.
-LIVE, FINE = (5e7, 84), (6e8, 280)
+LIVE, FINE = (5e7, 84), (3e8, 280)
 
 
 class BoundaryPlot(AnswersPlot):

@@ -18,7 +18,9 @@ def order_tabs(window: QWidget) -> None:
 
 
 def _stops(parent: QWidget) -> Iterator[QWidget]:
-    children = [each for each in parent.children() if isinstance(each, QWidget)]
+    children = [
+        each for each in parent.children() if isinstance(each, QWidget) and each.isVisible()
+    ]
     children.sort(key=lambda child: (child.y(), child.x()))
     for child in dict.fromkeys([*_laid_out(parent.layout()), *children]):
         if child.isVisible() and not child.isWindow():

@@ -61,6 +61,16 @@ _ANSWERS: dict[int, Callable[[Cell], object]] = {
 }
 
 
+def set_widths(table: QTableView, widths: Sequence[float]) -> None:
+    """Of the first columns. While the last one stretches, each change would visit them all."""
+    header = table.horizontalHeader()
+    stretches = header.stretchLastSection()
+    header.setStretchLastSection(False)
+    for column, width in enumerate(widths):
+        table.setColumnWidth(column, round(width))
+    header.setStretchLastSection(stretches)
+
+
 class Sheet(QTableView):
     def __init__(self, name: str, row_height: int = 23) -> None:
         super().__init__(showGrid=False, wordWrap=False)
@@ -92,6 +102,7 @@ class Sheet(QTableView):
         self.verticalHeader().setDefaultSectionSize(round(self._row_height * theme.zoom))
         self.horizontalHeader().setFont(font(12))
         metrics = self.horizontalHeader().fontMetrics()
+        widths = []
         for column, header in enumerate(headers[:MEASURED_COLUMNS]):
             rows = {row * (count - 1) // MEASURED_ROWS for row in range(MEASURED_ROWS + 1) if count}
             shown = [Cell(header), *(cells.at(row, column) for row in rows)]
@@ -100,7 +111,8 @@ class Sheet(QTableView):
                 + (each.picture.width() + 6 if each.picture else 0)
                 for each in shown
             )
-            self.setColumnWidth(column, round(min(width + 17, WIDEST * theme.zoom)))
+            widths.append(min(width + 17, WIDEST * theme.zoom))
+        set_widths(self, widths)
 
     def show_rows(self, headers: Sequence[str], rows: Sequence[Sequence[Cell | str]]) -> None:
         self.show_cells(headers, len(rows), lambda row, column: rows[row][column])

@@ -1,6 +1,7 @@
 """What a network answers over a grid of one or two inputs, with the other inputs held still."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -22,6 +23,12 @@ class Slice:
     @classmethod
     def usual(cls, model: Model) -> "Slice":
         """Through the training rows' medians, along the two inputs that say most on their own."""
+        if model not in _usual_slices:  # most tabs ask, and a wide table takes a while
+            _usual_slices[model] = cls._most_telling(model)
+        return _usual_slices[model]
+
+    @classmethod
+    def _most_telling(cls, model: Model) -> "Slice":
         held = model.preparation.fill
         if len(held) <= 2 or model.dataset.schema.image_shape:  # no view slices pictures
             return cls(0, 1 if len(held) > 1 else None, held)
@@ -34,6 +41,9 @@ class Slice:
         relevance += [len(x) ** 2 * (c.kind != "category") for c in model.dataset.schema.inputs]
         across, up = sorted(np.argsort(-relevance, kind="stable")[:2].tolist())
         return cls(across, up, held)
+
+
+_usual_slices: WeakKeyDictionary[Model, Slice] = WeakKeyDictionary()
 
 
 def _standardized(values: Array) -> Array:

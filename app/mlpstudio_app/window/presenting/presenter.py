@@ -9,6 +9,7 @@ from mlpstudio_app.theme import theme, zoomed
 from mlpstudio_app.widgets.boxes import Card, card_requests
 from mlpstudio_app.widgets.commands import Command, add_commands
 from mlpstudio_app.widgets.controls import Button
+from mlpstudio_app.widgets.sheet import MEASURED_COLUMNS, set_widths
 from mlpstudio_app.window.presenting.help import show_help
 from mlpstudio_app.window.presenting.stage import Stage
 from mlpstudio_app.window.tabs import Tabs
@@ -26,8 +27,8 @@ def _stretch(table: QTableView, factor: float) -> None:
     """A table keeps its columns' widths, which the user may have set, while its type changes."""
     lines, columns = table.verticalHeader(), table.horizontalHeader()
     lines.setDefaultSectionSize(round(lines.defaultSectionSize() * factor))
-    for at in range(columns.count() - columns.stretchLastSection()):
-        columns.resizeSection(at, round(columns.sectionSize(at) * factor))
+    count = min(columns.count() - columns.stretchLastSection(), MEASURED_COLUMNS)
+    set_widths(table, [columns.sectionSize(at) * factor for at in range(count)])
 
 
 class Presenter(QObject):

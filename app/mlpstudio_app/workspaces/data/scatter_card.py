@@ -44,8 +44,9 @@ class ScatterCard(Card):
         self._columns = all_columns(dataset)
         if dataset.schema != self._schema:
             self._schema, usual = dataset.schema, Slice.usual(sample.model)
+            options = [Option(at, each.name) for at, each in enumerate(self._columns)]
             for choice, chosen in (self.across, usual.across), (self.up, usual.up or 1):
-                choice.offer(Option(at, each.name) for at, each in enumerate(self._columns))
+                choice.offer(options)
                 choice.show_value(chosen)
         self._draw()
 
