@@ -74,3 +74,14 @@ def test_every_page_of_the_layers_tab_takes_norms_and_skips(open_window):
         assert not tab.page.grab().isNull()
     app.click(tab.chips.by_key["weights"])
     assert tab.page.cards[0].plot.up.column.categories == ("x1", "x2", "bias", "gain", "shift")
+
+
+def test_many_unlike_layers_get_their_cards_a_few_at_a_time(open_window, qtbot):
+    driver = open_window(Model("xor"))
+    widths = [2, 3, 4] * 4
+    layers = [{"units": units, "activation": "tanh"} for units in widths]
+    driver.document.edit("Edit", {"network.hidden": layers})
+    cards = driver.window.designer.network.stack.cards
+    qtbot.waitUntil(lambda: len(cards) == len(widths))
+    driver.type(cards[-1].units, 9)
+    assert list(driver.model.network.shape[1:-1]) == [*widths[:-1], 9]

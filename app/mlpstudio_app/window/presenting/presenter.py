@@ -66,7 +66,9 @@ class Presenter(QObject):
         self._arrange()
 
     def _add_buttons(self) -> None:
-        self.fold = Button("Designer", "Fold or unfold the designer (F7).", "quiet", "panel", 18)
+        self.fold = Button(
+            "Designer", "Fold or unfold the designer (F7).", "quiet", "panel", zoomed(18)
+        )
         self.fold.clicked.connect(self._designer.trigger)
         self._tabs.setCornerWidget(self.fold, Qt.Corner.TopRightCorner)
 
