@@ -220,6 +220,16 @@ def test_every_stage_fits_on_awkward_networks(open_window, name):
     assert (app.window.width(), app.window.height()) == (1280, 720)
 
 
+def test_a_deep_network_is_sketched_only_while_it_trains(open_window):
+    app = open_window(model_of("xor", *[3] * 7, stopping__epochs=100_000))
+    diagram = app.turn_to("Backprop").diagram
+    app.press("Space")
+    app.qtbot.waitUntil(lambda: not diagram.shows_biases)
+    diagram.grab()
+    app.press("Space")
+    app.qtbot.waitUntil(lambda: diagram.shows_biases)
+
+
 def test_every_activation_and_loss_is_set_with_all_its_numbers(qapp):
     pairs = [(each, "squared_error") for each in ACTIVATIONS]
     pairs += [((*loss.needs, "sigmoid")[0], key) for key, loss in LOSSES.items()]

@@ -1,6 +1,7 @@
 """What the parts of a network are called, and their exact values in words."""
 
 import copy
+import re
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -27,7 +28,9 @@ class Names:
         dataset, self._model, self._network = model.dataset, model, model.network
         classes = class_titles(dataset.schema)[-model.network.outputs :]
         # In formulas y is the target, so the output that predicts it needs another name.
-        self.outputs = classes or ["ŷ" if name == "y" else name for name in dataset.schema.targets]
+        self.outputs = classes or [
+            re.sub(r"^y(?=\d*$)", "ŷ", name) for name in dataset.schema.targets
+        ]
         self._scaled = model.project.data.scale
 
     @cached_property
