@@ -22,7 +22,7 @@ def _stops(parent: QWidget) -> Iterator[QWidget]:
         each for each in parent.children() if isinstance(each, QWidget) and each.isVisible()
     ]
     children.sort(key=lambda child: (child.y(), child.x()))
-    for child in dict.fromkeys([*_laid_out(parent.layout()), *children]):
+    for child in dict.fromkeys([*_laid_out(parent.layout(), children), *children]):
         if child.isVisible() and not child.isWindow():
             if child.focusPolicy() & Qt.FocusPolicy.TabFocus and not child.focusProxy():
                 yield child
@@ -30,11 +30,17 @@ def _stops(parent: QWidget) -> Iterator[QWidget]:
                 yield from _stops(child)
 
 
-def _laid_out(layout: QLayout | None) -> Iterator[QWidget]:
-    for index in range(layout.count() if layout else 0):
-        if layout and (item := layout.itemAt(index)):
-            widget = item.widget()
-            yield from [widget] if widget else _laid_out(item.layout())
+def _laid_out(layout: QLayout | None, widgets: list[QWidget]) -> Iterator[QWidget]:
+    """Not by `itemAt`: PySide keeps what that returns after Qt has deleted it, and then mistakes
+    the next object at the same address for it."""
+    if layout is None:
+        return
+    inner = [each for each in layout.children() if isinstance(each, QLayout)]
+    places: dict[int, QWidget | QLayout] = {layout.indexOf(each): each for each in widgets}
+    places |= {layout.indexOf(each): each for each in inner}
+    for index in sorted(places.keys() - {-1}):
+        held = places[index]
+        yield from [held] if isinstance(held, QWidget) else _laid_out(held, widgets)
 
 
 def paint_focus(widget: QWidget, painter: QPainter) -> None:
