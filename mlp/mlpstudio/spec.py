@@ -54,6 +54,8 @@ def as_setting_error(error: ValidationError) -> SettingError:
         return SettingError(name, "there is no such setting")
     if first["type"] == "missing":
         return SettingError(name, "it is missing")
+    if first["type"] == "string_too_short" and not first["input"]:
+        return SettingError(name, "it is empty")
     if first["type"] == "too_long":
         count, limit = first["ctx"]["actual_length"] or "more", first["ctx"]["max_length"]
         return SettingError(name, f"it may have at most {limit:,} items, not {count}")
