@@ -3,6 +3,8 @@
 python tests/benchmarks/endurance.py user [--count 20000] [--seed 0]
 python tests/benchmarks/endurance.py resets [--count 500]
 python tests/benchmarks/endurance.py training [--count 1800]    (seconds)
+
+On two cores, run the user twice at once: --count 10000, with --seed 1 and with --seed 2.
 """
 
 import argparse
@@ -26,6 +28,7 @@ from isolation import isolated_window
 from random_user import RandomUser, wait
 
 HANG_SECONDS = 240
+MOST_MB = 800  # at rest, apart from what undo holds
 
 
 def reset_after_training(window, count):
@@ -33,6 +36,10 @@ def reset_after_training(window, count):
         window.document.player.play()
         wait(50)
         window.document.reset()
+
+
+def holds_too_much(window):
+    return psutil.Process().memory_info().rss - window.document.undo_stack.nbytes > MOST_MB * 1e6
 
 
 def standing(window, started):
@@ -63,6 +70,8 @@ def main():
             faults[text] += 1
 
         sys.excepthook = lambda *error: fault("".join(traceback.format_exception(*error, -8)))
+        threading.excepthook = lambda error: sys.excepthook(*error[:3])
+        sys.unraisablehook = lambda error: sys.excepthook(*error[:3])
         warnings.simplefilter("always")
         warnings.showwarning = lambda text, kind, *place: fault(f"{text} {place[:2]}")
         qInstallMessageHandler(lambda kind, context, text: fault(text))
@@ -80,6 +89,11 @@ def main():
                 reset_after_training(window, count // parts)
             else:
                 wait(1000 * count // parts)
+            if holds_too_much(window):
+                window.document.player.pause()
+                wait(30_000)  # until what was dropped has been collected
+                if holds_too_much(window):
+                    fault(f"Memory stays above {MOST_MB} MB")
             if part % (parts // 10) == 0:
                 print(f"{part * count // parts:6}: {standing(window, started)}", flush=True)
         if user.log:
