@@ -184,7 +184,8 @@ class Document(Work):
             model = build()
             model.trainer.measure_start()
             check_savable(model)
-            _ = model.dataset.ranges, model.training_ranges  # the views would wait for these
+            # The views would wait for these.
+            _ = model.dataset.ranges, model.training_ranges, model.split_reason
             return model
 
         with self.player.parked() as old:
