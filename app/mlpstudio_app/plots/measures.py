@@ -15,7 +15,7 @@ class MeasureSheet(Sheet):
     def __init__(self) -> None:
         super().__init__("Scores", row_height=20)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._names_width = 0
+        self._names_width, self._figure_widths = 0, [0]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -24,7 +24,7 @@ class MeasureSheet(Sheet):
     def _fit_names(self) -> None:
         """Where room is short, the names give way and the figures stay whole."""
         if self._names_width:
-            figures = self.columnWidth(1) + 2 * self.columnWidth(2)
+            figures = sum(self._figure_widths)
             self.setColumnWidth(0, min(self._names_width, self.viewport().width() - figures))
 
     def show_rivals(self, rivals: Rivals, target: int | None = None) -> tuple[str, list[float]]:
@@ -40,6 +40,13 @@ class MeasureSheet(Sheet):
         self.show_rows(("", "Network", "Linear", "Trivial"), lines)
         widest = max(self.fontMetrics().horizontalAdvance(line[0].text) for line in lines)
         self._names_width = widest + 12
+        # Measured whole, since 9.6e-14 cut short would read as 9.6.
+        self._figure_widths = [
+            max(self.sizeHintForColumn(at), self.horizontalHeader().sectionSizeHint(at))
+            for at in (1, 2, 3)
+        ]
+        for at, width in enumerate(self._figure_widths, 1):
+            self.setColumnWidth(at, width)
         self._fit_names()
         self.setFixedHeight(self.horizontalHeader().height() + self.verticalHeader().length() + 6)
         return next(iter(figures.items()))
