@@ -157,7 +157,7 @@ def test_a_fault_during_a_run_is_reported_and_the_work_can_be_saved(
     app = open_window(Model("moons"))
     app.train()
     monkeypatch.setattr(sys, "excepthook", report_unexpected)
-    monkeypatch.setattr(app.model, "train", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(app.model, "train_network", lambda *_, **__: 1 / 0)
     app.press("Space")
     qtbot.waitUntil(lambda: bool(app.window.findChildren(QMessageBox)))
     assert "ZeroDivisionError" in app.window.findChild(QMessageBox).detailedText()
