@@ -1,5 +1,6 @@
 """The base of every tab: it follows the document, and works only while it is shown."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -100,4 +101,7 @@ class Workspace(QWidget):
             self.settle(self.frame)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._follow()
+        try:
+            self._follow()
+        except Exception:  # PySide can crash on one that leaves an event handler
+            sys.excepthook(*sys.exc_info())

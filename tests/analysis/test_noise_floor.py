@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from mlpstudio import Model
@@ -18,3 +19,12 @@ def test_a_trained_network_comes_close_to_the_floor(source):
 
 def test_measured_data_has_no_known_floor():
     assert noise_floor(Model("iris")) is None
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_with_class_weights_each_row_counts_by_its_class(classes):
+    model = Model("blobs", classes=classes, noise=0.3, rows=100, class_weights=True)
+    x, y = (each[model.split.validation] for each in (model.dataset.x, model.dataset.y))
+    chances = model.project.data.maker().ideal(x)[np.arange(len(y)), y]
+    weights = model.trainer.loss_function.class_weights[y]
+    assert noise_floor(model) == pytest.approx(np.mean(-np.log(chances) * weights), rel=1e-4)

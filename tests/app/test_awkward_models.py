@@ -63,3 +63,14 @@ def test_every_tab_draws_and_leaves_the_run_alone(open_window, qtbot, name):
         assert app.window.minimumSizeHint().width() <= 1280, title
         assert app.window.minimumSizeHint().height() <= 690, title
     assert np.array_equal(app.model.network.state, before)
+
+
+def test_a_fault_in_showing_a_tab_is_reported_and_the_program_lives(open_window, qtbot):
+    app = open_window(Model("xor"))
+    train = app.tab
+    app.turn_to("Data")
+    app.document.replace("Other data", lambda: Model("moons"))
+    train.prepare = lambda model: np.zeros(1)[[4]]
+    with qtbot.capture_exceptions() as faults:
+        app.window.tabs.turn_to("Train")
+    assert [kind for kind, *_ in faults] == [IndexError]

@@ -15,11 +15,12 @@ def noise_floor(model: Model) -> float | None:
     ideal = maker.ideal(model.dataset.x[rows]) if maker else None
     if ideal is None:
         return None
+    # A loss takes one column for each sample.
     loss, y = model.trainer.loss_function, model.prepared(rows)[1]
     if model.preparation.targets:
-        return loss.total(model.preparation.targets.apply(ideal), y) / len(rows)
+        return loss.total(model.preparation.targets.apply(ideal).T, y.T) / len(rows)
     one_hot = np.eye(ideal.shape[1])
     used = slice(-model.network.outputs, None)  # a single output stands for the second class
     # Absolute error rewards backing the likeliest class outright; the others, honest odds.
     answers = one_hot[ideal.argmax(axis=1)] if loss.key == "absolute_error" else ideal
-    return loss.total(answers[:, used], one_hot[y][:, used]) / len(rows)
+    return loss.total(answers[:, used].T, one_hot[y][:, used].T) / len(rows)
