@@ -145,8 +145,8 @@ def test_a_number_names_the_column_that_has_it_as_its_label():
     [
         ((np.ones((5, 2)), [1, 2]), "one value for every row"),
         (([[1, 2], [3]],), "same number of values"),
-        ((np.ones((2, 2, 2)),), "rows of values"),
-        ((7,), "not this int"),
+        ((np.ones((2, 2, 2)),), "pictures take their labels as y"),
+        ((7,), "rows of values, not this int"),
         ((pd.DataFrame({"a": []}),), "no rows"),
         (("iris", [1, 2]), "only for a table"),
     ],
@@ -154,6 +154,12 @@ def test_a_number_names_the_column_that_has_it_as_its_label():
 def test_what_is_no_table_is_refused(arguments, words):
     with pytest.raises(StudioError, match=words):
         Model(*arguments)
+
+
+def test_missing_codes_none_keeps_every_number():
+    frame = {"a": [*range(40), -999, -999, -999], "y": np.arange(43) % 2}
+    assert np.isnan(Model(frame, keep="*").dataset.x).sum() == 3
+    assert Model(frame, keep="*", missing_codes="none").dataset.x.min() == -999
 
 
 def test_neither_pandas_nor_scikit_learn_is_needed():

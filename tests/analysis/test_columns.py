@@ -30,7 +30,7 @@ def test_a_constant_an_empty_column_and_a_number_target():
 
 
 def test_categories_and_classes_are_counted_by_class():
-    model, rows = Model(coloured_sizes()), np.arange(60)
+    model, rows = Model(coloured_sizes(), validation_share=0.25), np.arange(60)
     colours, ripe = histogram(model, rows, 1), histogram(model, rows, 2)
     assert colours.labels == ("blue", "green", "red")
     assert colours.counts.tolist() == [[20, 20, 0], [0, 0, 20]]

@@ -30,6 +30,6 @@ def test_it_checks_a_file_and_plays_its_solutions(tmp_path, capsys):
 
 
 def test_the_manuals_example_is_a_working_lesson(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "lesson-file.md").read_text(encoding="utf-8")
     (tmp_path / "rings.lesson").write_text(manual.split("```json")[1].split("```")[0])
     assert lessons(tmp_path / "rings.lesson") == 0

@@ -21,6 +21,18 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs its signals, l
 SIGNALS = [name for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
+@pytest.fixture(autouse=True)
+def no_signal_is_ignored():
+    """Tests started by `nohup` inherit an ignored SIGHUP, which commands leave ignored."""
+    numbers = [getattr(signal, name) for name in SIGNALS]
+    ignored = [number for number in numbers if signal.getsignal(number) == signal.SIG_IGN]
+    for number in ignored:
+        signal.signal(number, lambda *_: None)
+    yield
+    for number in ignored:
+        signal.signal(number, signal.SIG_IGN)
+
+
 def signalling(monkeypatch, owner, method, name, when=lambda *_: True):
     usual = getattr(owner, method)
 
@@ -38,10 +50,10 @@ def test_training_is_saved_after_a_signal_and_a_second_one_while_saving(
 ):
     train = Model.train
 
-    def train_five_epochs_first(model, epochs, until):
+    def train_five_epochs_first(model, *arguments):
         train(model, 5)
         signal.raise_signal(getattr(signal, name))
-        train(model, epochs, until)
+        train(model, *arguments)
 
     monkeypatch.setattr(Model, "train", train_five_epochs_first)
     signalling(monkeypatch, os, "fsync", name)

@@ -44,9 +44,7 @@ def test_a_loss_states_its_value_and_its_gradient(key):
 def test_an_optimizers_lines_alone_follow_it_for_many_steps(key):
     member, w = OPTIMIZERS[key], np.array([0.7])
     optimizer = member(w)
-    constants = {name: getattr(member, name) for name in dir(member)}
-    values = {name: value for name, value in constants.items() if isinstance(value, float)}
-    values |= dict.fromkeys(member.remembers, 0.0) | {"w": 0.7, "rate": 0.05}
+    values = member.constants() | dict.fromkeys(member.remembers, 0.0) | {"w": 0.7, "rate": 0.05}
     for t, g in enumerate(np.random.default_rng(0).normal(size=30), 1):
         optimizer.step(w, np.array([g]), 0.05)
         for line in member.working.values():

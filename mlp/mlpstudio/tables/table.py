@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from mlpstudio.arrays import Array
 from mlpstudio.spec import Spec
@@ -17,6 +17,10 @@ Kind = Literal["number", "category", "date", "empty"]
 Role = Literal["input", "target", "ignored"]
 Progress = Callable[[float], object]
 Count = Annotated[int, Field(ge=0)]
+Codes = Annotated[
+    dict[str, tuple[float, ...]],
+    BeforeValidator(lambda codes: {"*": ()} if str(codes) == "none" else codes),
+]
 
 
 def name_key(text: str) -> str:
@@ -44,7 +48,7 @@ class ReadOptions(Spec):
     # For each column, the texts that are labels there although they look like missing marks.
     literal: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     # For each column, or "*" for all the others, the numbers that stand for a missing value.
-    missing_codes: dict[str, tuple[float, ...]] = Field(default_factory=dict)
+    missing_codes: Codes = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,7 @@ def test_the_metadata_describes_the_columns(tmp_path):
         "levels": [["blue", "green", "red"], ["1", "2"]],
         "targets": ["answer"],
         "classes": [],
+        "cutoffs": None,
         "text": {
             "Name of the data": ["mixed"],
             "Column names": ["Size", "colour", "day", "constant", "rooms", "answer"],

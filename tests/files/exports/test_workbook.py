@@ -21,7 +21,7 @@ from mlpstudio import Dataset, StudioError
 from mlpstudio.files.exports import export
 
 TYPED = {
-    "tidy": [40, "green", datetime(2022, 1, 8), 7, "1"],
+    "tidy": [40, "green", datetime(2022, 1, 8), None, "1"],
     "loose": ["40", " GREEN ", "2022-01-08", "NA", 1],
     "wrong": ["big", "gr*", "soon", 7, "1"],
 }

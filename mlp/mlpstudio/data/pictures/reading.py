@@ -26,7 +26,7 @@ from mlpstudio.tables.table import Progress
 MAX_CLASSES = 1000
 NO_LABELS = (
     "has no labels: put each class's pictures in a folder of its own, an IDX file's labels beside "
-    "it, or an array of labels in the .npz file"
+    "it, or an array of labels in the .npz file. Arrays of pictures take their labels as y"
 )
 Source = Folder | Pictures
 
