@@ -259,6 +259,10 @@ class RandomUser:
         self.log.append(f"open {mixed_network(self.folder, self.random)}")
         self.window.document.count_as_saved()
         self.window.files.open(self.folder / "mixed.mlp")
+        for title in self.random.sample(self.window.tabs.titles, 5):
+            self.log.append(f"tab {title}")
+            self.window.tabs.turn_to(title)
+            wait(0)
 
     def _file_names(self, pattern="[!.]*"):
         return sorted(path.name for path in self.folder.glob(pattern))
