@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from mlpstudio import Dataset, Model, starting_project
 from mlpstudio.comparison import plan_comparison
-from mlpstudio.comparison.variables import VARIABLES
+from mlpstudio.comparison.variables import VARIABLES, suited_to
 from mlpstudio.errors import StudioError
 from mlpstudio.files.contents import Attachment, SideRun
 from mlpstudio_app.workspaces.compare.curves import CurvesPlot, Line
@@ -251,8 +251,20 @@ def test_every_question_and_suggestion_makes_a_plan(data):
         for question in *questions(model, False), *questions(model, True):
             assert len(plan_comparison(model, question.vary).plan.variants) > 1
     unsuited = {"iris": {"extras"}, "three_inputs": {"extras", "class_weights"}}.get(data, set())
-    for key in VARIABLES.keys() - unsuited:
+    assert VARIABLES.keys() - suited_to(layered.dataset) == unsuited | {"shift", "warp"}
+    for key in suited_to(layered.dataset):
         assert len(plan_comparison(layered, {key: usual_values(key, layered)}).plan.variants) > 1
+
+
+def test_only_settings_that_suit_the_data_are_offered(open_window):
+    _, tab = compare_tab(open_window, quick("iris"))
+    row, digits = tab.page.form.rows[0], quick("digits")
+    assert row.setting.findText(VARIABLES["shift"].title) < 0
+    row.suit(digits)
+    tab.page.form.show_choices({"shift": "0, 1"}, None)
+    assert row.setting.value == "shift"
+    row.suit(quick("iris"))
+    assert row.setting.value != "shift" and not row.given
 
 
 def test_sizes_are_counted_and_sort_as_numbers(open_window):

@@ -3,8 +3,9 @@ import signal
 
 import pytest
 
+from mlpstudio import Model
 from mlpstudio.cli.main import run
-from mlpstudio.comparison import Comparison
+from mlpstudio.comparison import Comparison, plan_comparison
 from support import assert_one_sentence
 
 
@@ -80,10 +81,14 @@ def test_other_sizes_on_a_table_are_the_networks_that_train_gives(capsys, tmp_pa
     monkeypatch.chdir(tmp_path)
     rows = (f"{n % 7},{n % 11},{'ab'[n % 7 > n % 11]}" for n in range(80))
     (tmp_path / "t.csv").write_text("\n".join(["p,q,class", *rows]))
-    line = "t.csv --vary hidden=2,4 --seeds 1 --epochs 5"
+    line = "t.csv --vary hidden=2,4 --seeds 1 --epochs 5 --ramps 0"
     report = report_of(capsys, line)
-    run(["train", "t.csv", "--hidden", "2", "--epochs", "5", "--json"], None)
+    run(["train", "t.csv", "--ramps", "0", "--hidden", "2", "--epochs", "5", "--json"], None)
     alone = json.loads(capsys.readouterr().out)["validation"]
     assert report["variants"][0]["runs"][0]["loss"] == pytest.approx(alone["loss"], rel=1e-4)
     assert [one["parameters"] for one in report["variants"]] == [9, 17]
     assert "dropout of 0.3" in " ".join(report_of(capsys, f"{line} --dropout 0.3")["notes"])
+    assert "keeps the design's" in " ".join(report_of(capsys, f"{line} --dropout 0.2")["notes"])
+    for keywords, dropout in ({}, 0), ({"dropout": 0.3}, 0.3):
+        planned = plan_comparison(Model("t.csv", **keywords), {"hidden": "2,4"})
+        assert planned.project(0).network.hidden[0].dropout == dropout

@@ -18,7 +18,7 @@ BRIEF = {"stopping.epochs": 6}
 
 @pytest.mark.parametrize("key", VARIABLES)
 def test_every_setting_can_be_varied_and_any_run_repeated_alone(key):
-    data = "moons" if key == "extras" else "iris"
+    data = {"extras": "moons", "shift": "digits", "warp": "digits"}.get(key, "iris")
     scheduled = {"training.schedule": "cosine"} if key.startswith("schedule_") else {}
     model = model_of(
         data, RESTLESS | BRIEF | scheduled | {"network.dtype": "float64", "network.seed": 7}

@@ -15,6 +15,10 @@ def test_the_chapters_five_fold_curves():
     run = reference("regression_relu")
     changes = {
         "data.scale": False,
+        "data.ramps": 0,
+        "data.bound_inputs": False,
+        "data.target_scale": "plain",
+        "data.never_negative": False,
         "network.dtype": "float64",
         "network.hidden": [{"units": 3, "activation": "relu"}],
         "training": {"loss": run["loss"], "optimizer": "sgd", "learning_rate": 0.001},
@@ -44,7 +48,9 @@ def test_any_labels_are_classes_through_folds_and_early_stopping(labels):
 def test_a_class_with_fewer_rows_than_folds_is_named():
     labels = ["a"] * 50 + ["b"] * 50 + ["rare"] * 2
     dataset = Dataset.from_arrays(noisy_rows(102)[0], labels, classify=True)
-    result = cross_validate(model_of(dataset, BRIEF))
+    result = cross_validate(
+        model_of(dataset, BRIEF | {"stopping.keep_best": False, "stopping.finish": False})
+    )
     [note] = result.notes()
     assert "'rare' has only 2 rows" in note
     assert result.standing().failures == 0
@@ -97,6 +103,8 @@ def test_random_labels_score_at_chance(patience):
     random = np.random.default_rng(0)
     x, y = random.normal(size=(400, 30)), np.arange(400) % 2
     changes = {"stopping.epochs": 30, "stopping.patience": patience, "training.learning_rate": 0.02}
+    # Nothing holds the network back, so that it learns its training rows by heart.
+    changes |= {"stopping.keep_best": False, "training.input_penalty": 0}
     standing = cross_validate(
         model_of(Dataset.from_arrays(x, y, classify=True), changes)
     ).standing()

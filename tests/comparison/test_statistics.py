@@ -77,7 +77,9 @@ def test_equal_variants_are_rarely_told_apart():
 
 def test_few_seeds_are_blamed_when_a_wide_gap_is_not_clear():
     unsteady = judged([0.99, 0.99, 0.99], [0.98, 0.9, 0.99], [0.6, 0.8, 0.7]).verdict()
-    assert unsteady.endswith("none of the 2 others; 3 seeds can show only very steady leads.")
+    assert unsteady.endswith(
+        "not clearly ahead of any of the 2 others; 3 seeds can show only very steady leads."
+    )
     assert judged([0.9] * 3, [0.8] * 3, [0.7] * 3).verdict().endswith("ahead of all 2 others.")
 
 

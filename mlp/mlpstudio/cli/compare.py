@@ -3,7 +3,6 @@
 import json
 import math
 from argparse import Namespace
-from pathlib import Path
 from typing import Any
 
 from mlpstudio.arrays import finite_or_none
@@ -11,11 +10,8 @@ from mlpstudio.cli import comparing
 from mlpstudio.cli.layout import aligned
 from mlpstudio.cli.parser import Parser
 from mlpstudio.comparison import Comparison, plan_comparison
-from mlpstudio.comparison.variables import VARIABLES, variable
-from mlpstudio.design import with_keywords
+from mlpstudio.comparison.variables import VARIABLES
 from mlpstudio.errors import SettingError
-from mlpstudio.files.network_file import is_network_file
-from mlpstudio.model import Model
 from mlpstudio.scores import metric_title, score_text
 
 
@@ -41,29 +37,18 @@ def add_options(parser: Parser) -> None:
 def run(options: Namespace) -> int:
     space = _space(options.vary)
     comparison = plan_comparison(
-        _design(options, space),
+        comparing.design_from(options),
         space,
         seeds=options.seeds,
         folds=options.folds,
         consecutive=options.consecutive,
         rank_by=options.rank_by,
         random=options.random,
+        keep_dropout="dropout" in options,
     )
     status = comparing.carry_out(comparison, options)
     print(json.dumps(_report(comparison), indent=2) if options.json else _in_words(comparison))
     return status
-
-
-def _design(options: Namespace, space: dict[str, str]) -> Model:
-    """Like `train --hidden`, other sizes do without the dropout that suits a table's start."""
-    model = comparing.design_from(options)
-    hidden = model.project.network.hidden
-    resized = any(variable(name).keyword in ("hidden", "width") for name in space)
-    if not (resized and "dropout" not in options and any(layer.dropout for layer in hidden)):
-        return model
-    if Path(options.data).is_file() and is_network_file(Path(options.data)):
-        return model  # that dropout is the user's own
-    return model.restarted(with_keywords(model.project, {"dropout": 0}))
 
 
 def _space(given: list[str]) -> dict[str, str]:

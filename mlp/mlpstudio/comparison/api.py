@@ -12,6 +12,7 @@ from mlpstudio.data.dataset import Dataset
 from mlpstudio.errors import StudioError
 from mlpstudio.model import Model
 from mlpstudio.nn.network import Network
+from mlpstudio.presets import starting_project
 from mlpstudio.project import Project
 
 USUAL_SEEDS = 10
@@ -27,6 +28,7 @@ def plan_comparison(
     consecutive: bool = False,
     rank_by: RankBy | None = None,
     random: int | None = None,
+    keep_dropout: bool = False,
     start: Network | None = None,
 ) -> Comparison:
     """A comparison that has yet to run. A model gives its settings and rows, never its weights.
@@ -35,6 +37,7 @@ def plan_comparison(
     Each is trained from several `seeds` (10, or 1 with folds), on each of the `folds`.
     `start` is a network whose weights every run begins from, in place of random ones.
     `rank_by` is the measure that becomes each run's `score`, in place of the headline.
+    Other sizes do without the dropout that the data starts with, unless told to `keep_dropout`.
     """
     model = design if isinstance(design, Model) else Model(design)
     project, space = model.project, vary or {}
@@ -50,7 +53,19 @@ def plan_comparison(
         "rank_by": rank_by,
     }
     state = None if start is None else start.state.copy()
-    return Comparison(Plan.checked(plan), model.dataset, model.split, state)
+    checked = Plan.checked(plan)
+    if checked.varies_size_alone and not keep_dropout and _has_starting_dropout(model):
+        checked = checked.edit({"without_dropout": True})
+    return Comparison(checked, model.dataset, model.split, state)
+
+
+def _has_starting_dropout(model: Model) -> bool:
+    """Any other dropout is the user's own choice."""
+    data, rates = model.project.data, {layer.dropout for layer in model.project.network.hidden}
+    if not any(rates):
+        return False
+    start = starting_project(data.source or model.dataset, data.autoencoder)
+    return rates == {layer.dropout for layer in start.network.hidden}
 
 
 def compare(
@@ -62,6 +77,7 @@ def compare(
     consecutive: bool = False,
     rank_by: RankBy | None = None,
     random: int | None = None,
+    keep_dropout: bool = False,
     executor: Executor | None = None,
     on_result: Callable[[RunResult], object] | None = None,
 ) -> Comparison:
@@ -74,6 +90,7 @@ def compare(
         consecutive=consecutive,
         rank_by=rank_by,
         random=random,
+        keep_dropout=keep_dropout,
     )
     return comparison.run(executor, on_result)
 

@@ -33,6 +33,7 @@ class Plan(Spec):
     folds: int | None = Field(default=None, ge=2)  # None: the project's own split
     consecutive: bool = False
     rank_by: RankBy | None = None  # None: the headline score
+    without_dropout: bool = False  # the variants leave out the project's dropout
 
     @model_validator(mode="after")
     def _variants_are_alike(self) -> Self:
@@ -48,6 +49,16 @@ class Plan(Spec):
     @property
     def varies_loss(self) -> bool:
         return not self.variants[0].keys().isdisjoint({"loss", "class_weights"})
+
+    @property
+    def varies_size_alone(self) -> bool:
+        """Whether layers change size while their dropout, which suits one size, does not."""
+        keys = self.variants[0].keys()
+        return "dropout" not in keys and not keys.isdisjoint({"hidden", "width"})
+
+    def changes(self, variant: int) -> Variant:
+        """The keywords that turn the project into this variant."""
+        return self.variants[variant] | ({"dropout": 0} if self.without_dropout else {})
 
     @property
     def repeats(self) -> int:

@@ -137,8 +137,8 @@ def verdict(order: Sequence[Standing], metric: str, held_out_rows: int) -> str:
         text = f"{ahead}, which is within the noise ({noise}), so it may be luck."
     if rivals > 1 and best.plan.repeats > 1:
         clear = sum(lead(best, other, held_out_rows > 0, rivals).is_clear for other in order[1:])
-        share = "all" if clear == rivals else f"{clear or 'none'} of the"
-        text += f" It is clearly ahead of {share} {rivals:,} others"
+        share = "all" if clear == rivals else f"{clear} of the" if clear else "any of the"
+        text += f" It is {'clearly' if clear else 'not clearly'} ahead of {share} {rivals:,} others"
         few = clear < rivals and not best.plan.folds and best.plan.seeds < FEW_SEEDS
         text += f"; {best.plan.seeds} seeds can show only very steady leads." if few else "."
     return text

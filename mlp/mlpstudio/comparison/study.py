@@ -65,7 +65,9 @@ class Comparison:
         self.curve_metric = metric_of(plan.project.decision, dataset.classifies)
         self.metric: str = plan.rank_by or self.curve_metric  # what a run's `score` is
         self.results: dict[int, RunResult] = {}  # by run number
-        self._projects = [with_keywords(plan.project, variant) for variant in plan.variants]
+        self._projects = [
+            with_keywords(plan.project, plan.changes(at)) for at in range(len(plan.variants))
+        ]
         self._standings: dict[int, Standing] = {}
         self._ranking: list[Standing] | None = None
         self._verdict = ""
@@ -279,7 +281,12 @@ class Comparison:
             listed = ", ".join(f"{key} {rate:g}" for key, rate in rates.items())
             notes.append(f"Each optimizer has a learning rate that suits it: {listed}.")
         dropout = max((layer.dropout for layer in plan.project.network.hidden), default=0)
-        if dropout and {"hidden", "width"} & varies.keys() and "dropout" not in varies:
+        if plan.without_dropout:
+            notes.append(
+                f"Every size does without the starting dropout of {dropout:g}, which would hold "
+                "narrow layers back."
+            )
+        elif dropout and plan.varies_size_alone:
             notes.append(
                 f"Every size keeps the design's dropout of {dropout:g}, which holds narrow layers "
                 "back more than wide ones."

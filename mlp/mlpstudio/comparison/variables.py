@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from mlpstudio.data.dataset import Dataset
 from mlpstudio.design import KEYWORDS
 from mlpstudio.errors import SettingError
 from mlpstudio.setting import Setting
@@ -14,6 +15,18 @@ VARIABLES = {
     for each in sorted(KEYWORDS.values(), key=lambda each: each.group == "data")
     if each.compare
 }
+
+
+def suited_to(dataset: Dataset) -> list[str]:
+    """The variables that can have an effect on this kind of data."""
+    pictures = bool(dataset.schema.image_shape)
+    suits = {
+        "shift": pictures,
+        "warp": pictures,
+        "extras": dataset.schema.is_plane,
+        "class_weights": dataset.classifies,
+    }
+    return [key for key in VARIABLES if suits.get(key, True)]
 
 
 def variable(name: str) -> Setting:

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QMenu, QWidget
 
 from mlpstudio.comparison.plan import MAX_RUNS, RankBy
-from mlpstudio.comparison.variables import VARIABLES, value_text
+from mlpstudio.comparison.variables import VARIABLES, suited_to, value_text
 from mlpstudio.errors import SettingError
 from mlpstudio.model import Model
 from mlpstudio.scores import metric_title
@@ -32,6 +32,7 @@ class SettingRow(QWidget):
     def __init__(self, key: str) -> None:
         super().__init__()
         self.random = self.given = False
+        self._first_key, self._offered = key, list(VARIABLES)
         self.setting = Choice(Option(one.keyword, one.title) for one in VARIABLES.values())
         self.setting.setMinimumContentsLength(10)
         self.setting.show_value(key)
@@ -48,6 +49,17 @@ class SettingRow(QWidget):
         self.setLayout(row(self.setting, (self.values, 1), self.remove, spacing=4))
         self.setting.activated.connect(self.suggest)
         self.values.textEdited.connect(self._note_given)
+
+    def suit(self, model: Model) -> None:
+        """Offer only the settings that suit the model's data."""
+        self.model, chosen, keys = model, self.setting.value, suited_to(model.dataset)
+        if keys == self._offered:
+            return
+        self._offered = keys
+        self.setting.offer(Option(key, VARIABLES[key].title) for key in keys)
+        self.setting.show_value(chosen if chosen in keys else self._first_key)
+        if chosen not in keys:
+            self.suggest()
 
     def give(self, text: str) -> None:
         self.values.setText(text)
@@ -166,7 +178,7 @@ class Form(QWidget):
         """Whatever the user has not set suits itself to the design, unless told to `keep` the
         values that the results on show came from."""
         for each in self.rows:
-            each.model = model
+            each.suit(model)
             if not (each.given or (keep and each.values.text())):
                 layerless = not model.project.network.hidden
                 if layerless and VARIABLES[each.setting.value].repeated:
