@@ -49,7 +49,7 @@ def test_mazurs_example_is_typed_and_stepped(open_window):
     assert app.model.history.train_loss == pytest.approx([0.298371, 0.291028], abs=5e-7)
     shown = [dialog.grids[1].text_at(0, column) for column in range(3)]
     assert shown == ["0.35891648", "0.408666186", "0.6"]
-    app.click(app.find("training.freeze"))
+    app.click("unfreeze")
     assert not dialog.freezers["biases"].isChecked()
 
 

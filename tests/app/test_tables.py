@@ -6,6 +6,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from mlpstudio import Model, load
+from mlpstudio.analysis.metrics import ClassScores
 from mlpstudio_app.importing.columns import KIND, ROLE
 from mlpstudio_app.workspaces.evaluate.page import verdict
 
@@ -188,6 +189,10 @@ def test_another_sheet_of_a_workbook_can_be_answered(open_window, pets, tmp_path
 
 
 def test_the_verdict_claims_no_more_than_the_rows_show():
-    assert "about as well" in verdict(0.95, 0.9, 0.55, rows=20, counts=True)
-    assert "beats" in verdict(0.95, 0.9, 0.55, rows=200, counts=True)
-    assert "Too few" in verdict(0.9, 0.5, 0.0, rows=3, counts=False)
+    def on(rows):
+        actual = np.arange(rows) % 2
+        return ClassScores(np.arange(rows), actual, np.eye(2)[actual])
+
+    assert "about as well" in verdict(0.95, 0.9, 0.55, on(20))
+    assert "beats" in verdict(0.95, 0.9, 0.55, on(200))
+    assert "Too few" in verdict(0.9, 0.5, 0.0, on(3))
