@@ -14,6 +14,8 @@ def diagnosed(app):
     line = app.window.transport.diagnosis
     app.train()
     app.qtbot.waitUntil(lambda: not line.busy)
+    for _ in range(4):  # a change of size climbs one layout with each turn
+        QApplication.processEvents()
     return line
 
 

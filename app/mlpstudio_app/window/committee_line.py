@@ -70,13 +70,16 @@ class CommitteeLine(ElidedLabel):
     def _follow(self) -> None:
         model = self._document.model
         committee, rows = model.committee, model.split.validation
-        if (shown := (model, model.project)) == self._shown:
+        stop = self._document.player.frame.stop
+        diverged = stop is not None and stop.reason == "diverged"  # so would every member
+        if (shown := (model, model.project, diverged)) == self._shown:
             return
         self._shown = shown
         self._scoring.cancel()
         is_table = model.project.data.source is None or not model.dataset.schema.is_plane
         is_whole = committee.others and committee.is_complete
-        self.button.setVisible(self._offered and is_table and len(rows) > 0 and not is_whole)
+        would_help = is_table and len(rows) > 0 and not (is_whole or diverged)
+        self.button.setVisible(self._offered and would_help)
         self.setVisible(bool(committee.others))
         self._show(math.nan)
         if committee.others and len(rows):
