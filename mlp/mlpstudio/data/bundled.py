@@ -57,7 +57,7 @@ class Digits(Bundled):
 
     key, title, image_shape = "digits", "Digits", (8, 8)
     credit = "E. Alpaydin and C. Kaynak (1998); UCI Machine Learning Repository."
-    start: ClassVar = {"hidden": (64,), "epochs": 40}
+    start: ClassVar = {"hidden": (64,), "epochs": 40, "learning_rate": 0.003}
 
 
 @SOURCES.register
