@@ -31,6 +31,7 @@ class CurvePlot(Plot):
         self.in_force: Dots = self.add(Dots())
         self.show_range((-0.02, 1.02), (-0.02, 1.03))
         self._lines: list[tuple[Array, Array]] = []
+        self._roc = True
 
     def show_curves(
         self, rivals: list[ClassScores], of: int, roc: bool, chosen: int
