@@ -17,7 +17,17 @@ class Caption(NamedTuple):
     colour: str
 
 
-class Captions(pg.GraphicsObject):
+class Overlay(pg.GraphicsObject):
+    """An item that covers whatever the plot shows, and so can draw in pixels anywhere on it."""
+
+    def viewRangeChanged(self) -> None:
+        self.prepareGeometryChange()
+
+    def boundingRect(self) -> QRectF:
+        return self.viewRect() or QRectF()
+
+
+class Captions(Overlay):
     """Short texts centred on points. One item draws them all, as text items are slow."""
 
     def __init__(self, in_cells: bool = False) -> None:
@@ -30,12 +40,6 @@ class Captions(pg.GraphicsObject):
     def show_captions(self, captions: Sequence[Caption]) -> None:
         self.captions = captions
         self.update()
-
-    def viewRangeChanged(self) -> None:
-        self.prepareGeometryChange()
-
-    def boundingRect(self) -> QRectF:
-        return self.viewRect() or QRectF()
 
     def paint(self, painter: QPainter, *_: object) -> None:
         to_pixels = painter.transform()

@@ -1,7 +1,6 @@
 """Rows that are pictures, as points of a plane with some of the pictures drawn at their places."""
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter, QPixmap
 
@@ -10,6 +9,7 @@ from mlpstudio.analysis.sample import Sample
 from mlpstudio.arrays import Array
 from mlpstudio.nn.network import Network
 from mlpstudio_app.plots.answers import row_lines
+from mlpstudio_app.plots.captions import Overlay
 from mlpstudio_app.plots.items import Dots, dot_size
 from mlpstudio_app.plots.picture_view import enlarged, fitted, picture_of
 from mlpstudio_app.plots.plot import Plot, steady
@@ -21,7 +21,7 @@ CANDIDATES = 150  # rows that may get a thumbnail
 APART = 1.7  # thumbnails, between the middles of two
 
 
-class Thumbnails(pg.GraphicsObject):
+class Thumbnails(Overlay):
     """Each row in turn gets one, unless it would crowd an earlier one."""
 
     def __init__(self) -> None:
@@ -42,12 +42,6 @@ class Thumbnails(pg.GraphicsObject):
     def move(self, points: Array) -> None:
         self.points = points[:: self._step]
         self.update()
-
-    def viewRangeChanged(self) -> None:
-        self.prepareGeometryChange()
-
-    def boundingRect(self) -> QRectF:
-        return self.viewRect() or QRectF()
 
     def paint(self, painter: QPainter, *_: object) -> None:
         if not self.pictures:
