@@ -11,6 +11,7 @@ from mlpstudio.training.history import Stop
 from mlpstudio.training.measuring.evaluator import Evaluator
 from mlpstudio.training.measuring.scoring import Scoring
 from mlpstudio.training.stopping import ADRIFT, Stopping, divergence, has_run_away, paused
+from mlpstudio.training.threads import single_thread
 
 # Measuring every row of a long table after each epoch would take a quarter of the time.
 LONG_TABLE, CURVE_ROWS = 10_000, 2048
@@ -42,7 +43,8 @@ class Monitor:
         """Record epoch 0. Until the first step, weights set by hand count as the start."""
         progress, history = self._progress, self._progress.history
         if not (history.epochs or progress.position or self._start_is_recorded()):
-            with np.errstate(all="ignore"):
+            # Threads change the rounding, and the start is measured inside `fit` or outside it.
+            with np.errstate(all="ignore"), single_thread():
                 figures = self.figures()
             # In this order, an interruption leaves a start that is simply measured again.
             history.restore(history.table[:0], best_epoch=0)
