@@ -47,7 +47,9 @@ class Workload(NamedTuple):
             "training.learning_rate": self.rate,
             "training.batch_size": self.batch,
             "training.l2": 0,  # as the peer's alpha
-            "data.validation_share": 0.5,
+            "training.input_penalty": 0,
+            "training.schedule": "constant",
+            "data": {"validation_share": 0.5},  # only scaled, as the peer's inputs are
             "stopping": {"epochs": self.epochs},
         }
         return Model(revise(starting_project(dataset), changes), dataset)
