@@ -70,6 +70,11 @@ class Predictor(ABC):
         return metric_of(self.project.decision, self.dataset.classifies)
 
     @cached_property
+    def feature_names(self) -> list[str]:
+        """Of the network's inputs, in order."""
+        return [feature.name for feature in self.preparation.describe(self.dataset.schema)]
+
+    @cached_property
     def class_counts(self) -> Array:
         """Of the training rows."""
         labels = self.dataset.y[self.split.train]

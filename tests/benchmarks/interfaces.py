@@ -25,6 +25,7 @@ from mlpstudio.errors import StudioError
 from mlpstudio.lessons.lesson_file import find_lesson
 from mlpstudio_app.lessons import worksheet
 from mlpstudio_app.theme import theme
+from mlpstudio_app.widgets.boxes import Card
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from isolation import isolated_window
@@ -162,11 +163,21 @@ def look_stalls(window, _):
     def present():
         return max(longest_stall(window.presenter.toggle, 300) for _ in range(2))
 
+    def copy(card):
+        window.handouts._card = lambda: card
+        return longest_stall(window.handouts.copy, 300)
+
+    def copy_each():
+        cards = window.tabs.current.findChildren(Card)
+        return max((copy(card) for card in cards if card.isVisible()), default=0)
+
+    window.document.model.train()
+    window.document.player.redraw()
     stalls = on_each_tab(window, "F5", present)
     window.tabs.turn_to("Train")
     stalls["dark theme"] = longest_stall(partial(theme.choose, "dark"))
-    stalls |= on_each_tab(window, "copy when dark", partial(longest_stall, window.handouts.copy))
-    theme.choose("light")
+    stalls |= on_each_tab(window, "copy when dark", copy_each)
+    stalls["light theme"] = longest_stall(partial(theme.choose, "light"))
     return stalls
 
 

@@ -3,8 +3,9 @@
 import math
 import re
 from base64 import b64decode, b64encode
-from itertools import groupby
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from itertools import chain, groupby
+from typing import NamedTuple, TypeVar
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
@@ -20,6 +21,9 @@ LINK = "{http://www.w3.org/1999/xlink}href"
 POINT = re.compile(r"([-+\d.e]+),([-+\d.e]+)")
 NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 PRINT_DPI, LONGEST_SIDE = 384, 6000  # four times a screen's density, and a limit in pixels
+# Qt's renderer holds the interpreter, and so the window, until it has drawn all it was given.
+AT_ONCE = 3000  # characters of outlines
+Item = TypeVar("Item")
 
 ElementTree.register_namespace("", SVG.strip("{}"))
 ElementTree.register_namespace("xlink", "http://www.w3.org/1999/xlink")
@@ -103,6 +107,27 @@ def _points(text: str) -> list[QPointF]:
     return [QPointF(float(x), float(y)) for x, y in POINT.findall(text)]
 
 
+def _portions(items: Iterable[Item], length: Callable[[Item], int]) -> list[list[Item]]:
+    portions: dict[int, list[Item]] = {}
+    characters = 0
+    for item in items:
+        portions.setdefault(characters // AT_ONCE, []).append(item)
+        characters += length(item)
+    return list(portions.values())
+
+
+def _parts(shape: Element) -> list[Element]:
+    """The shape or, if it has many strokes, as a grid or contours have, a few of them at a time."""
+    if shape.get("fill") != "none" or "d" not in shape.attrib:
+        return [shape]
+    strokes = _portions(re.split("(?=M)", shape.attrib["d"]), len)
+    return [Element(shape.tag, shape.attrib, d="".join(some)) for some in strokes]
+
+
+def _outline_length(shape: Element) -> int:
+    return len(shape.get("d") or shape.get("points", ""))
+
+
 def rasterized(svg: bytes) -> QImage:
     """At print density. Qt's renderer ignores clipping, so each layer is clipped here."""
     root = ElementTree.fromstring(svg)
@@ -127,7 +152,9 @@ def rasterized(svg: bytes) -> QImage:
                 page if clip is None else clip.translated(_points(layer.attrib["transform"])[0])
             )
             drawing[:] = [layer]
-            QSvgRenderer(QByteArray(ElementTree.tostring(root))).render(painter, page)
+            for shapes in _portions(chain.from_iterable(map(_parts, layer)), _outline_length):
+                layer[:] = shapes
+                QSvgRenderer(QByteArray(ElementTree.tostring(root))).render(painter, page)
     image.setDotsPerMeterX(round(scale * 96 / 0.0254))
     image.setDotsPerMeterY(image.dotsPerMeterX())
     return image

@@ -190,6 +190,7 @@ class Document(Work):
             check_savable(model)
             # The views would wait for these.
             _ = model.dataset.ranges, model.training_ranges, model.split_reason, Slice.usual(model)
+            _ = model.feature_names, model.positive
             if model.dataset.schema.image_shape:
                 look_of(model.dataset)
             return model

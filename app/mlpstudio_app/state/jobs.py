@@ -119,6 +119,10 @@ def run_job(title: str, job: Callable[[Report], Outcome], cancellable: bool = Fa
         return future.result()
 
 
+def job_is_awaited() -> bool:
+    return bool(_awaited)
+
+
 def in_turn(change: Callable[Arguments, None]) -> Callable[Arguments, None]:
     """Timers keep firing while `run_job` waits. A change that one of them made then would be
     overwritten by the job's outcome, or land inside an undo step, so it is made afterwards."""

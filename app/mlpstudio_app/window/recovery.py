@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QWidget
 from mlpstudio.errors import StudioError
 from mlpstudio.files.network_file import SUFFIX, write
 from mlpstudio_app.state.document import Document
-from mlpstudio_app.state.jobs import in_turn
+from mlpstudio_app.state.jobs import job_is_awaited
 from mlpstudio_app.widgets.messages import Answer, attempt, message_box
 
 SECONDS = 5
@@ -98,9 +98,9 @@ class Recovery(QObject):
             # Behind any copy that is being written, and a large file is slow to delete.
             self.writer.start(lambda _: self._remove_copy(), lambda _: None)
 
-    @in_turn
     def keep(self) -> None:
-        if self._outdated and self._kept.modified and not self.writer.busy:
+        """A turn that falls during a job is missed, or the copy would slow its outcome's paint."""
+        if self._outdated and self._kept.modified and not (self.writer.busy or job_is_awaited()):
             self._outdated, write_to = False, self._kept.snapshot()
             self.writer.start(lambda _: self._copy(write_to), self._pace)
 

@@ -32,7 +32,8 @@ class Input(Spec):
     kind: Literal["number", "category", "date"] = "number"
     categories: tuple[str, ...] = ()
     unit: str = ""  # as the table wrote it. With "%", the values are fractions.
-    spelling: Spelling = Spelling()
+    # Written for each of a picture's pixels, the usual one would be most of a file's manifest.
+    spelling: Spelling = Field(Spelling(), exclude_if=Spelling().__eq__)
 
 
 class Origin(Spec):

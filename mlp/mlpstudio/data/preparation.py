@@ -214,10 +214,13 @@ class Preparation(Spec):
     def suits(self, schema: Schema) -> bool:
         targets = 0 if schema.classes else len(schema.targets)
         scaling = self.targets or Scaling.unchanged(0)
+        read = (index for block in self.blocks for columns in block.columns for index in columns)
+        coded = zip(schema.inputs, self.levels)
         return (
             len(self.fill) == len(self.levels) == len(schema.inputs)
-            and {*self.edges, *(self.gaps or ())} <= set(range(len(self.fill)))
-            and self.width == len(self.inputs.spread) == len(self.describe(schema))
+            and {*self.edges, *(self.gaps or ()), *read} <= set(range(len(self.fill)))
+            and all(0 <= code < len(one.categories) for one, codes in coded for code in codes or ())
+            and self.width == len(self.inputs.spread) == sum(block.width for block in self.blocks)
             and len(scaling.center) == len(scaling.spread) == targets
         )
 

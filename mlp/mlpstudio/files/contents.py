@@ -73,9 +73,9 @@ class Contents:
     attachments: Mapping[str, Attachment] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, model: Model, copy: bool = True) -> "Contents":
-        """A snapshot that stays as it is while the model trains on. Without `copy` it takes no
-        memory, and holds only until the model changes."""
+    def of(cls, model: Model) -> "Contents":
+        """A snapshot that stays as it is while the model trains on. Between epochs it takes no
+        memory of its own."""
         model.trainer.measure_start()
         progress, history = model.trainer.progress, model.history
         run = Run(
@@ -100,7 +100,8 @@ class Contents:
             run=run,
             committee=seats,
         )
-        arrays = {name: each.copy() if copy else each for name, each in _run_arrays(model).items()}
+        now = progress.snapshot()
+        arrays = _run_arrays(now.checkpoint.state, now.checkpoint.optimizer_memory, now.order)
         # Training only adds to the history and the timeline, so these need no copy.
         data = {"x": dataset.x, "y": dataset.y, "split": model.split.parts()}
         model.note_validated()
@@ -171,7 +172,8 @@ class Contents:
         progress.return_to(self.timeline, table)
         progress.optimizer = OPTIMIZERS[run.settings.optimizer](model.network.parameters)
         progress.order = progress.order.copy()
-        for name, array in _run_arrays(model).items():
+        own = _run_arrays(model.network.state, progress.optimizer.memory, progress.order)
+        for name, array in own.items():
             require(arrays[name].shape == array.shape, name)
             array[...] = arrays[name]
 
@@ -183,13 +185,8 @@ class Contents:
         return model
 
 
-def _run_arrays(model: Model) -> dict[str, Array]:
-    progress = model.trainer.progress
-    return {
-        "parameters": model.network.state,
-        "optimizer": progress.optimizer.memory,
-        "order": progress.order,
-    }
+def _run_arrays(state: Array, memory: Array, order: Array) -> dict[str, Array]:
+    return {"parameters": state, "optimizer": memory, "order": order}
 
 
 def require(holds: object, part: str) -> None:

@@ -98,14 +98,13 @@ def check_savable(model: Model) -> int:
 
 def _contents_of(model: Model) -> Contents:
     loaded = _loaded.get(model.dataset, _Loaded())
-    contents = Contents.of(model, copy=False)
-    return replace(contents, side_runs=loaded.side_runs, attachments=loaded.attachments)
+    return replace(Contents.of(model), side_runs=loaded.side_runs, attachments=loaded.attachments)
 
 
 def _packed(contents: Contents) -> tuple[bytes, Arrays]:
     document, arrays = pack(contents)
     try:
-        manifest = json.dumps(document, indent=1).encode()
+        manifest = json.dumps(document).encode()  # indenting is ten times slower
     except (TypeError, ValueError) as error:
         raise StudioError(f"An attachment is not JSON ({error}).") from error
     _check_size(manifest, _size(manifest, arrays))

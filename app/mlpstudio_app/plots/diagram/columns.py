@@ -53,11 +53,11 @@ class ColumnInputs:
     def weights(self, network: Network) -> Array:
         """Shape (inputs on show, units)."""
         weights = network.layers[0].weights[:, :MAX_TILES]
-        pulls = np.abs(weights) * self._spreads[:, None]
         self._sources = np.zeros((self.count, weights.shape[1]), int)
         for sources, column in zip(self._sources, self.shown):
             if len(features := self._features_of(column)):
-                sources[:] = features[pulls[features].argmax(axis=0)]
+                pulls = np.abs(weights[features]) * self._spreads[features, None]
+                sources[:] = features[pulls.argmax(axis=0)]
         return np.take_along_axis(weights, self._sources, axis=0)
 
     def in_network(self, part: Part) -> Part:

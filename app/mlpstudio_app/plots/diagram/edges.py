@@ -49,28 +49,27 @@ class Edges(NamedTuple):
         with np.errstate(all="ignore"):
             for at, (sent, made) in enumerate(pairwise(signals)):
                 a, b = matrices[at].shape
-                matrices[at] = matrices[at] * np.outer(sent[:a], np.abs(made[:b])).astype(
-                    made.dtype
-                )
+                matrices[at] = matrices[at] * np.abs(made[:b])
+                matrices[at] *= sent[:a, None].astype(made.dtype)
         matrices[0] = matrices[0] if first is None else first
         if total > ALL_UP_TO and first is not None and uses is not None:
             matrices[0] = first * (uses / (np.abs(first).max(axis=1) + 1e-30))[:, None]
-        largest = [float(np.abs(matrix).max()) for matrix in matrices]
+        largest = [float(max(matrix.max(), -matrix.min())) for matrix in matrices]
         parts: list[Part] = []
         shares = []
         for layer, matrix in enumerate(matrices):
             if ends_only and 0 < layer < len(matrices) - 1:
                 continue
-            weights, chosen = matrix.ravel(), np.arange(min(matrix.size, ALL_UP_TO))
+            chosen = np.arange(min(matrix.size, ALL_UP_TO))
             scale = max(*largest, FULL_WIDTH_AT)
             if total > ALL_UP_TO:
                 count = min(max(STRONGEST // len(matrices), 4), matrix.size)
-                chosen = _strongest(weights, count)
+                chosen = _strongest(matrix, count)
                 scale = 1.5 * largest[layer] or 1
                 if layer == 0 and uses is not None:
                     chosen, scale = _strongest_of_each(matrix, uses * count), largest[0] or 1
             parts += [_edge(layer, at, matrix.shape[1]) for at in chosen.tolist()]
-            shares.append(weights[chosen] / scale)
+            shares.append(matrix.flat[chosen] / scale)
         strengths = np.nan_to_num(np.concatenate(shares))
         order = np.abs(strengths).argsort()
         order = order[strengths[order] != 0] if signals else order
@@ -90,14 +89,16 @@ class Edges(NamedTuple):
             painter.strokePath(layout.path(part), pens[int(shade)])
 
 
-def _strongest(weights: Array, count: int) -> Array:
-    """Indices of the largest. In a vast layer, a bar set by a sample spares most of the work."""
-    sizes = np.abs(weights)
-    sample = np.sort(sizes[:: len(sizes) // 4000 + 1])
-    candidates = np.flatnonzero(sizes > sample[-count])
-    if len(candidates) < count:  # any of those that equal the bar will do, such as zeros
-        candidates = np.union1d(candidates, np.flatnonzero(~(sizes < sample[-count]))[:count])
-    return candidates[np.argpartition(sizes[candidates], -count)[-count:]]
+def _strongest(matrix: Array, count: int) -> Array:
+    """Flat indices of the largest. They lie in the rows with the highest peaks, which spares a
+    vast layer most of the work."""
+    rows, width = np.arange(len(matrix)), matrix.shape[1]
+    if len(rows) > count:
+        peaks = np.maximum(matrix.max(axis=1), -matrix.min(axis=1))
+        rows = np.argpartition(peaks, -count)[-count:]
+    places = np.argpartition(np.abs(matrix[rows]), -count, axis=None)[-count:]
+    indices: Array = rows[places // width] * width + places % width
+    return indices
 
 
 def _strongest_of_each(matrix: Array, counts: Array) -> Array:

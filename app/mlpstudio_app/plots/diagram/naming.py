@@ -3,7 +3,6 @@
 import copy
 import re
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,8 +19,6 @@ from mlpstudio_app.widgets.text import class_titles
 MAX_LISTED_WEIGHTS = 8
 SHORT = 18  # characters of a name in a list, a key or an axis title
 
-_input_names: WeakKeyDictionary[Model, list[str]] = WeakKeyDictionary()
-
 
 class Names:
     def __init__(self, model: Model) -> None:
@@ -35,12 +32,7 @@ class Names:
 
     @cached_property
     def inputs(self) -> list[str]:
-        """Worked out once for all views, since there may be tens of thousands."""
-        model = self._model
-        if model not in _input_names:
-            features = model.preparation.describe(model.dataset.schema)
-            _input_names[model] = [feature.name for feature in features]
-        return _input_names[model]
+        return self._model.feature_names
 
     @cached_property
     def short(self) -> "Names":

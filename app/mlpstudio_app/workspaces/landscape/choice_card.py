@@ -47,16 +47,19 @@ def liveliest_pair(frame: Frame) -> list[int]:
     however far it has moved."""
     network, model = frame.network, frame.model
     first, *later = network.layers
+    x, _ = model.prepared(spread_out(model.split.train, 64))
+    start, latest = frame.timeline.checkpoints[0], frame.timeline.latest
     with np.errstate(all="ignore"):
-        sizes = np.abs(frame.timeline.latest.parameters - frame.timeline.checkpoints[0].parameters)
-        x, _ = model.prepared(spread_out(model.split.train, 64))
+        sizes = latest.parameters - start.parameters
         heard = np.linalg.norm(later[0].weights, axis=1) if later else 1
-        network.by_layer(sizes)[0]["weights"] *= np.abs(x).mean(axis=0)[:, None] * heard
+        moves = network.by_layer(sizes)[0]["weights"]
+        moves *= np.abs(x).mean(axis=0)[:, None]
+        moves *= heard
     if not sizes.any():
-        sizes = np.abs(
-            trace_data_row(frame.model, int(frame.model.split.train[0]), network).gradient
-        )
-    sizes = np.nan_to_num(sizes[: max(first.weights.size, 2)])
+        pushed = trace_data_row(model, int(model.split.train[0]), network).layers[0]
+        np.outer(pushed.inputs, pushed.sum_gradient, moves)
+    sizes = sizes[: max(first.weights.size, 2)]
+    np.fmax(np.abs(sizes, sizes), 0, sizes)  # in place, as they may be millions; NaN becomes 0
     largest = int(sizes.argmax())
     sizes[largest] = -1
     return sorted([largest, int(sizes.argmax())])
