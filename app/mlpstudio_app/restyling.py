@@ -21,9 +21,6 @@ class Restyler(QObject):
         self._timer.timeout.connect(self._restyle_some)
 
     def set_style_sheet(self, app: QApplication, sheet: str) -> None:
-        if not app.styleSheet():  # the first, before there are widgets to speak of
-            app.setStyleSheet(sheet)
-            return
         app.style().unpolish(app)  # Qt forgets which widgets it has styled, and so restyles none
         app.setStyleSheet(sheet)
         self._waiting = [window for window in app.topLevelWidgets() if window.parent() is None]

@@ -141,14 +141,15 @@ class Theme(QObject):
         self.colours = ((LIGHT, DARK), (BRIGHT_LIGHT, BRIGHT_DARK))[self.presenting][self.dark]
         if self._applied == (self.colours, self.zoom):
             return
-        if self._applied is None:
+        first, self._applied = self._applied is None, (self.colours, self.zoom)
+        if first:  # there are no widgets to restyle yet
             app.setStyle("Fusion")
             # The first sheet brings back the system's fonts for menus, lists and messages.
             app.setStyleSheet(self._style_sheet())
-        self._applied = self.colours, self.zoom
         app.setFont(font())
         app.setPalette(_palette(self.colours))
-        self._restyler.set_style_sheet(app, self._style_sheet())
+        if not first:
+            self._restyler.set_style_sheet(app, self._style_sheet())
         self.changed.emit()
 
     def _style_sheet(self) -> str:
