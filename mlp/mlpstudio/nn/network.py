@@ -90,13 +90,23 @@ class Network:
         with np.errstate(all="ignore"):
             return self.forward(self.checked_rows(x).astype(self.dtype, copy=False).T)
 
+    def last_signals(self, x: Array) -> Signals:
+        """As `forward(x)[-1]`, but several times faster in a deep network, since each layer
+        reuses the memory of the one before."""
+        for layer in self.layers:
+            signals = layer.forward(x, False, None)
+            x = signals.passed_on
+        return signals
+
     def predict(self, x: ArrayLike) -> Array:
         """The last layer's outputs, one row per sample."""
         rows = self.checked_rows(x)
         outputs = np.empty((len(rows), self.outputs), self.dtype)
-        for start in range(0, len(rows), self.chunk_size):
-            chunk = slice(start, start + self.chunk_size)
-            outputs[chunk] = self.trace(rows[chunk])[-1].outputs.T
+        with np.errstate(all="ignore"):
+            for start in range(0, len(rows), self.chunk_size):
+                chunk = slice(start, start + self.chunk_size)
+                columns = rows[chunk].astype(self.dtype, copy=False).T
+                outputs[chunk] = self.last_signals(columns).outputs.T
         return outputs
 
     def checked_rows(self, x: ArrayLike) -> Array:

@@ -65,7 +65,7 @@ class StackEvaluator:
         figures = np.empty((len(parameters), 2))
         for members, group in self._groups:
             group.network.parameters[:] = parameters[members]
-            last = group.network.forward(group.inputs)[-1]
+            last = group.network.last_signals(group.inputs)
             losses = self._loss.measure(last.sums, last.outputs, group.y).sum(axis=(0, 2))
             figures[members, 0] = losses.astype(float) / group.count
             figures[members, 1] = (group.count - group.scorer.misses(last.outputs)) / group.count

@@ -91,7 +91,7 @@ class Evaluator:
     def __call__(self) -> tuple[float, float]:
         loss = misses = 0.0
         for x, scorer in self._chunks:
-            last = self.forward(x)[-1]
+            last = self.forward.last_signals(x)
             loss += float(
                 np.add.reduce(self._loss.measure(last.sums, last.outputs, scorer.y), None)
             )

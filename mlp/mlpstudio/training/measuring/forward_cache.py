@@ -21,13 +21,19 @@ class ForwardCache:
         self._x = None if trains_differently or network.parameters.size > MAX_PARAMETERS else x
         self._parameters = b""
         self._signals: list[Signals] = []
+        self._in_use = False  # the latest step took all the rows
 
     def __call__(
         self, x: Array, training: bool = False, random: np.random.Generator | None = None
     ) -> list[Signals]:
-        if x is not self._x:
+        self._in_use = x is self._x
+        if not self._in_use:
             return self._network.forward(x, training, random)
         parameters = self._network.parameters.tobytes()
         if parameters != self._parameters:
             self._signals, self._parameters = self._network.forward(x), parameters
         return self._signals
+
+    def last_signals(self, x: Array) -> Signals:
+        """For measuring. The other layers' are kept only if a step will want them."""
+        return self(x)[-1] if self._in_use and x is self._x else self._network.last_signals(x)
