@@ -6,7 +6,6 @@ from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
 from mlpstudio.errors import StudioError
-from mlpstudio.files.contents import Attachment
 from mlpstudio.lessons import ATTACHMENT
 from mlpstudio.lessons.controls import named_by
 from mlpstudio.lessons.judging import resumed
@@ -36,8 +35,7 @@ class Classroom(QObject):
         super().__init__(window := host.window)
         self._host, self._document, self._designer = host, host.document, host.designer
         self.session: Session | None = None
-        # The record of the lesson that was left, and its earlier steps' runs, pins and comparisons.
-        self._left: tuple[Attachment | None, dict[range, EarlierRun]] = None, {}
+        self._runs: dict[range, EarlierRun] = {}  # they outlast the session, for a return
         self.panel = LessonPanel()
         self._last_name = ""  # never stored, as the computer may be shared
         host.sidebar.insertWidget(0, self.panel, 1)
@@ -50,7 +48,7 @@ class Classroom(QObject):
         self.panel.hand_in_wanted.connect(lambda: attempt(window, self.hand_in))
         self.panel.left.connect(self.leave)
         theme.changed.connect(self._follow_the_theme)
-        host.document.may_drop_the_rest = self._may_drop_earlier_pins
+        host.document.may_drop_the_rest = self._drop_earlier_runs
 
     @property
     def lesson(self) -> Lesson | None:
@@ -59,7 +57,8 @@ class Classroom(QObject):
     def start(self, lesson: Lesson, step: int = 0, kept: bool = False, named: bool = True) -> bool:
         """False if the user would rather keep the open work, unless that is `kept` elsewhere.
         A teacher's preview is not `named`."""
-        if not (kept or self._may_replace_the_work()):
+        only_shown = self.session and not self.session.holds_own_work
+        if not (kept or only_shown or self._document.may_discard()):
             return False
         student = ""
         if lesson.seed_by_name and named and not (student := self._ask_name(TO_BEGIN, "Cancel")):
@@ -67,31 +66,25 @@ class Classroom(QObject):
         file, model = run_job(
             "Opening the lesson…", lambda _: (encode(lesson), lesson.stage(step, student).start())
         )
-        self._begin(lesson, Progress(file, step, student=student), model, fresh=not student)
-        self._left = None, {}
+        if not self._drop_earlier_runs():
+            return False
+        self._begin(lesson, Progress(file, step, student=student), model)
         self._document.count_as_saved()  # there is nothing to lose yet
         return True
 
-    def _may_replace_the_work(self) -> bool:
-        if self.session and not self.session.holds_own_work:
-            return True
-        return self._document.may_discard() and self._may_drop_earlier_pins()
-
-    def _may_drop_earlier_pins(self) -> bool:
-        runs = self.session.runs if self.session else self._left[1]
-        unsaved = [steps for steps, run in runs.items() if run.unsaved_pins]
-        # Work that is still unsaved at this point has just been discarded, and these with it.
-        if unsaved and not self._document.modified:
-            numbers = ", ".join(map(str, sorted(steps.start + 1 for steps in unsaved)))
+    def _drop_earlier_runs(self) -> bool:
+        """False if the user would rather keep what only they hold."""
+        if unsaved := [steps.start + 1 for steps, run in self._runs.items() if run.unsaved_extras]:
             question = (
-                f"The pins or comparisons at step {numbers} of the lesson are not saved. A file "
-                "holds only those of the step on show. To keep them, go back there and save."
+                f"The pins, comparisons or data at step {', '.join(map(str, sorted(unsaved)))} of "
+                "the lesson are not saved. A file holds only those of the step on show. To keep "
+                "them, go back there and save."
             )
             box = message_box(self._host.window, question, Answer.Discard | Answer.Cancel)
             box.setDefaultButton(Answer.Cancel)
             if box.exec() != Answer.Discard:
                 return False
-        runs |= {steps: runs[steps]._replace(unsaved_pins=False) for steps in unsaved}
+        self._runs.clear()
         return True
 
     def follow_the_file(self) -> None:
@@ -104,19 +97,12 @@ class Classroom(QObject):
 
     def come_back(self) -> None:
         """To the lesson that was left."""
-        record, runs = self._left
-        same = record is self._record
         if not self.session and (progress := self._recorded()):
             self._carry_on(progress)
-            if self.session and same:
-                self.session.runs = runs
-
-    @property
-    def _record(self) -> Attachment | None:
-        return self._document.file_state.attachments.get(ATTACHMENT)
 
     def _recorded(self) -> Progress | None:
-        return Progress.of(self._record) if self._record else None
+        record = self._document.file_state.attachments.get(ATTACHMENT)
+        return Progress.of(record) if record else None
 
     def _carry_on(self, progress: Progress) -> None:
         lesson = run_job("Opening the lesson…", lambda _: decode(progress.lesson, "Its lesson"))
@@ -165,10 +151,7 @@ class Classroom(QObject):
         if self.session:
             self.session.keep(student=student)
         else:
-            signed = replace(progress, student=student).attachment()
-            if self._left[0] is self._record:
-                self._left = signed, self._left[1]
-            self._document.attach(ATTACHMENT, signed)
+            self._document.attach(ATTACHMENT, replace(progress, student=student).attachment())
 
     def move(self, steps: int) -> None:
         if self.session is None:
@@ -191,7 +174,6 @@ class Classroom(QObject):
         session, self.session = self.session, None
         with self._document.looking_around():
             session.end()
-        self._left = session.record, session.runs
         self._restrict(None, by_hand=False)
         self.panel.hide()
         self.panel.footer.hide()
@@ -199,15 +181,13 @@ class Classroom(QObject):
         self._designer.setMaximumHeight(NO_LIMIT)
         self.changed.emit()
 
-    def _begin(
-        self, lesson: Lesson, progress: Progress, model: Model | None, fresh: bool = False
-    ) -> None:
+    def _begin(self, lesson: Lesson, progress: Progress, model: Model | None) -> None:
         """Without a model, the one on show is the step's."""
         if model:
             self.leave()
             self._document.replace("Start lesson", lambda: model, new_work=True)
         self._document.undo_stack.clear()
-        self.session = Session(self._document, lesson, progress, fresh)
+        self.session = Session(self._document, lesson, progress, self._runs)
         self.panel.follow(self.session)
         self.panel.show()
         self.panel.footer.show()

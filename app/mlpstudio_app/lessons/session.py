@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from mlpstudio.data.dataset import same_rows
 from mlpstudio.files.contents import Attachment, Contents
 from mlpstudio.lessons import ATTACHMENT
 from mlpstudio.lessons.controls import WEIGHTS
@@ -21,12 +22,11 @@ from mlpstudio.model import Model
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.state.jobs import run_job
-from mlpstudio_app.theme import theme
 
 
 class EarlierRun(NamedTuple):
     whole: Contents
-    unsaved_pins: bool  # or comparisons. The record has room for neither.
+    unsaved_extras: bool
 
 
 class Session(QObject):
@@ -35,18 +35,19 @@ class Session(QObject):
     updated = Signal()  # the run or the record
     refused = Signal(str)
 
-    def __init__(self, document: Document, lesson: Lesson, progress: Progress, fresh: bool) -> None:
+    def __init__(
+        self, document: Document, lesson: Lesson, progress: Progress, runs: dict[range, EarlierRun]
+    ) -> None:
         """The document must already hold the model of the step that `progress` stands at.
-        A `fresh` lesson has just been started, and is not being returned to."""
+        `runs` is where the set-ups that are left wait."""
         super().__init__(document)
         self.document, self.lesson, self.progress = document, lesson, progress
         self.index = progress.step or 0
         self.stage = lesson.stage(self.index, progress.student)
         self.verdict: Verdict | None = None
-        self.record: Attachment | None = None
-        self.runs: dict[range, EarlierRun] = {}  # of the set-ups that were left
-        self._only_shown = fresh  # nothing was done but training, or in front of a class
-        self._given_data = document.model.dataset
+        self._record: Attachment | None = None
+        self._runs = runs
+        self._own_work = progress.holds_work or self._touched  # of what came before, assume so
         self._model, self._project = document.model, document.project
         self._untrained = document.player.frame.network.parameters
         self._searched: Frame | None = None  # for an earlier epoch that met the goal
@@ -81,28 +82,33 @@ class Session(QObject):
 
     @property
     def _is_recorded(self) -> bool:
-        return self.document.file_state.attachments.get(ATTACHMENT) is self.record
+        return self.document.file_state.attachments.get(ATTACHMENT) is self._record
 
     @property
     def holds_own_work(self) -> bool:
-        """Whether anything would be missed. Training as the step has set it up is soon repeated,
-        and what is tried or answered while presenting is the teacher's demonstration."""
+        """Whether anything would be missed. Training as the step has set it up is soon repeated.
+        Presenting makes no difference, since students use its large type too."""
         self._review_edits()
-        return not self._only_shown or self._has_pins or self.document.path is not None
+        progress = self.progress
+        return self._own_work or bool(progress.attempts or progress.responses or self.document.path)
 
     def _note_own_work(self) -> None:
-        self._only_shown &= theme.presenting
+        self._own_work = True
 
     @property
-    def _has_pins(self) -> bool:
-        kept = self.document.file_state
-        pinned = len(kept.side_runs) > len(self.document.abandoned)
-        return pinned or bool(kept.attachments.keys() - {ATTACHMENT})
+    def _has_extras(self) -> bool:
+        """What the record has no room for: pins, comparisons, and rows painted, typed or opened."""
+        document, kept = self.document, self.document.file_state
+        if len(kept.side_runs) > len(document.abandoned) or kept.attachments.keys() - {ATTACHMENT}:
+            return True
+        given = self.lesson.tables.get(self.stage.setup.data)
+        is_given = given and same_rows(given.dataset, document.model.dataset)
+        return document.project.data.source is None and not is_given
 
     @property
     def _touched(self) -> bool:
         document = self.document
-        if document.file_state.side_runs or document.file_state.attachments.keys() - {ATTACHMENT}:
+        if document.abandoned or self._has_extras:
             return True
         started = self.stage.starting_weights(document.model)
         same = np.array_equal(document.model.network.parameters, started)
@@ -113,29 +119,28 @@ class Session(QObject):
         if index == self.index or not 0 <= index < len(self.lesson.steps):
             return
         self._review_edits()
-        unsaved_pins = self._has_pins and (self.document.modified or not self.document.path)
-        self._only_shown &= not self._has_pins
+        unsaved_extras = self._has_extras and self.document.modified
         with self.document.looking_around():
-            returned = self._move_to(index, unsaved_pins)
-        if returned and returned.unsaved_pins:
+            returned = self._move_to(index, unsaved_extras)
+        if returned and returned.unsaved_extras:
             self.keep()  # which makes it unsaved work again
         self._watch()
         self.stepped.emit()
 
-    def _move_to(self, index: int, unsaved_pins: bool) -> EarlierRun | None:
+    def _move_to(self, index: int, unsaved_extras: bool) -> EarlierRun | None:
         document, earlier = self.document, None
         if index not in self.stage.steps:
             stage, left = self.lesson.stage(index, self.progress.student), self.stage.steps
             work = document.everything() if self._touched else None
-            left_behind, earlier = self._leaving(), self.runs.get(stage.steps)
+            left_behind, earlier = self._leaving(), self._runs.get(stage.steps)
             afresh = partial(resumed, stage, left_behind.pop(stage.steps.start, None))
             # As new work, so that Save cannot quietly replace the file of an earlier step.
             self._put_in_place("Go to step", earlier.whole.model if earlier else afresh, True)
             self.progress = replace(self.progress, left_behind=left_behind)
             if work:
-                self.runs[left] = EarlierRun(work, unsaved_pins)
+                self._runs[left] = EarlierRun(work, unsaved_extras)
             if earlier:
-                del self.runs[stage.steps]
+                del self._runs[stage.steps]
                 document.keep_side_runs(earlier.whole.side_runs)
                 for name, attachment in earlier.whole.attachments.items():
                     document.attach(name, attachment)
@@ -165,12 +170,10 @@ class Session(QObject):
     def keep(self, **changes: Any) -> None:
         """Change the record, which is saved with the network."""
         progress = replace(self.progress, **changes)
-        if changes.keys() & {"attempts", "responses", "student"}:
-            self._note_own_work()
         if (progress.attempts or progress.responses) and not progress.origin:
             progress = replace(progress, origin=secrets.token_hex(8))
-        self.progress, self.record = progress, progress.attachment()
-        self.document.attach(ATTACHMENT, self.record)
+        self.progress, self._record = progress, progress.attachment()
+        self.document.attach(ATTACHMENT, self._record)
 
     def _leaving(self) -> dict[int, Attempt]:
         here = {self.stage.steps.start: self.on_show} if self._touched else {}
@@ -183,7 +186,6 @@ class Session(QObject):
         finally:
             self._switching = False
         self._model, self._project = self.document.model, self.document.project
-        self._given_data = self._model.dataset
 
     def _review_soon(self) -> None:
         self._review.start()
@@ -204,10 +206,7 @@ class Session(QObject):
         if not self._is_recorded:  # other data counts as new work, which starts with no record
             self.keep()
         changed, self._project = document.project != self._project, document.project
-        if changed:
-            self._note_own_work()
-        if document.project.data.source is None and document.model.dataset is not self._given_data:
-            self._only_shown = False  # painted, drawn or typed
+        self._own_work |= changed or self._has_extras
         if changed and self.stage.afresh and document.player.frame.end and not stack.canRedo():
             document.reset()
         self._watch()
