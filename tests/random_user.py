@@ -1,12 +1,13 @@
 """A seeded user who clicks, types, draws, drops files and answers dialogs in any order.
 
-It knows no feature by name. It finds the controls of whichever window is in front and prefers
-those that it has used least, so it also reaches what is added later.
+It finds the controls of whichever window is in front and prefers those that it has used least, so
+it also reaches what is added later. It knows by name only what chance would seldom reach.
 """
 
 import math
 import random
 import re
+import shutil
 import sys
 from collections import Counter
 from pathlib import Path
@@ -34,6 +35,7 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
+from mlpstudio_app.lessons.marks import MarksDialog
 from mlpstudio_app.state import jobs
 from mlpstudio_app.state.player import SPEEDS
 from mlpstudio_app.widgets.messages import attempt
@@ -124,6 +126,9 @@ class RandomUser:
                 (3, self._play),
                 (0.5, self._train_from_earlier),
                 (1.5, self._undo),
+                (0.2, self._hand_in),
+                (0.2, self._open_marked_work),
+                (0.2, self._recover),
             )
 
     def _do_one_of(self, *moves):
@@ -261,19 +266,60 @@ class RandomUser:
             elif action.text() not in ("", "&Quit"):
                 yield action
 
-    def _use_menu(self):
+    def _use_menu(self, pattern=""):
         QApplication.clipboard().setText(self.random.choice(CLIPPINGS))
-        action = self._pick("menu", list(self._entries(self.window.menuBar())))
+        entries = self._entries(self.window.menuBar())
+        action = self._pick("menu", [each for each in entries if re.match(pattern, each.text())])
         self._say(action.text())
         action.trigger()
 
     def _drop_file(self):
         takers = [each for each in self._visible(self.window, QWidget) if each.acceptDrops()]
         takers = [each for each in takers if hasattr(each.dropEvent, "__func__")]
-        taker, dropped = self._pick("drop", [self.window, *takers]), QMimeData()
-        path = self.folder / self._say(self.random.choice(self._file_names()))
-        dropped.setUrls([QUrl.fromLocalFile(path)])
+        self._drop(self._pick("drop", [self.window, *takers]), self._file_names())
+
+    def _drop(self, taker, names):
+        dropped = QMimeData()
+        dropped.setUrls([QUrl.fromLocalFile(self.folder / self._say(self.random.choice(names)))])
         taker.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, LEFT, PLAIN))
+
+    def _hand_in(self):
+        if not self.window.lessons.open_lesson:
+            self._use_menu(r"\d+\. ")
+        panel = self.window.lessons.classroom.panel
+        for _ in range(20):
+            if panel.next.isVisible():
+                self._use_control(panel.question)
+                self.log.append("next step")
+                panel.next.click()
+        if panel.hand_in.isVisible():
+            self.log.append("hand in")
+            panel.hand_in.click()
+
+    def _open_marked_work(self):
+        self._use_menu("&Mark")
+        for dialog in self._visible(self.window, MarksDialog):
+            self._drop(dialog, [".", *self._file_names("*.mlp")])
+            cells = dialog.sheet.viewport()
+            rows = dialog.sheet.verticalHeader().length()
+            point = self._point(cells)
+            point.setY(point.y() % max(rows, 1))
+            for click in QTest.mouseClick, QTest.mouseDClick:
+                click(cells, LEFT, pos=point)
+
+    def _recover(self):
+        """A copy that no window holds a lock on is what a crash leaves behind."""
+        if self.random.random() < 0.5:
+            self._use_menu("&Add this as a step")
+        self.log.append("crash and recover")
+        for recovery in self.window.recovery, self.window.lesson_recovery:
+            recovery.keep()
+            while recovery.writer.busy:
+                wait(5)
+            if recovery.path.exists():
+                shutil.copy(recovery.path, recovery.path.with_stem("crashed"))
+        if self.window.files.may_discard():
+            self.window.begin(None)
 
     def _open_mixed_network(self):
         self.log.append(f"open {mixed_network(self.folder, self.random)}")
