@@ -116,6 +116,19 @@ def test_points_painted_on_a_lessons_own_table_wait_at_their_step(open_window):
     assert len(app.model.dataset) == 5
 
 
+def test_other_data_in_a_lesson_asks_only_if_points_were_painted(open_window):
+    steps = [{"title": "Own", "setup": {"data": "own", "unlocked": ["data"]}}]
+    tables = {"own": LessonTable.of(Model("xor").dataset)}
+    lesson = Lesson.parsed({"title": "Own", "steps": steps, "tables": tables})
+    app, _ = in_a_lesson(open_window, lesson)
+    assert app.document.start_new_work("Choose moons", lambda: Model("moons"))
+    paint(app)
+    rows = len(app.model.dataset)
+    with app.answering(Answer.Cancel):
+        assert not app.document.start_new_work("Choose IRIS", lambda: Model("iris"))
+    assert len(app.model.dataset) == rows
+
+
 def test_pins_are_asked_about_again_if_the_other_lesson_does_not_begin(open_window, tmp_path):
     app, room = in_a_lesson(open_window)
     pin(app)

@@ -49,6 +49,9 @@ class Classroom(QObject):
         self.panel.left.connect(self.leave)
         theme.changed.connect(self._follow_the_theme)
         host.document.may_drop_the_rest = self._drop_earlier_runs
+        host.document.shows_lesson_data = lambda: bool(
+            self.session and not self.session.has_own_rows
+        )
 
     @property
     def lesson(self) -> Lesson | None:

@@ -99,11 +99,14 @@ class Session(QObject):
     def _has_extras(self) -> bool:
         """What the record has no room for: pins, comparisons, and rows painted, typed or opened."""
         document, kept = self.document, self.document.file_state
-        if len(kept.side_runs) > len(document.abandoned) or kept.attachments.keys() - {ATTACHMENT}:
-            return True
+        pinned = len(kept.side_runs) > len(document.abandoned)
+        return pinned or bool(kept.attachments.keys() - {ATTACHMENT}) or self.has_own_rows
+
+    @property
+    def has_own_rows(self) -> bool:
         given = self.lesson.tables.get(self.stage.setup.data)
-        is_given = given and same_rows(given.dataset, document.model.dataset)
-        return document.project.data.source is None and not is_given
+        is_given = given and same_rows(given.dataset, self.document.model.dataset)
+        return self.document.project.data.source is None and not is_given
 
     @property
     def _touched(self) -> bool:

@@ -34,6 +34,7 @@ class Document(Work):
         self.may_discard: Callable[[], bool] = lambda: True  # the window asks the user
         # The same for what no saved file would hold, before it goes beyond the reach of Undo.
         self.may_drop_the_rest: Callable[[], bool] = lambda: True
+        self.shows_lesson_data: Callable[[], bool] = lambda: False
         self._data_as_given = weakref.ref(model.dataset)  # painting makes other data
 
     @in_turn
@@ -64,7 +65,7 @@ class Document(Work):
         unchanged = dataset is self._data_as_given() and not self.model.trainer.epoch
         only_read = unchanged and dataset.schema.origin.files.tables
         own = (self.project.data.source is None and not only_read) or self.has_typed_start
-        own &= not self.carried  # else they are a lesson's
+        own &= not self.shows_lesson_data()
         attached = self.file_state.attachments.keys() - self.carried
         pinned = len(self.file_state.side_runs) > len(self.abandoned)
         if (self.path or own or pinned or attached) and not self.may_discard():
