@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from mlpstudio.errors import StudioError
 from mlpstudio.tables import source
 from mlpstudio.tables.plan import find_columns, propose
 from mlpstudio.tables.reader import parse_value, read_table, read_text
@@ -120,6 +121,7 @@ def lines(separator, rows=ROWS):
         "a,b,c\n5s,14n,20d\n" + lines(","),
         "Three word title\n\na b c\n***\n" + lines(" "),
         "Data:  a  b  c\n" + lines("  "),
+        "a b c\n" + lines(" ") + "\nSource: census 2020\n",
         "# a b c\n#--------\n" + lines(" "),
         "# Station,Height\n# a,b,c\n# \n" + lines(","),
         "% About\n  this file\n@relation r\n"
@@ -127,7 +129,7 @@ def lines(separator, rows=ROWS):
         + "@data\n"
         + lines(","),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_the_longest_block_is_the_table(text):
     table = read_text(text)
@@ -158,6 +160,78 @@ def test_section_titles_are_no_rows(form, title, header):
     assert any("with a title and no values" in note for note in table.notes)
 
 
+@pytest.mark.parametrize("header", [["a", "b", "c"], []])
+@pytest.mark.parametrize("title", ["{}", "Year {}", "March {}", "{} harvest results"])
+@pytest.mark.parametrize("form", ["{:<8}{:<8}{}", "{:>8}{:>8}{:>8}", "{} {} {}", "{},{},{}", "pad"])
+def test_years_in_titles_are_no_values(form, title, header):
+    form, blanks = ("{},{},{}", ",,") if form == "pad" else (form, "")
+    text = [form.format(*header)] if header else []
+    for part in range(3):
+        text += [title.format(2019 + part) + blanks]
+        text += [form.format(*row) for row in ROWS[4 * part : 4 * part + 4]]
+    table = read_text("\n".join(text))
+    assert np.array([column.values for column in table.columns]).T.tolist() == ROWS
+    assert table.options.header == bool(header)
+    assert any(f'"{title.format(2020)}"' in note for note in table.notes)
+
+
+@pytest.mark.parametrize("blanks", ["", ",,"])
+@pytest.mark.parametrize("at", [3, 7])
+def test_a_lone_year_among_years_stays_and_is_named(blanks, at):
+    rows = [f"{2012 + i}" + (blanks if i == at else f",{i % 3},{i}.5") for i in range(8)]
+    table = read_text("\n".join(["year,a,b", *rows]))
+    assert table.columns[0].values.tolist() == list(range(2012, 2020))
+    assert table.notes[0].startswith(f'Kept 1 row with only one cell filled: "{2012 + at}"')
+
+
+@pytest.mark.parametrize(("modulus", "count", "verb"), [(9, 0, "Skipped"), (5000, 1, "Kept")])
+def test_a_lone_year_is_found_in_the_middle_of_a_long_file(modulus, count, verb):
+    rows = [f"{i % modulus},{i % 7},{i}.5" for i in range(40_000)]
+    rows.insert(22_000, "2020,,")
+    table = read_text("\n".join(["n,a,b", *rows]))
+    assert table.rows == 40_000 + count
+    assert table.notes[0].startswith(f"{verb} 1 row") and '"2020"' in table.notes[0]
+
+
+def test_a_year_heads_a_section_beside_an_empty_margin_too():
+    text = ",a,b,c\n" + "".join(
+        f",{2019 + k},,\n" + lines(",", [["", *row] for row in ROWS[6 * k : 6 * k + 6]])
+        for k in range(2)
+    )
+    assert np.array([c.values for c in read_text(text).columns[1:]]).T.tolist() == ROWS
+
+
+@pytest.mark.parametrize(
+    ("top", "form"),
+    [
+        ("Run {}\na,b,c\ns,V,mA\n", "{},{},{}"),
+        ("\fDaily log      Page {}\n\n       a       b       c\n", "{:8}{:8}{:8}"),
+    ],
+)
+def test_what_stands_above_the_table_may_come_again(top, form):
+    pages = ([top.format(k), *(form.format(*r) + "\n" for r in ROWS)] for k in range(1, 4))
+    table = read_text("".join(line for page in pages for line in page))
+    assert np.array([column.values for column in table.columns]).T.tolist() == ROWS * 3
+
+
+def test_columns_that_change_places_are_refused():
+    with pytest.raises(StudioError, match='another order, "b a c"'):
+        read_text("a,b,c\n" + lines(",") + "b,a,c\n" + lines(","))
+
+
+@pytest.mark.parametrize(("first", "filled"), [(2019, True), (19, False)])
+def test_a_year_written_once_holds_for_the_rows_below(first, filled):
+    rows = [["" if i % 4 else first + i // 4, *row] for i, row in enumerate(ROWS)]
+    column = read_text("year,a,b,c\n" + lines(",", rows)).columns[0]
+    assert column.missing == (0 if filled else 9)
+    assert not filled or column.values.tolist() == [2019] * 4 + [2020] * 4 + [2021] * 4
+
+
+def test_a_lone_label_beside_empty_cells_stays_and_is_named():
+    table = read_text("land,a,b\nEurope,,\nItaly,1,2\nSpain,3,5\nAsia,,\nLaos,2,7\nIran,4,1\n")
+    assert any(note.startswith("Kept") and '"Asia"' in note for note in table.notes)
+
+
 @pytest.mark.parametrize("form", ["{:12}{:>6}{:>6}", "{} {} {}"])
 def test_cells_between_spaces_may_hold_spaces(form):
     towns = ["Oslo", "New York", "Rome", "Rio de Ouro", "Bern", "Graz", "Pisa"]
@@ -170,6 +244,19 @@ def test_aligned_text_is_cut_where_its_names_end():
     rows = [["week", "club", "n"], *([f"1991 W0{i}", f"FC {'x' * i}", i] for i in range(1, 9))]
     table = read_text("".join("{:>9}{:>13}{:>3}\n".format(*row) for row in rows))
     assert list(table.cells()) == [list(map(str, row)) for row in rows[1:]]
+
+
+@pytest.mark.parametrize("form", ["{:12}{:12}{:12}", "{:>12}{:>12}{:>12}", "{:12}{:>8}{:>8}"])
+def test_a_blank_and_a_space_in_one_aligned_row_do_not_cancel_out(form):
+    rows = [["oak", "1.5", "7"], ["red ash", "", "8"], ["elm", "2.5", ""], ["", "3.5", "9"]]
+    text = [form.format(*row).rstrip() for row in [["tree", "girth", "age"], *rows * 2]]
+    table = read_text("\n".join([*text, "", "Source: survey of 2020, page 12"]))
+    assert list(table.cells()) == rows * 2
+
+
+def test_a_title_with_a_comma_is_no_header_of_two_columns():
+    table = read_text("Pendulum, group A\nlength,period\n" + lines(",", [r[:2] for r in ROWS]))
+    assert [column.name for column in table.columns] == ["length", "period"]
 
 
 def test_a_first_row_of_labels_that_comes_again_is_data():
@@ -221,6 +308,7 @@ def test_only_far_off_codes_are_missing(cells, codes):
         (["<0.5", "<0.5", "<0.5", "0.7"], [0.5, 0.5, 0.5, 0.7]),
         ([*range(70, 90), "90+"], list(range(70, 91))),
         (["850", "1.2K", "3M"], [850, 1200, 3e6]),
+        (["1.5D+03", "2.5D-01"], [1500, 0.25]),
         (["273.5K", "301.2K"], [273.5, 301.2]),
         (["04.03.70", "05.03.70"], [62, 63]),
         (["19700102:0600", "1970年1月3日", "Sun Jan 4 12:00:00 1970"], [1.25, 2, 3.5]),

@@ -1,8 +1,9 @@
 """Columns lined up with spaces, where a cell may be blank or hold a space itself."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 
 from mlpstudio.tables.grid import MOST_TITLES, Row, usual_width
 
@@ -10,6 +11,7 @@ _WIDEST = 2000  # characters; nobody lines up longer rows
 _NUMBER = re.compile(r"[-+]?[.\d]")
 _PLAIN_NUMBER = re.compile(r"-?(\d+\.?\d*|\.\d+)([eED][-+]\d+)?")
 _WORD = re.compile(r"[^ \t]+")
+_CELL = re.compile(r"[^ \t]+(?: [^ \t]+)*")
 _WIDE_GAP = re.compile(r"[ \t]{2,}|\t")
 _GAP_BEFORE_NAME = re.compile(r"[ \t]++(?![(\[])")  # not before a unit, as in Time (s)
 
@@ -18,6 +20,7 @@ class Alignment:
     def __init__(self, block: str) -> None:
         top = [line for line in block.split("\n", MOST_TITLES)[:-1] if line.strip()]
         self._sections = _SectionTitles(top)
+        self._names = _names_above_cells(top)
         top = [line for line in top if line not in self._sections]
         titles = [line for line in top[:100] if not _has_values(line)]
         lines = [line for line in top if _has_values(line)] or top
@@ -28,10 +31,14 @@ class Alignment:
         self._packed = _packed_cuts(lines)
         # A remark far shorter than the rows would close the gaps between their columns.
         lines = [line for line, row in zip(lines, words) if len(row) > self.width / 3] or lines
+        if sum(map(_is_spaced, lines)) > len(lines) / 2:  # So would prose with figures in it.
+            lines = [line for line in lines if _is_spaced(line) or len(line.split()) <= self.width]
         words = [_WORD.findall(line) for line in lines]
         counts, wide_counts = {*map(len, words)}, {len(_by_wide_gaps(line)) for line in lines}
         wide = wide_counts.pop() if len(wide_counts) == 1 < len(counts) else 0
-        if self._packed:
+        if self._names:
+            self.width = len(self._names)
+        elif self._packed:
             self.width = len(self._packed) + 1
         elif wide > 1 and (wide >= min(counts) or any(len(t.split()) == wide for t in titles)):
             self.width = wide
@@ -46,9 +53,17 @@ class Alignment:
 
     def resplit(self, block: str, rows: list[Row]) -> None:
         """Mend the `rows` of a block that do not have one word for each column."""
-        for i, line in enumerate(block[:-1].split("\n") if '"' not in block else ()):
-            if line in self._sections:
+        lines = block[:-1].split("\n")
+        for i, line in enumerate(lines if len(lines) == len(rows) else ()):
+            if '"' in line:
+                continue
+            cells = _placed(line, self._names) if self._names and line[:1] != "#" else []
+            if any(cells[1:]):
+                rows[i] = cells
+            elif line in self._sections:
                 rows[i] = [line.strip()]
+            elif any(cells):
+                rows[i] = cells[:1]
             elif len(rows[i]) not in (0, self.width) and line[0] != "#":
                 rows[i] = self._split(line, rows[i])
 
@@ -96,7 +111,9 @@ class _SectionTitles:
         if not (first := _WORD.search(line)) or line[0] == "#":
             return False
         numbers = _numbers(line)
-        placed = numbers + [first] * (first.start() > min(self._starts | self._ends, default=0))
+        # Any line may start at the margin.
+        margin = min(self._starts | self._ends, default=0)
+        placed = [word for word in (first, *numbers) if word.start() > margin]
         lines_up = any(word.start() in self._starts or word.end() in self._ends for word in placed)
         return len(numbers) <= self._usual_count / 2 and not lines_up
 
@@ -107,6 +124,33 @@ def _is_spaced(line: str) -> bool:
 
 def _numbers(line: str) -> list[re.Match[str]]:
     return [word for word in _WORD.finditer(line) if _NUMBER.match(word[0])]
+
+
+def _names_above_cells(top: list[str]) -> list[tuple[int, int]]:
+    """Where a header's names stand, if words cannot be counted off but cells line up with them."""
+    top = [line for line in top if _is_spaced(line) and line[0] != "#" and len(line) <= _WIDEST]
+    for at, line in enumerate(top[:100]):
+        if _has_values(line) or len({len(other.split()) for other in top[at:][:200]}) == 1:
+            continue
+        names, below = [name.span() for name in _CELL.finditer(line)], top[at + 1 :][:200]
+        misfits = (other for other in below if not _placed(other, names))
+        if len(below) > 2 and not any(islice(misfits, len(below) // 10, None)):
+            return names
+    return []
+
+
+def _placed(line: str, names: list[tuple[int, int]]) -> Row:
+    """The cells, if each lies under one name only and starts or ends where that does."""
+    cells = [""] * len(names)
+    for cell in _CELL.finditer(line):
+        start, end = cell.span()
+        i = bisect_left(names, (end,)) - 1
+        if i < 0 or cells[i] or (i and start < names[i - 1][1]):
+            return []
+        if start != names[i][0] and end != names[i][1]:
+            return []
+        cells[i] = cell[0]
+    return cells
 
 
 def _cut(line: str, cuts: list[int]) -> Row:

@@ -16,7 +16,8 @@ from mlpstudio.tables.aligned import Alignment
 from mlpstudio.tables.bulk import Cells, find_cells
 from mlpstudio.tables.footer import count_footer
 from mlpstudio.tables.grid import Grid, Row, is_blank, split_rows
-from mlpstudio.tables.layout import filled, is_rule
+from mlpstudio.tables.layout import YEAR, filled, is_rule
+from mlpstudio.tables.printout import refuse_report
 from mlpstudio.tables.table import ReadOptions, name_key
 from mlpstudio.tables.top import SAMPLE_ROWS, Top
 from mlpstudio.tables.values import kind_of
@@ -24,11 +25,13 @@ from mlpstudio.tables.wording import quoted, quoted_rows
 
 _SAMPLE_CELLS = 200_000
 _COMMENT = re.compile(r'\n"?[^\S\n]*#(?!N/A)')
+_TITLE = re.compile(rf"[^\W\d]{{2}}|^ *{YEAR.pattern}(/\d+)? *$")
 _ROW_NOTES = {
     "empty": "Skipped {}, being empty.",
     "comment": "Skipped {} of comments.",
     "header": "Skipped {} repeating the column names.",
-    "title": "Skipped {} with a title and no values; to learn from titles, give them a column.",
+    "title": "Skipped {} with a title and no values: {}; to learn from titles, give them a column.",
+    "lone": "Kept {} with only one cell filled: {}; delete any that is a title and not data.",
     "padded": "Found {} with doubled tabs, which are read as single ones.",
     "joined": "Found {} with more words than columns, which are joined in the last text.",
     "remark": "Found {} with a remark after the last column, which is left out.",
@@ -44,6 +47,7 @@ class Body:
     def __init__(self, grid: Grid, options: ReadOptions) -> None:
         self.separator = grid.separator
         self.counts: Counter[str] = Counter()
+        self._quoted: dict[str, list[Row]] = {"title": [], "lone": []}
         # The number of data rows before each block, filled in as the blocks are first read.
         self.starts = [0]
         blocks = list(grid.blocks)
@@ -51,6 +55,8 @@ class Body:
         head, gaps = self._take(blocks, 0, options.skip_rows or 0)
         if not head:
             raise StudioError("The table is empty.")
+        if not (blocks or grid.header) and options.skip_rows is options.skip_footer is None:
+            refuse_report(head, self.separator)
         taken = len(head)
         top = self.top = Top(head, gaps, grid, options)
         self.names, self.notes, self.width = top.names, top.notes, len(top.names)
@@ -96,23 +102,27 @@ class Body:
         counts = self.counts if is_new else Counter()
         block = self.blocks[index]
         found = self._split(block, counts) if isinstance(block, str) else block
-        width, suspects = self.width, ("", self.top.first_name)
+        width, suspects = self.width, self.top.openings
         if not is_new and isinstance(block, str) and '"' not in block:
             none_skipped = len(found) == self.starts[index + 1] - self.starts[index]
             if none_skipped and {*map(len, found)} == {width}:
                 return found
+        # Between spaces, a title may have as many words as a row has cells.
+        doubts_all = self.separator == " " and self.top.layout.has_sections
         rows: list[Row] = []
-        for row in found:
+        for at, row in enumerate(found):
             if (
                 len(row) != width
-                or not row[-1]
+                or doubts_all
+                or not (row[-1] or "".join(row[2:]).strip())
                 or (first := row[0].strip().lower()) in suspects
                 or first.startswith(("#", "---", "==="))
             ):
-                if reason := self._why_skipped(row):
-                    counts[reason] += 1
-                    if reason == "header" and rows and width > 2 and len(filled(rows[-1])) == 1:
-                        counts["title"] += bool(rows.pop())
+                oddity = self._oddity(found, at)
+                counts[oddity] += 1
+                if is_new and oddity in self._quoted and counts[oddity] < 5:
+                    self._quoted[oddity].append(row)
+                if oddity not in ("", "lone"):
                     continue
                 row = self._fitted(row, self.starts[index] + len(rows) + 1, counts)
             if '"' in row and rows:
@@ -125,7 +135,7 @@ class Body:
     def _fitted(self, row: Row, number: int, counts: Counter[str]) -> Row:
         width = self.width
         if len(row) <= width or is_blank(row[width:]):
-            counts["short"] += len(row) < min(width, self.top.named_width)
+            counts["short"] += 1 < len(row) < min(width, self.top.named_width)
             return row[:width] + [""] * (width - len(row))
         if not (fitted := self.top.layout.fit(row, width)):
             raise StudioError(
@@ -141,7 +151,9 @@ class Body:
         block = self.blocks[index]
         if not isinstance(block, str) or _may_have_comments(block):
             return None
-        return find_cells(block, self.separator, self.width)
+        cells = find_cells(block, self.separator, self.width)
+        ends_blank = cells and (cells.ends[:, -1] == cells.starts[:, -1]).any()
+        return None if ends_blank and self._has_lone_year(block) else cells
 
     def count_rows(self, index: int, count: int) -> None:
         if index == len(self.starts) - 1:
@@ -157,6 +169,8 @@ class Body:
             return None
         # NumPy has other rules for odd quotes, and would take a comment for a text.
         if not all(numeric) and ('"' in block or _may_have_comments(block)):
+            return None
+        if sum(numeric) == 1 and self.separator != " " and self._has_lone_year(block):
             return None
         lines = block[:-1].split("\n")
         try:
@@ -193,8 +207,11 @@ class Body:
         return islice(rows, start - self.starts[first], stop - self.starts[first])
 
     def tally_notes(self) -> list[str]:
-        found = {key: self.counts[key] for key in _ROW_NOTES if self.counts[key]}
-        return [_ROW_NOTES[key].format(counted(count, "row")) for key, count in found.items()]
+        return [
+            note.format(counted(self.counts[key], "row"), quoted_rows(self._quoted.get(key, ())))
+            for key, note in _ROW_NOTES.items()
+            if self.counts[key]
+        ]
 
     def _split(self, block: str, counts: Counter[str]) -> list[Row]:
         rows = split_rows(block, self.separator)
@@ -204,23 +221,48 @@ class Body:
             self._alignment.resplit(block, rows)
         return rows
 
-    def _why_skipped(self, row: Row) -> str:
+    def _oddity(self, rows: list[Row], at: int) -> str:
+        """Why a row is skipped, or "lone" for one that stays although it may be a title."""
+        row, layout = rows[at], self.top.layout
         if is_blank(row) or (is_rule(row) and self.width > 1):
             return "empty"
         if row[0].lstrip().startswith("#") and kind_of(row[0]) != "empty":
             alone = self.width > 1 and len(row) < self.width and len(filled(row)) == 1
             spaced = self.separator == " " and len(row) != self.width
             spaced |= bool(re.match(r"#+( |$)", row[0].lstrip()))
-            if alone or (spaced and (len(row) != self.width or 0 in self.top.layout.typed)):
+            if alone or (spaced and (len(row) != self.width or 0 in layout.typed)):
                 return "comment"
         if self.width == 1:
             return ""
-        cells, header = filled(row), self.top.name_keys
-        if len(cells) == len(header) and all(map(str.__eq__, map(name_key, cells), header)):
+        place = layout.lone_place(row)
+        may_be_title = place is not None and _TITLE.search(row[place])
+        is_value = place in layout.typed and kind_of(row[place]) == layout.typed[place]
+        if is_value and len(row) == self.width and not may_be_title:
+            return ""  # A plain number or date beside empty cells is only a gap in the data.
+        if self._is_header(row) or filled(row) in self.top.descriptions:
             return "header"
-        layout = self.top.layout
-        heads_nothing = row is self.blocks[-1][-1] and 0 not in layout.typed
-        return "title" if layout.is_section_title(row) and not heads_nothing else ""
+        values, words = layout.count(row)
+        if words > 1 and sorted(map(name_key, filled(row))) == sorted(self.top.name_keys):
+            raise StudioError(
+                f"The column names come again in another order, {quoted_rows([row])}; "
+                "give every part of the table the same order."
+            )
+        is_lone = place is not None and (self.width > 2 or len(row) == 1)
+        below = (other for other in rows[at + 1 : at + 4] if not is_blank(other))
+        if (is_lone or words > values) and self._is_header(next(below, [])):
+            return "title"
+        heads_nothing = row is self.blocks[-1][-1] and not words
+        if not heads_nothing and layout.is_section_title(row, rows[max(at - 9, 0) : at + 9]):
+            return "title"
+        return "lone" if (may_be_title and layout.usual_filled > 1) or len(row) == 1 else ""
+
+    def _is_header(self, row: Row) -> bool:
+        cells, names = filled(row), self.top.name_keys
+        return len(cells) == len(names) > 0 and all(map(str.__eq__, map(name_key, cells), names))
+
+    def _has_lone_year(self, block: str) -> bool:
+        mark = re.escape(self.separator)
+        return bool(re.search(f'\n{mark}?"?{YEAR.pattern}"?{mark}+\n', "\n" + block))
 
 
 def _may_have_comments(block: str) -> bool:

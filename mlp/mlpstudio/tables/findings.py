@@ -60,6 +60,8 @@ class Findings:
             if isinstance(scan, NumberScan):
                 notes += _unit_notes(scan) + _blank_codes(values, codes)
                 notes += _date_notes(name, values) if i not in reader.kinds else []
+                if i < 2 and scan.marks == {""} and _are_years(values):
+                    notes += _fill_merged(values)
         if i not in reader.kinds and np.isnan(values).all():
             kind = "empty"
         for note in notes:
@@ -139,10 +141,8 @@ class Findings:
             stays[[scan.codes[mark] for mark in dropped]] = False
             renumbered[stays] = np.arange(len(labels))
         values[:] = renumbered[values.astype(np.intp)]
-        if i < 2 and given is None and "" in scan.codes and _looks_merged(values, len(labels)):
-            rows = np.where(np.isnan(values), 0, np.arange(len(values)))
-            values[:] = values[np.maximum.accumulate(rows)]
-            notes.append("the blanks below each label repeat it, as merged cells do")
+        if i < 2 and given is None and "" in scan.codes:
+            notes += _fill_merged(values)
         return tuple(labels)
 
     def _is_label(self, mark: str, scan: LabelScan, values: Array) -> bool:
@@ -161,13 +161,20 @@ class Findings:
         return mark != "NA" or (values == scan.codes[mark]).mean() >= _RARE
 
 
-def _looks_merged(values: Array, labels: int) -> bool:
+def _are_years(values: Array) -> bool:
+    return bool(np.isin(values[~np.isnan(values)], np.arange(1800, 2100)).all())
+
+
+def _fill_merged(values: Array) -> list[str]:
     """A merged cell leaves its label in the first of its rows only."""
     rows = np.flatnonzero(~np.isnan(values))
-    if not 1 < labels == len(rows) < len(values) / 2 or rows[0]:
-        return False
+    if not 1 < len(rows) < len(values) / 2 or rows[0] or len(np.unique(values[rows])) < len(rows):
+        return []
     # Settings written beside a table stand close together, far above its end.
-    return bool(np.median(np.diff(rows)) > 1)
+    if np.median(np.diff(rows)) <= 1:
+        return []
+    values[:] = np.repeat(values[rows], np.diff(rows, append=len(values)))
+    return ["the blanks below each label repeat it, as merged cells do"]
 
 
 def _usual_spellings(

@@ -2,7 +2,7 @@
 
 import re
 
-from mlpstudio.tables.grid import Row
+from mlpstudio.tables.grid import Row, is_blank
 from mlpstudio.tables.header import starts_table
 from mlpstudio.tables.layout import Layout, filled, is_rule
 from mlpstudio.tables.table import name_key
@@ -22,8 +22,9 @@ _REMARK = re.compile(
 def count_footer(layout: Layout, tail: list[Row], after_gap: set[int], names: list[str]) -> int:
     """How many rows lie below the block: remarks, a legend or another table."""
     stop = len(tail)
-    near_gaps = {gap + k for gap in after_gap for k in range(3)} & {*range(1, stop)}
-    for at in sorted(near_gaps, reverse=True):
+    breaks = after_gap | {at for at, row in enumerate(tail) if is_blank(row[1:])}
+    near_breaks = {at + k for at in breaks for k in range(3)} & {*range(1, stop)}
+    for at in sorted(near_breaks, reverse=True):
         if [name_key(cell) for cell in filled(tail[at])] == names:
             break  # The same table goes on.
         if starts_table(layout, tail, at, after_gap) and not tail[at][0].startswith("#"):
@@ -64,12 +65,14 @@ def _is_footer(layout: Layout, tail: list[Row], at: int) -> bool:
         among_names = place == 0 and len(set(above)) > len(above) / 2
         among_names &= text.lower() != "sd"  # South Dakota
         return text not in above and len(labels) == 1 and (is_total or among_names)
-    has_values = layout.count(row)[0] > 0
+    # Between spaces, a remark may have as many words as a row has cells.
+    is_labelled = layout.separator == " " and text.endswith(":")
+    has_values = layout.count(row)[0] > 0 and not is_labelled
     if text != cells[0] or (has_values and len(row) == layout.width):
         return False
     usual_remarks = sum(bool(_REMARK.match(cell.lower())) for cell in above) > len(above) / 2
     if _REMARK.match(text.lower()) and not usual_remarks:
-        return len(cells) <= 2 or len(row) != layout.width
+        return len(cells) <= 2 or len(row) != layout.width or is_labelled
     words = len(text.split())
     if len(cells) > 1 or (words < 3 and len(row) == layout.width):
         return False

@@ -85,7 +85,10 @@ def starts_table(layout: Layout, rows: list[Row], at: int, after_gap: set[int]) 
 
 
 def _is_names(layout: Layout, row: Row) -> bool:
-    return _names_columns(layout, row) and _is_wide(layout, row)
+    if not (_names_columns(layout, row) and _is_wide(layout, row)):
+        return False
+    is_odd = len(filled(row)) == 1 or layout.count(row)[0] > 0
+    return not (is_odd and layout.is_section_title(row) and layout.has_sections)
 
 
 def _is_commented_names(layout: Layout, row: Row) -> bool:
@@ -143,13 +146,16 @@ def _is_wide(layout: Layout, row: Row) -> bool:
     return enough and len(row) >= min(layout.width - 1, layout.usual_filled)
 
 
-def _header_score(layout: Layout, row: Row) -> tuple[bool, int, bool, int]:
+def _header_score(layout: Layout, row: Row) -> tuple[bool, int, bool, int, bool]:
     names = set(filled(row))
     fits = len(filled(row)) <= layout.width or len(row) == len(layout.rows[-1])
     units = sum(bool(_UNIT.fullmatch(name)) or name.endswith(":") for name in names)
     named = min(len(names) - units, layout.width)
     words = sum(kind_of(cell) == "category" and not _UNIT.fullmatch(cell) for cell in filled(row))
-    return fits or layout.width > 3, named, len(row) == layout.width, words
+    # A title may hold a comma, but then a space follows it.
+    is_prose = row[-1].startswith(" ") > layout.body[-1][-1].startswith(" ")
+    is_prose &= any(" " in name for name in names)
+    return fits or layout.width > 3, named, len(row) == layout.width, words, not is_prose
 
 
 def _names_columns(layout: Layout, row: Row) -> bool:

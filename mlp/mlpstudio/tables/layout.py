@@ -3,15 +3,18 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from mlpstudio.tables.grid import Row, is_blank, usual_width
 from mlpstudio.tables.measures import as_measure
 from mlpstudio.tables.table import Kind
-from mlpstudio.tables.values import as_number, kind_of
+from mlpstudio.tables.values import as_number, kind_of, typed_number
 
 JUDGED_COLUMNS = 100
+YEAR = re.compile(r"(18|19|20)\d\d")
+_TITLE_WORDS = 20
 _NAME_AS_LABEL = 0.02  # how often a column is named after one of its labels
 _COMMENT = re.compile(r"(?![#%] of)((#|//|%) +\S|#[-#=*]|```)")
 
@@ -136,15 +139,50 @@ class Layout:
             return False
         return values > words and len(filled(row)) > self.usual_filled / 2
 
-    def is_section_title(self, row: Row) -> bool:
-        """Whether a row among the data only says what follows."""
+    def lone_place(self, row: Row) -> int | None:
+        """The column of a row's only cell, where a title could stand."""
+        places = [i for i, cell in enumerate(row) if cell.strip()]
+        is_lone = len(places) == 1 and places[0] <= (self.usual_filled > 2)
+        return places[0] if is_lone else None
+
+    def is_section_title(self, row: Row, near: Sequence[Row] = ()) -> bool:
+        """Whether a row among the data only says what follows. `near` are the rows around it."""
         cells = filled(row)
-        are_words = all(kind_of(cell) == "category" for cell in cells)
-        if len(cells) == 1 and row[0].strip() and 0 in self.typed:
-            return are_words
-        if len(self.typed) < 2 or self.width < 3 or any(row[0] == other[0] for other in self.body):
+        place = self.lone_place(row)
+        is_alone = place is not None
+        if not (self.typed and self.width > 1 and (is_alone or self.separator == " ")):
             return False
-        return len(row) == 1 or (self.separator == " " and len(row) != self.width and are_words)
+        if place in self.typed:
+            fits = self.kind(place, cells[0]) in (self.typed[place], "number", "empty")
+            return not fits or self._is_stray_year(place, cells[0], near)
+        if place or (len(row) == self.width and not any(map(YEAR.fullmatch, cells))):
+            return False
+        values = [(i, c) for i, c in enumerate(cells[:_TITLE_WORDS]) if kind_of(c) != "category"]
+        has_years = bool(values) and all(self._is_stray_year(*value, near) for value in values)
+        if values and not has_years and len(row) > 1:
+            return False
+        if any(row[0] == other[0] and self.is_data(other) for other in self.body):
+            return False
+        if len(row) == self.width:
+            return has_years and (is_alone or self.count(row)[1] > 0)
+        return has_years or (len(self.typed) > 1 and self.width > 2)
+
+    def _is_stray_year(self, column: int, cell: str, near: Sequence[Row]) -> bool:
+        """Whether a cell is a year, and the column's numbers are all far smaller or far larger."""
+        if not YEAR.fullmatch(cell):
+            return False
+        rows = [row for row in (*near, *self.body) if column < len(row) == self.width]
+        large = (row for row in rows if typed_number(row[column]) >= 1000)
+        small = (row for row in rows if typed_number(row[column]) <= 4000)
+        return not (any(map(self.is_data, large)) and any(map(self.is_data, small)))
+
+    @cached_property
+    def has_sections(self) -> bool:
+        """Whether a title stands between two rows of data."""
+        return any(
+            self.is_section_title(row) and self.is_data(above) and any(map(self.is_data, below))
+            for above, row, *below in zip(*(self.rows[start:] for start in range(4)))
+        )
 
     def is_title(self, row: Row) -> bool:
         if is_comment(row) or row[0].strip().endswith(":"):

@@ -37,6 +37,9 @@ class Top:
         if skip:
             shown = quoted_rows(head[:skip])
             self.notes.append(f"Skipped {counted(skip, 'row')} above the table: {shown}.")
+        # What may come again above each page or section, and the first cells of such rows.
+        self.descriptions: list[Row] = []
+        self.openings = {"", *(row[0].strip().lower() for row in head[:skip][-3:])}
         header = uncomment(head[skip]) if self.has_header else []
         if header and skip:
             header = with_groups(header, head[skip - 1])
@@ -52,6 +55,7 @@ class Top:
                 f"Skipped {counted(count, 'row')} of units or further names: "
                 f"{quoted_rows(head[:count])}."
             )
+            self.descriptions = [filled(row) for row in head[:count] if not layout.count(row)[0]]
             for _ in range(count):
                 header = with_parts(header, head.pop(0))
         self._name_columns(header, head[:SAMPLE_ROWS])
@@ -60,7 +64,8 @@ class Top:
         in_words = not any(kind_of(cell) == "number" for cell in header[:100])
         # What a repeated header looks like. A row of numbers may be data even where it is the same.
         self.name_keys = [name_key(cell) for cell in filled(header)] if in_words else []
-        self.first_name = header[0].strip().lower() if header else ""
+        firsts = header + [cell for row in self.descriptions for cell in row[:1]]
+        self.openings |= {cell.strip().lower() for cell in firsts}
         if not header:
             self.notes.append("The first row is read as data, so the columns are named by number.")
         elif not in_words:

@@ -25,7 +25,7 @@ MISSING = re.compile(f"{_ALWAYS_MISSING.pattern}|{_SOMETIMES_MISSING.pattern}")
 _CURRENCY = r"(?:(?:US|[RCA])?\$|[€£¥₹₩₽₺₪₫฿¢]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|BRL|kr\.?|zł|Kč)"
 _FORMATTED = re.compile(
     rf"(?P<before>(?:[-+( ]|{_CURRENCY})*+)(?P<digits>[0-9.,](?:[0-9.,']| (?=[0-9]))*+)"
-    rf"(?P<exponent>[eE][-+]?[0-9]+|[dD][-+][0-9]{2})?(?P<after>(?:[-)% ]|{_CURRENCY})*+)"
+    rf"(?P<exponent>[eE][-+]?[0-9]+|[dD][-+][0-9][0-9])?(?P<after>(?:[-)% ]|{_CURRENCY})*+)"
 )
 _ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY} *-|- *{_CURRENCY}")
 _CURRENCY_SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
