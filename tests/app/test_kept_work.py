@@ -1,5 +1,7 @@
 """Work that no file holds yet is kept, or let go only after asking."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -121,12 +123,12 @@ def test_other_data_in_a_lesson_asks_only_if_points_were_painted(open_window):
     tables = {"own": LessonTable.of(Model("xor").dataset)}
     lesson = Lesson.parsed({"title": "Own", "steps": steps, "tables": tables})
     app, _ = in_a_lesson(open_window, lesson)
-    assert app.document.start_new_work("Choose moons", lambda: Model("moons"))
+    same_design = partial(Model, app.model.project, app.model.dataset)
+    assert app.document.start_new_work("Open table", same_design)
     paint(app)
-    rows = len(app.model.dataset)
     with app.answering(Answer.Cancel):
-        assert not app.document.start_new_work("Choose IRIS", lambda: Model("iris"))
-    assert len(app.model.dataset) == rows
+        assert not app.document.start_new_work("Open table", same_design)
+    assert len(app.model.dataset) == 5
 
 
 def test_pins_are_asked_about_again_if_the_other_lesson_does_not_begin(open_window, tmp_path):

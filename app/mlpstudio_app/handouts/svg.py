@@ -128,11 +128,12 @@ def _outline_length(shape: Element) -> int:
     return len(shape.get("d") or shape.get("points", ""))
 
 
-def rasterized(svg: bytes) -> QImage:
-    """At print density. Qt's renderer ignores clipping, so each layer is clipped here."""
+def rasterized(svg: bytes, sharpness: float = PRINT_DPI / 96) -> QImage:
+    """`sharpness` is pixels for each of the drawing's. Qt's renderer ignores clipping, so each
+    layer is clipped here."""
     root = ElementTree.fromstring(svg)
     _, _, width, height = map(float, root.attrib["viewBox"].split())
-    scale = min(PRINT_DPI / 96, LONGEST_SIDE / max(width, height))
+    scale = min(sharpness, LONGEST_SIDE / max(width, height))
     image = QImage(round(width * scale), round(height * scale), QImage.Format.Format_RGB32)
     image.fill(Qt.GlobalColor.white)
     clips = {

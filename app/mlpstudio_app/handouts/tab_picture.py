@@ -78,7 +78,7 @@ def _cards_of(tab: Workspace) -> Cards:
 def _composed(cards: Cards) -> QImage:
     pictures, page = [], QRectF()
     for room, recording in cards:
-        picture, size = rasterized(portable(recording)), recording.size
+        picture, size = rasterized(portable(recording), SHARPNESS), recording.size
         if size.height() > 2 * room.height():  # a long table: its top, not a thumbnail
             share = room.height() / size.height()
             picture = picture.copy(0, 0, picture.width(), round(share * picture.height()))

@@ -69,12 +69,12 @@ class Grid:
     ) -> None:
         self._model, dataset = model, model.dataset
         across, up = bounds or (extent(dataset, view.across), extent(dataset, view.up or 0))
-        self.across = _centres(dataset, view.across, across, columns)
+        self.across = cell_centres(dataset, view.across, across, columns)
         self.shape = (1 if view.up is None else rows, columns)
         raw = np.tile(np.array(view.held), (*self.shape, 1))
         raw[:, :, view.across] = self.across
         if view.up is not None:
-            raw[:, :, view.up] = _centres(dataset, view.up, up, rows)[:, None]
+            raw[:, :, view.up] = cell_centres(dataset, view.up, up, rows)[:, None]
         features = model.preparation.features(raw.reshape(-1, len(view.held)))
         self.features = features.astype(model.network.dtype)
 
@@ -96,7 +96,7 @@ def answer_at(model: Model, network: Network, view: Slice, across: float, up: fl
     return answer
 
 
-def _centres(dataset: Dataset, column: int, span: tuple[float, float], count: int) -> Array:
+def cell_centres(dataset: Dataset, column: int, span: tuple[float, float], count: int) -> Array:
     low, high = span
     centres: Array = low + (np.arange(count) + 0.5) * (high - low) / count
     return centres.round() if dataset.schema.inputs[column].kind == "category" else centres

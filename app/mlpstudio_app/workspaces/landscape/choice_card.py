@@ -47,14 +47,13 @@ def liveliest_pair(frame: Frame) -> list[int]:
     however far it has moved."""
     network, model = frame.network, frame.model
     first, *later = network.layers
-    x, _ = model.prepared(spread_out(model.split.train, 64))
-    start, latest = frame.timeline.checkpoints[0], frame.timeline.latest
     with np.errstate(all="ignore"):
-        sizes = latest.parameters - start.parameters
-        heard = np.linalg.norm(later[0].weights, axis=1) if later else 1
+        sizes = frame.timeline.latest.parameters - frame.timeline.checkpoints[0].parameters
         moves = network.by_layer(sizes)[0]["weights"]
-        moves *= np.abs(x).mean(axis=0)[:, None]
-        moves *= heard
+        if frame.timeline.latest.epoch:
+            x, _ = model.prepared(spread_out(model.split.train, 64))
+            moves *= np.abs(x).mean(axis=0)[:, None]
+            moves *= np.linalg.norm(later[0].weights, axis=1) if later else 1
     if not sizes.any():
         pushed = trace_data_row(model, int(model.split.train[0]), network).layers[0]
         np.outer(pushed.inputs, pushed.sum_gradient, moves)

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
-from mlpstudio.analysis.surface import Grid, Slice, extent
+from mlpstudio.analysis.surface import Slice, cell_centres, extent
 from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import CodedRows
 from mlpstudio.model import Model
@@ -100,7 +100,7 @@ class WhatIfPlot(Plot):
         self._asked, dataset, colours = (model, network, view), model.dataset, theme.colours
         value, (low, high) = view.held[view.across], extent(dataset, view.across)
         across = min(low, value), max(high, value)
-        along = Grid(model, view, POINTS, 1, (across, across)).across
+        along = cell_centres(dataset, view.across, across, POINTS)
         rows = _row_at(view, along)
         answers = model.answers(rows, network)[:, : MAX_CLASSES if dataset.classifies else 1]
         self._show_members(along, rows)
