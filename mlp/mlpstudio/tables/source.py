@@ -17,7 +17,7 @@ from mlpstudio.tables.grid import Grid, cut_blocks
 from mlpstudio.tables.separator import guess_separator
 from mlpstudio.tables.table import Progress, ReadOptions
 
-_UNICODE = ["utf-8", "utf-8-sig", "utf-16"]
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16"]
 # The code page in which a spreadsheet program saves text, and the languages that use it.
 _CODE_PAGES = {
     "cp1250": "bs cs hr hu pl ro sk sl sq",
@@ -87,10 +87,10 @@ def open_file(path: Path, options: ReadOptions, progress: Progress) -> Grid:
             raise StudioError(f"This is {what}, not a table.")
     _check_lines(data, progress)
     page = system_code_page()
-    encoding = (
+    encoding = (  # Any limit on the bytes, even their own length, makes chardet copy them twice.
         options.encoding
         or chardet.detect(
-            data, include_encodings=[*_UNICODE, page], no_match_encoding=page, max_bytes=len(data)
+            data, include_encodings=[*_UNICODE, page], no_match_encoding=page, max_bytes=sys.maxsize
         )["encoding"]
     )
     if encoding is None:
@@ -102,7 +102,7 @@ def open_file(path: Path, options: ReadOptions, progress: Progress) -> Grid:
         grid = open_text(text, len(data), options, progress)
     except (UnicodeError, LookupError) as error:
         raise StudioError(f"The file cannot be read in the encoding {encoding}.") from error
-    grid.encoding = page if is_guess else encoding
+    grid.encoding = page if is_guess else "utf-8" if encoding == "ascii" else encoding
     if is_guess:
         grid.notes.append(
             f"The file is not Unicode, and is read in the code page {page}; if its letters look "
