@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import sys
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -27,8 +28,8 @@ class Collector(QObject):
 
     def sweep(self) -> None:
         gc.collect()
-        if self._trim:
-            self._trim(0)
+        if self._trim:  # apart, since each can take 40 ms after large work
+            QTimer.singleShot(50, self, partial(self._trim, 0))
         self.swept.emit()
 
     def _collect(self) -> None:

@@ -47,6 +47,7 @@ def at_rest(window):
     for _ in range(2):
         QApplication.instance().findChild(Collector).sweep()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    wait(100)  # for the memory to be handed back
     return in_use(window)
 
 

@@ -189,13 +189,14 @@ def shape_stalls(window, folder):
         "99 unlike layers": mlpstudio.Model("spiral", hidden=(8, 6, 4) * 33),
     }
     window.document.may_discard, stalls = lambda: True, {}
+    longest_stall(partial(window.tabs.turn_to, "Train"))
     for name, model in models.items():
-        window.tabs.turn_to("Train")
         show = partial(window.document.start_new_work, name, lambda model=model: model)
         stalls[name] = longest_stall(show)
         for title in window.tabs.titles[1:]:
             stalls[f"{name}, {title}"] = longest_stall(partial(window.tabs.turn_to, title))
         stalls[f"{name}, F5"] = max(longest_stall(window.presenter.toggle) for _ in range(2))
+        stalls[f"{name}, back to Train"] = longest_stall(partial(window.tabs.turn_to, "Train"))
     return stalls
 
 
@@ -204,7 +205,7 @@ def picture_stalls(window, _):
     pictures = random.integers(0, 256, (60, 96, 96, 3), np.uint8)
     model = mlpstudio.Model(picture_dataset(pictures, random.integers(0, 3, 60), "Noise"))
     window.document.may_discard = lambda: True
-    window.tabs.turn_to("Train")
+    longest_stall(partial(window.tabs.turn_to, "Train"))
     show = partial(window.document.start_new_work, "Pictures", lambda: model)
     stalls = {"96 × 96 in colour": longest_stall(show)}
     stalls["Predict"] = longest_stall(partial(window.tabs.turn_to, "Predict"))
