@@ -106,6 +106,18 @@ def test_copying_keeps_lines_thick(open_window):
     QApplication.clipboard().clear()
 
 
+def test_a_picture_drawn_in_portions_is_the_one_drawn_at_once(open_window, monkeypatch):
+    drawing = portable(record(open_window(trained()).tab.answers))
+    pictures = []
+    for characters in 200, 10**9:
+        monkeypatch.setattr("mlpstudio_app.handouts.svg.AT_ONCE", characters)
+        image = rasterized(drawing, 2)
+        pictures.append(np.array(image.constBits(), int))
+    # Where two portions of a line meet, their soft edges overlap.
+    assert np.mean(np.abs(pictures[0] - pictures[1]) > 8) < 1e-4
+    assert np.mean(pictures[0] < 200) > 0.02
+
+
 def test_every_plot_and_table_gives_a_picture(open_window):
     driver = open_window(trained("iris"))
     for title in "Data", "Evaluate", "Backprop", "Landscape", "Layers":

@@ -7,6 +7,7 @@ from driving import leans_to
 from mlpstudio import Dataset, Model, starting_project
 from mlpstudio.analysis.parts import Part
 from mlpstudio_app.designer.pictures import thumbnail
+from mlpstudio_app.plots.diagram.edges import Edges
 from mlpstudio_app.plots.items import extremes
 from mlpstudio_app.theme import theme
 from mlpstudio_app.widgets.inputs import InputForm
@@ -138,6 +139,16 @@ def test_wide_layers_fit_without_overlap(open_window, data, units):
     assert all(diagram.rect().contains(tile.toRect()) for tile in tiles)
     assert not any(a.intersects(b) for at, a in enumerate(tiles) for b in tiles[:at])
     assert "strongest" in diagram.key()[-1].text
+
+
+@pytest.mark.parametrize("units", [(5,), (100, 100)])
+def test_the_edges_drawn_are_each_layers_largest_weights(units):
+    network = with_layers("digits", *units).network
+    edges = Edges.of(network)
+    for at, layer in enumerate(network.layers):
+        drawn = [layer.weights[part.source, part.unit] for part in edges.parts if part.layer == at]
+        largest = np.sort(np.abs(layer.weights), axis=None)[-(96 // len(network.layers)) :]
+        assert sorted(map(abs, drawn)) == largest.tolist()
 
 
 def test_names_that_look_like_markup_stay_text(open_window):

@@ -16,7 +16,14 @@ from mlpstudio import Model, StudioError, load, save
 from mlpstudio.files.contents import Attachment, Contents, SideRun
 from mlpstudio.files.network_file import read, write
 from mlpstudio.rewinding import rewind
-from support import RESTLESS, assert_one_sentence, assert_same_run, coloured_sizes, model_of
+from support import (
+    RESTLESS,
+    assert_one_sentence,
+    assert_same_run,
+    coloured_sizes,
+    fruit_file,
+    model_of,
+)
 
 
 def trained(epochs, changes=None):
@@ -117,6 +124,18 @@ def test_contents_are_written_as_they_were_while_training_goes_on(path):
     assert loaded.trainer.timeline.epochs == list(range(21))
 
 
+@pytest.mark.parametrize("batches", [0, 1])
+def test_a_snapshot_stays_as_it_was_and_is_free_between_epochs(batches):
+    model, twin = trained(2), trained(2)
+    for each in [model, twin] * batches:
+        each.trainer.step_batch()
+    contents = Contents.of(model)
+    shared = contents.arrays["parameters"] is model.trainer.timeline.latest.state
+    assert shared == (not batches)
+    model.train(2)
+    assert_same_run(contents.model().trainer, twin.trainer)
+
+
 def test_a_full_disk_leaves_the_old_file(path, monkeypatch):
     def fail(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -205,6 +224,16 @@ def test_any_missing_misshapen_or_pickled_part_is_damage(path):
         for data in npy(array[:-1]), npy(array.astype(object)), sound[name][:-4]:
             rewrite(path, sound | {name: data})
             assert_refused(path, "damaged")
+
+
+@pytest.mark.parametrize("code", [-1, 99])
+def test_an_input_for_a_category_that_does_not_exist_is_damage(tmp_path, code):
+    save(Model(fruit_file(tmp_path)), path := tmp_path / "fruit.mlp")
+    sound = members(path)
+    manifest = json.loads(sound["manifest.json"])
+    next(filter(None, manifest["preparation"]["levels"]))[0] = code
+    rewrite(path, sound | {"manifest.json": json.dumps(manifest)})
+    assert_refused(path, "damaged")
 
 
 def test_flipped_or_cut_bytes_give_a_refusal_or_the_same_run(path):

@@ -56,7 +56,7 @@ def preview_pictures(
 def _built(source: Source, options: PictureOptions) -> Model:
     def build(report: Report) -> Model:
         dataset, notes = dataset_of_pictures(sized(source, options, report))
-        unlabelled = len(dataset.schema.classes) == 1
+        unlabelled = dataset.has_one_class
         model = Model(dataset, autoencoder=unlabelled)
         model.table_notes = notes + [ONLY_COPIES] * unlabelled
         return model

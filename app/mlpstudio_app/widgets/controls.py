@@ -15,7 +15,9 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QPushButton,
     QSlider,
+    QStyle,
     QStyledItemDelegate,
+    QStyleOptionButton,
     QStyleOptionComboBox,
     QWidget,
 )
@@ -64,6 +66,13 @@ class Button(QPushButton):
             colours = theme.colours
             ink = colours.on_accent if self.property("look") == "play" else colours.muted
             self.setIcon(icon(self._picture, ink, self.iconSize().width()))
+
+    def initStyleOption(self, option: QStyleOptionButton) -> None:
+        """Without room, Qt would cut off both ends of the text."""
+        super().initStyleOption(option)
+        inside = self.style().subElementRect(QStyle.SubElement.SE_PushButtonContents, option, self)
+        ending, flags = Qt.TextElideMode.ElideRight, Qt.TextFlag.TextShowMnemonic
+        option.text = self.fontMetrics().elidedText(option.text, ending, inside.width() + 2, flags)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not _pressed_by_enter(self, event):

@@ -33,7 +33,7 @@ class Input(Spec):
     categories: tuple[str, ...] = ()
     unit: str = ""  # as the table wrote it. With "%", the values are fractions.
     # Written for each of a picture's pixels, the usual one would be most of a file's manifest.
-    spelling: Spelling = Field(Spelling(), exclude_if=Spelling().__eq__)
+    spelling: Spelling = Field(default=Spelling(), exclude_if=Spelling().__eq__)
 
 
 class Origin(Spec):
@@ -137,7 +137,7 @@ class Dataset:
         infinite = self.x.dtype.kind == "f" and np.isinf(self.x).any()
         if infinite or (self.y.dtype.kind == "f" and not np.isfinite(self.y).all()):
             raise StudioError("The data holds an infinite value or a missing target.")
-        if len(schema.classes) == 1 and not schema.image_shape:
+        if self.has_one_class and not schema.image_shape:
             raise StudioError(
                 f"Every row has the class {schema.classes[0]!r}, so there is nothing to tell apart."
             )
@@ -178,6 +178,11 @@ class Dataset:
         return bool(self.schema.classes)
 
     @property
+    def has_one_class(self) -> bool:
+        """Only pictures may, as when they came without labels. They suit an autoencoder."""
+        return len(self.schema.classes) == 1
+
+    @property
     def class_names(self) -> list[str]:
         return [str(label) for label in self.schema.classes]
 
@@ -201,8 +206,9 @@ class Dataset:
         labelled = self.labelled or self
         if autoencoder:
             return labelled._reproducing
-        if len(names := labelled.class_names) == 1:
-            lack = NO_LABELS if names == [UNLABELLED] else f'holds 1 class ("{names[0]}")'
+        if labelled.has_one_class:
+            [name] = labelled.class_names
+            lack = NO_LABELS if name == UNLABELLED else f'holds 1 class ("{name}")'
             raise StudioError(f"{self.schema.name} {lack}. Only an autoencoder needs no classes.")
         return labelled
 

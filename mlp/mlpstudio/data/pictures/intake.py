@@ -55,7 +55,7 @@ def with_held_out(pictures: Pictures, given: dict[Part, Any]) -> tuple[Dataset, 
     """The data set with notes. `given` holds labelled pictures in any form, or pairs of arrays."""
     dataset, notes = dataset_of_pictures(pictures)
     held_out, remarks = dict(pictures.held_out), []
-    unlabelled = len(dataset.schema.classes) == 1
+    unlabelled = dataset.has_one_class
     for part, data in given.items():
         if data is None:
             continue
