@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.linear_model import LogisticRegression
 
 from mlpstudio import Dataset, Model
 from mlpstudio.analysis.baselines import Baselines
@@ -45,3 +46,14 @@ def test_held_out_rows_do_not_shape_the_baselines():
     spoiled = Model(model.project, replace(model.dataset, x=x))
     answers = [Baselines(one).linear(one.split.train).probabilities for one in (model, spoiled)]
     assert_array_equal(*answers)
+
+
+def test_the_linear_model_is_fitted_to_the_end_where_a_line_parts_the_classes():
+    random, y = np.random.default_rng(0), np.arange(90) % 3
+    x = random.normal(size=(90, 1500)) + random.normal(size=(3, 1500))[y] * 0.2
+    model = Model(x, y)
+    train, held_out, _ = model.split
+    scaled = (x - x[train].mean(axis=0)) / x[train].std(axis=0)
+    peer = LogisticRegression(tol=1e-8).fit(scaled[train], y[train])
+    ours = Baselines(model).linear(held_out).probabilities
+    assert_allclose(ours, peer.predict_proba(scaled[held_out]), atol=0.005)

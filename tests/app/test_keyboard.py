@@ -106,3 +106,10 @@ def test_tab_follows_the_reading_order_and_every_stop_can_be_spoken(open_window)
         driver.turn_to(title)
         stops += round_trip()
     assert all(name and "<p" not in about for name, about in stops)
+
+
+def test_tab_leads_into_the_page_that_a_shortcut_chose(open_window):
+    app = open_window(Model("iris"))
+    app.press("Ctrl+3")
+    press("Tab", "Tab")
+    assert app.tab.isAncestorOf(QApplication.focusWidget())

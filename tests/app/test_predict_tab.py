@@ -60,3 +60,26 @@ def test_the_report_names_no_rare_category_and_an_export_lists_its_text(open_win
     with app.answering(tmp_path / "network.py"):
         app.menu("Python file…")
     assert 'Categories of town: "Ayr", "Ely", "Rye"' in app.message()
+
+
+@pytest.mark.parametrize("tick", ["x", "1"])
+def test_a_tick_box_is_learned_and_can_be_left_empty(open_window, tmp_path, tick):
+    rows = [(n * 37 % 101, tick * (n % 2), n * 37 % 101 + 200 * (n % 2)) for n in range(200)]
+    model = Model(written(tmp_path / "houses.csv", ["area", "garage", "price"], rows))
+    model.train()
+    app = open_window(model)
+    tab = app.turn_to("Predict")
+    app.type(tab.form.rows[0].box, 50)
+    for title, price in ("empty", 50), (tick, 250):
+        app.choose(tab.form.rows[1].box, title)
+        assert float(tab.answer.answer.text()) == pytest.approx(price, abs=12)
+
+
+def test_a_space_within_a_typed_category_does_not_start_training(open_window, tmp_path):
+    rows = [(["Agree", "Not at all", "Not sure"][n % 3], n % 3 + n / 90) for n in range(60)]
+    app = open_window(Model(written(tmp_path / "survey.csv", ["view", "mark"], rows)))
+    choice = app.turn_to("Predict").form.rows[0].box
+    choice.setFocus()
+    app.press("N, O, T, Space")
+    app.press("S")
+    assert (choice.currentText(), app.document.player.playing) == ("Not sure", False)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication
 
 from driving import leans_to
@@ -9,7 +10,8 @@ from mlpstudio.analysis.parts import Part
 from mlpstudio_app.designer.pictures import thumbnail
 from mlpstudio_app.plots.diagram.edges import Edges
 from mlpstudio_app.plots.items import extremes
-from mlpstudio_app.theme import theme
+from mlpstudio_app.plots.plot import Plot
+from mlpstudio_app.theme import font, theme
 from mlpstudio_app.widgets.inputs import InputForm
 
 
@@ -160,3 +162,21 @@ def test_names_that_look_like_markup_stay_text(open_window):
     assert [entry.text for entry in plot.key()[:2]] == ["<=50K", "<b>x</b>"]
     app.hover(plot.viewport(), plot.pixel_at(0, 0))
     assert "for <=50K" in plot.hover.details.text()
+
+
+@pytest.mark.parametrize("high", [5, 0.0005, 5e5, 5e9])
+def test_an_axis_keeps_its_title_and_labels_apart_and_in_sight(qtbot, high):
+    qtbot.addWidget(plot := Plot("Long words"))
+    plot.resize(330, 200)
+    plot.up.describe("How many hours do you study in a normal week?")
+    plot.show_range((-high, high), (0, 1))
+    plot.show()
+    plot.grab()
+    assert plot.up.label.toPlainText().strip().endswith("…")
+    assert plot.up.label.sceneBoundingRect().top() >= -4  # its text begins 4 pixels in
+    [(step, ticks)] = plot.across.tickValues(-high, high, plot.box.width())
+    widths = map(QFontMetrics(font(11)).horizontalAdvance, plot.across.tickStrings(ticks, 1, step))
+    middles = [plot.pixel_at(tick, 0).x() for tick in ticks]
+    ends = [x + side * width / 2 for x, width in zip(middles, widths) for side in (-1, 1)]
+    assert len(ends) >= 2
+    assert [*ends, plot.width()] == sorted([*ends, plot.width()])

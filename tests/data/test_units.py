@@ -119,6 +119,13 @@ def test_a_forms_timestamp_is_left_out_but_a_logs_is_not(tmp_path):
         assert propose(read_table(path)).roles == (role, "input", "target")
 
 
+@pytest.mark.parametrize("leaving_out", [{}, {"inputs": "How tall?"}, {"ignore": "Timestamp"}])
+def test_a_form_is_not_split_by_its_timestamp_however_that_is_left_out(tmp_path, leaving_out):
+    rows = [(f"2024-03-01 09:{n:02}:00", n * 37 % 61, "ab"[n * n % 7 % 2]) for n in range(60)]
+    path = written(tmp_path / "form.csv", ["Timestamp", "How tall?", "y"], rows)
+    assert Model(path, **leaving_out).project.data.split == "random"
+
+
 def test_the_sheet_that_has_the_inputs_is_answered(tmp_path):
     model = learned(tmp_path, "{}")
     with xlsxwriter.Workbook(tmp_path / "new.xlsx") as book:

@@ -57,7 +57,7 @@ def test_findings_are_those_of_the_run(tmp_path):
     model.train(40)
     page = Page(model, tmp_path)
     assert "h3" in page.tags
-    assert "found nothing" not in page.source
+    assert "proposes no change" not in page.source
 
 
 def test_a_run_paused_within_an_epoch_is_reported_at_the_last_whole_one():

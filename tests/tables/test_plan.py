@@ -71,3 +71,11 @@ def test_columns_are_found_by_name_before_number():
     assert propose(found, "age,3").roles == ("input", "target", "target")
     with pytest.raises(StudioError, match=r'no column "4".*Age'):
         find_columns(found, 4)
+
+
+@pytest.mark.parametrize("tick", ["x", "yes", 1])
+@pytest.mark.parametrize(("blanks", "role"), [(1, "ignored"), (12, "input"), (26, "input")])
+def test_a_tick_box_is_an_input_and_a_constant_with_a_slip_is_not(tick, blanks, role):
+    ticks = ["" if 0 < i * 7 % 30 <= blanks else tick for i in range(30)]
+    plan = propose(table({"a": SIZES[::-1], "b": SIZES, "garage": ticks}))
+    assert plan.roles == ("input", "target", role)

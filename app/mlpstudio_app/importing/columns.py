@@ -52,13 +52,13 @@ class ColumnList(Sheet):
 
     def _cell(self, index: int, place: int) -> Cell:
         column, role, colours = self._table.columns[index], self._plan.roles[index], theme.colours
-        kind = f"{len(column.categories):,} categories" if column.categories else column.kind
+        kind = f"{len(column.categories):,} categories" if column.categories[1:] else column.kind
         texts = (
             column.name,
             f"{role} ▾",
             f"{kind} ▾",
             f"{column.missing:,}" if column.missing else "",
-            ", ".join(shortened(row[index].strip(), 16) for row in self._first_rows),
+            " · ".join(shortened(row[index].strip(), 16) or "–" for row in self._first_rows),
             self._plan.reasons[index],
         )
         plain = colours.text if place == 0 and role != "ignored" else colours.muted

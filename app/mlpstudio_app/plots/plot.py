@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, Signal
-from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QPixmap, QShowEvent, QWheelEvent
+from PySide6.QtGui import (
+    QFontMetricsF,
+    QHideEvent,
+    QMouseEvent,
+    QPainter,
+    QPixmap,
+    QShowEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QGraphicsGridLayout
 
 from mlpstudio.arrays import Array
@@ -19,14 +27,22 @@ from mlpstudio_app.widgets.text import number, raw_value, shortened
 
 Range = tuple[float, float]
 MAX_NAMED_TICKS = 12
+DIGIT_WIDTH, RIGHT_MARGIN = 7, 15  # pixels, before zoom
+
+
+def _round_step(least: float) -> float:
+    power = 10.0 ** np.floor(np.log10(least))
+    return float(next(each * power for each in (1, 2, 5, 10) if each * power >= least))
 
 
 class Axis(pg.AxisItem):
     """Ticks in the data's own terms: numbers, categories or dates."""
 
+    column = Input(name="")
+    _title: str | None = None
+
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=0)
-        self.column = Input(name="")
         self.percent = self.whole = self.log = False
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, tickTextOffset=4, hideOverlappingLabels=False)
@@ -47,15 +63,26 @@ class Axis(pg.AxisItem):
         self.setTextPen(colours.muted)
         self.setTickFont(font(11))
         self.label.setFont(font(12))
-        self.setLabel(html.escape(shortened(self.column.name, 40)), color=colours.muted)
+        self._title = None
         if self.orientation == "bottom":
             self.setHeight(round(35 * theme.zoom))
-        self.resizeEvent()  # centres the title
+        self.resizeEvent()
+
+    def resizeEvent(self, ev: object = None) -> None:
+        """Shortens the title to the axis, and centres it."""
+        length = self.height() if self.orientation == "left" else self.width()
+        title = QFontMetricsF(self.label.font()).elidedText(
+            shortened(self.column.name, 80), Qt.TextElideMode.ElideRight, max(length + 12, 60)
+        )
+        if title != self._title:
+            self._title = title
+            self.setLabel(html.escape(title), color=theme.colours.muted)
+        super().resizeEvent(ev)
 
     def boundingRect(self) -> QRectF:
         """With room for the labels of ticks at the very ends."""
         area: QRectF = super().boundingRect()
-        return area.adjusted(-14, -9, 14, 9)
+        return area.adjusted(-14, -9, RIGHT_MARGIN * theme.zoom, 9)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
@@ -68,13 +95,21 @@ class Axis(pg.AxisItem):
         rough = (high - low) / max(size / room, 2)
         if self.column.kind == "date":
             return [date_ticks(low, high, rough)]
-        power = 10.0 ** np.floor(np.log10(rough))
-        step = float(next(each * power for each in (1, 2, 5, 10) if each * power >= rough))
+        step, overhang = _round_step(rough), 0.0
+        if self.column.kind == "number" and not (vertical or self.log or self.percent):
+            ends = self.tickStrings([np.ceil(low / step) * step, high // step * step], 1, step)
+            per_pixel = (high - low) / max(size, 1)
+            widest = (max(map(len, ends)) + 1) * DIGIT_WIDTH * theme.zoom * per_pixel
+            step = _round_step(max(rough, min(widest, high - low)))
+            overhang = widest / 2 - (RIGHT_MARGIN + DIGIT_WIDTH) * theme.zoom * per_pixel
         if self.whole or self.column.kind != "number" or (self.log and high - low > 2):
             step = max(step, 1)
         if self.column.kind == "category" and high - low <= MAX_NAMED_TICKS:
             step = 1
-        ticks = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0
+        ticks = (
+            np.arange(np.ceil(low / step), np.floor((high - max(overhang, 0)) / step) + 1) * step
+            + 0.0
+        )
         if self.log and step < 1 and high - low > 0.7:
             rungs = np.add.outer(np.arange(np.floor(low), high), np.log10([1, 2, 5])).ravel()
             ticks = rungs[(rungs >= low) & (rungs <= high)]
@@ -121,9 +156,8 @@ class Plot(pg.GraphicsView):
 
     def _lay_out(self) -> None:
         """pyqtgraph's PlotItem would bring some fifty widgets for menus that we never show."""
-        whole, grid = pg.GraphicsWidget(), QGraphicsGridLayout()
+        whole, self._arrangement = pg.GraphicsWidget(), (grid := QGraphicsGridLayout())
         whole.setLayout(grid)
-        grid.setContentsMargins(0, 7, 14, 3)
         grid.setSpacing(0)
         grid.addItem(self.box, 0, 1)
         grid.setRowStretchFactor(0, 1)
@@ -159,6 +193,7 @@ class Plot(pg.GraphicsView):
     def _style_axes(self) -> None:
         self._restyled = True
         self.setBackground(theme.colours.card)
+        self._arrangement.setContentsMargins(0, 7, RIGHT_MARGIN * theme.zoom, 3)
         self.across.restyle()
         self.up.restyle()
 

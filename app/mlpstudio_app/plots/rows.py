@@ -60,5 +60,7 @@ class RowSheet(Sheet):
             ink = colours.faint if np.isnan(value) else ""
             return Cell(cell_text(columns[source], value), ink, bold=source >= inputs)
 
-        headers = ["row", *dataset.schema.targets, *further, *dataset.schema.input_names]
+        # A long name would push the prediction out of sight.
+        names = ["actual"] if targets == 1 and "predicted" in further else dataset.schema.targets
+        headers = ["row", *names, *further, *dataset.schema.input_names]
         self.show_cells(headers, len(rows), cell)

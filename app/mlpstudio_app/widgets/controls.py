@@ -3,6 +3,7 @@ and the wheel scrolls past a control unless it has the focus."""
 
 import math
 import re
+import time
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QKeyEvent, QKeySequence, QStandardItemModel, QValidator
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QApplication,
     QCheckBox,
     QComboBox,
     QDoubleSpinBox,
@@ -104,6 +106,7 @@ class Choice(QComboBox):
         self.view().setProperty("uniformItemSizes", True)  # there may be thousands to measure
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._options: list[Option] = []
+        self._typing_until = 0.0
         self.offer(options)
 
     def offer(self, options: Iterable[Option]) -> None:
@@ -141,6 +144,16 @@ class Choice(QComboBox):
         super().showPopup()
 
     def event(self, event: QEvent) -> bool:
+        """Within a name that is being typed, Space is a letter and does not start training."""
+        if isinstance(event, QKeyEvent) and event.type() != QEvent.Type.KeyRelease:
+            now, space = time.monotonic(), event.text() == " "
+            if space and now < self._typing_until:
+                if event.type() == QEvent.Type.KeyPress:
+                    self.view().keyboardSearch(" ")
+                event.accept()
+                return True
+            if event.text().isalnum():
+                self._typing_until = now + QApplication.keyboardInputInterval() / 1000
         return not _unwanted_wheel(self, event) and super().event(event)
 
 

@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Container, Sequence
 from functools import partial
+from itertools import starmap
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QValidator
@@ -90,8 +91,10 @@ class ValueBox(NumberBox):
 class InputRow(QWidget):
     edited = Signal(float)
 
-    def __init__(self, field: Input, origin: Origin, low: float, high: float, usual: float) -> None:
+    def __init__(self, dataset: Dataset, index: int, usual: float) -> None:
         super().__init__()
+        field, origin = dataset.schema.inputs[index], dataset.schema.origin
+        (low, high), ticks = dataset.ranges[index].tolist(), dataset.holds_ticks(index)
         self._low, self._span = low, high - low or 1.0
         self._is_date = field.kind == "date"
         name = ElidedLabel("muted")
@@ -100,19 +103,23 @@ class InputRow(QWidget):
         self.slider = Slider(STEPS)
         self.slider.valueChanged.connect(self._slide)
         self.box: Choice | NumberBox
-        if field.kind == "category":
-            self.box = Choice(Option(at, text) for at, text in enumerate(field.categories))
-            self.box.activated.connect(self._enter)
+        if field.kind == "category" or ticks:
+            # NaN equals no option, and so shows as the first.
+            options = [Option(math.nan, "empty"), Option(low, shown(low, field))] * ticks
+            self.box = choice = Choice(options or starmap(Option, enumerate(field.categories)))
+            choice.activated.connect(lambda: self._enter(choice.value))
         else:
             self.box = ValueBox(field, origin, low, high, usual)
             self.box.valueChanged.connect(self._enter)
-        self.setLayout(row((name, 4), (self.slider, 4), (self.box, 9 if field.categories else 5)))
-        self.slider.setVisible(field.kind != "category")
+        listed = isinstance(self.box, Choice)
+        self.setLayout(row((name, 4), (self.slider, 4), (self.box, 9 if listed else 5)))
+        self.slider.setVisible(not listed)
         for control in self.slider, self.box:
             describe(control, field.name, f"The value of {field.name}.")
 
     def show_value(self, value: float) -> None:
-        self.slider.show_value(STEPS * (value - self._low) / self._span)
+        if not math.isnan(value):
+            self.slider.show_value(STEPS * (value - self._low) / self._span)
         self.box.show_value(value)
 
     def _slide(self, step: int) -> None:
@@ -165,8 +172,7 @@ class InputForm(QScrollArea):
     def _build_more(self) -> None:
         batch, self._waiting = self._waiting[:BATCH], self._waiting[BATCH:]
         for index in batch:
-            schema, (low, high) = self._dataset.schema, self._dataset.ranges[index].tolist()
-            each = InputRow(schema.inputs[index], schema.origin, low, high, self._usual[index])
+            each = InputRow(self._dataset, index, self._usual[index])
             each.show_value(self.values[index])
             each.edited.connect(partial(self._edit, index))
             self._column.insertWidget(len(self.rows), each)

@@ -50,7 +50,7 @@ class Files:
             lambda: attempt(window, partial(change_columns, window, document))
         )
         self.proposed_name: Callable[[], str] = lambda: document.name
-        self.after_drawing: Callable[[], object] = lambda: None
+        self.turn_to: Callable[[str], object] = lambda tab: None
         # By ending. Each says whether it opened the file. Any other file is taken for a table.
         self.openers: dict[str, Callable[[Path], bool]] = {SUFFIX: self._open_network}
 
@@ -74,12 +74,14 @@ class Files:
 
     def draw(self) -> None:
         if draw_data_set(self._window, self._document):
-            self.after_drawing()
+            self.turn_to("Predict")
 
     def open(self, path: Path) -> None:
         def open_and_remember() -> None:
             if self.openers.get(path.suffix.lower(), self._open_table)(path):
                 self._remember(path)
+                if self._document.player.playing:  # after "Open and train"
+                    self.turn_to("Train")
 
         attempt(self._window, open_and_remember)
 

@@ -77,7 +77,7 @@ class MainWindow(QMainWindow):
         self.designer.data.table_wanted.connect(self.files.choose_table)
         self.designer.data.folder_wanted.connect(self.files.choose_folder)
         self.designer.data.drawing_wanted.connect(self.files.draw)
-        self.files.after_drawing = lambda: self.tabs.turn_to("Predict")
+        self.files.turn_to = self.tabs.turn_to
         self.document.file_changed.connect(self._show_title)
         self._show_title()
         geometry = QSettings().value("geometry")

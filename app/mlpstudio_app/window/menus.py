@@ -117,8 +117,12 @@ def _shift_speed(player: Player, places: int) -> None:
 
 
 def _view_menu(menu: QMenu, tabs: Tabs) -> None:
+    def turn_to(title: str) -> None:
+        tabs.turn_to(title)
+        tabs.tabBar().setFocus()  # from where Tab leads into the page, and not the designer
+
     for index, title in enumerate(tabs.titles, 1):
-        add_commands(menu, Command(title, partial(tabs.turn_to, title), f"Ctrl+{index}"))
+        add_commands(menu, Command(title, partial(turn_to, title), f"Ctrl+{index}"))
     menu.addSeparator()
 
     def choose(name: str) -> None:

@@ -38,6 +38,9 @@ TABS = {
 class Tabs(QTabWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
+        # Standing in for its bar, it would be a second stop for Tab, which then skips the designer.
+        self.setFocusProxy(None)  # type: ignore[arg-type]
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabBar().setDrawBase(False)
         self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._document = document

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mlpstudio.analysis.logistic import logistic_regression
 from mlpstudio.analysis.metrics import ClassScores, Scores, judged
 from mlpstudio.analysis.sample import spread_out
 from mlpstudio.arrays import Array, random_stream
@@ -13,10 +14,8 @@ from mlpstudio.model import Model
 from mlpstudio.nn.layer import Layer
 from mlpstudio.nn.network import Network
 from mlpstudio.training.measuring.decision import LIKELIEST
-from mlpstudio.training.trainer import Trainer
 
 MAX_VALUES, MIN_ROWS = 600_000, 2000  # of the training rows that the linear model is fitted to
-LOGISTIC_EPOCHS = 300
 
 
 class Baselines:
@@ -43,8 +42,10 @@ class Baselines:
         if dataset.reproduces:
             self.linear_title = "Principal components"
             self._linear = _principal_components(x, y, min(model.network.shape))
+        elif classes:
+            self._linear = logistic_regression(x, y, classes, weights)
         else:
-            self._linear = _logistic(x, y, classes, weights) if classes else _least_squares(x, y)
+            self._linear = _least_squares(x, y)
 
     def suit(self, model: Model) -> bool:
         """Whether they hold for this model too, up to its threshold."""
@@ -96,23 +97,4 @@ def _principal_components(x: Array, y: Array, count: int) -> Network:
     encoder.weights, encoder.biases = axes, 0
     [fitted] = _least_squares(x @ axes, y).layers
     decoder.weights, decoder.biases = fitted.weights, fitted.biases
-    return network
-
-
-def _logistic(x: Array, y: Array, classes: int, class_weights: Array | None) -> Network:
-    """Softmax regression with the customary penalty: half the squared weights per summed loss."""
-    network = Network(x.shape[1], [Layer(classes, "softmax")])
-    network.parameters[:] = 0
-    Trainer(
-        network,
-        x,
-        y,
-        optimizer="adam",
-        learning_rate=0.3,
-        class_weights=class_weights,
-        l2=1 / len(x),
-        schedule="cosine",
-        schedule_epochs=LOGISTIC_EPOCHS,
-        schedule_factor=0.01,
-    ).fit(LOGISTIC_EPOCHS, min_change=1e-9)
     return network

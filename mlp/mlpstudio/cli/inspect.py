@@ -74,7 +74,8 @@ def _split(examined: Examined) -> dict[str, Any] | None:
 def _in_words(report: dict[str, Any]) -> str:
     cells = [["", "column", "kind", "role", "missing", "values", ""]]
     for number, column in enumerate(report["columns"], 1):
-        values = f"{column['categories']:,} categories" if "categories" in column else ""
+        count = column.get("categories")
+        values = "1 category" if count == 1 else f"{count:,} categories" if count else ""
         if column.get("mean") is not None:
             values = f"mean {column['mean']:.6g}"
         facts = [column[key] for key in ("name", "kind", "role", "missing")]

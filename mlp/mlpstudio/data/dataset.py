@@ -192,6 +192,11 @@ class Dataset:
         ends: Array = np.nan_to_num(np.array([np.fmin.reduce(self.x), np.fmax.reduce(self.x)]).T)
         return ends
 
+    def holds_ticks(self, column: int) -> bool:
+        """Whether an input says all that it does by being filled in or empty."""
+        low, high = self.ranges[column]
+        return bool(low == high and np.isnan(self.x[:, column]).any())
+
     @cached_property
     def pixel_range(self) -> tuple[float, float]:
         return range_of(self.x)

@@ -11,7 +11,7 @@ from mlpstudio.arrays import Array
 from mlpstudio.data.dataset import SplitKey
 from mlpstudio.data.units import in_order_of_appearance
 from mlpstudio.tables.headings import names_a_birth, names_a_time
-from mlpstudio.tables.plan import FILLED_IN, Plan
+from mlpstudio.tables.plan import Plan, form_times
 from mlpstudio.tables.subjects import holds_subjects
 from mlpstudio.tables.table import Column, Table, name_key
 
@@ -29,14 +29,15 @@ def split_keys(
 
 
 def _keys(table: Table, plan: Plan) -> Iterator[tuple[SplitKey, Column]]:
-    for column, role, reason in zip(table.columns, plan.roles, plan.reasons):
+    filled_in = form_times(table)
+    for index, (column, role) in enumerate(zip(table.columns, plan.roles)):
         name, is_date = column.name, column.kind == "date"
         is_clock = (is_date or names_a_time(name)) and not names_a_birth(name)
         if role == "target" or column.missing == len(column.values):
             continue
         if holds_subjects(column):
             yield SplitKey(name=name, holds="subjects"), column
-        elif role == "ignored" and ((is_clock and reason != FILLED_IN) or name == plan.split_by):
+        elif role == "ignored" and ((is_clock and index not in filled_in) or name == plan.split_by):
             yield SplitKey(name=name, holds="dates" if is_date else "other"), column
 
 

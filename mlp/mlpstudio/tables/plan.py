@@ -19,8 +19,8 @@ from mlpstudio.tables.target import holds_remarks, likely_targets
 
 MAX_NUMBERED_CLASSES = 10
 FEWEST_COUNTED = 20  # in a shorter table, 1, 2, 3 may well be doses or ages
+FEWEST_BLANKS, LEAST_BLANK_SHARE = 3, 0.02  # among ticks; fewer are slips in a constant column
 
-FILLED_IN = "It says when a form was filled in."
 _NUMBERS_ROWS = "It numbers the rows."
 _ID_NAME = re.compile(
     r"(^|[\W_])(id|uuid|guid)\.?$|^id[\W_]|^(index|idx|row|rownames|row ?(number|no\.?)|#"
@@ -67,15 +67,13 @@ def propose(table: Table, targets: str | int | Iterable[str | int] | None = None
     reasons = [_why_useless(column, i, has_header) for i, column in enumerate(table.columns)]
     if reasons[0] == _NUMBERS_ROWS and len(reasons) == 2 and not has_header:
         reasons[0] = ""  # With nothing else to learn from, the count is the x of a curve.
-    if any("?" in column.name for column in table.columns):
-        # Every later answer comes after the training range, so the time could only mislead.
-        for i, column in enumerate(table.columns):
-            if column.kind == "date" and name_key(column.name) in _FORM_TIMES:
-                reasons[i] = FILLED_IN
+    for i in form_times(table):
+        reasons[i] = "It says when a form was filled in."
     chosen = [] if targets is None else find_columns(table, targets)
     why = "Chosen as the target."
     if not chosen:
-        chosen, why = likely_targets(table, [i for i, text in enumerate(reasons) if not text])
+        useful = [i for i, text in enumerate(reasons) if not (text or _is_alike(table.columns[i]))]
+        chosen, why = likely_targets(table, useful)
     others = [i for i, reason in enumerate(reasons) if not reason and i not in chosen]
     counters = [i for i in others if _counts_rows(table.columns[i])]
     for i in counters if len(counters) < len(others) else ():
@@ -85,6 +83,20 @@ def propose(table: Table, targets: str | int | Iterable[str | int] | None = None
         roles[i], reasons[i] = "target", why
     classify = len(chosen) == 1 and _holds_classes(table.columns[chosen[0]])
     return Plan(tuple(roles), classify, tuple(reasons))
+
+
+def form_times(table: Table) -> list[int]:
+    """Every later answer comes after the training range, so these columns could only mislead."""
+    if not any("?" in column.name for column in table.columns):
+        return []
+    dates = (i for i, column in enumerate(table.columns) if column.kind == "date")
+    return [i for i in dates if name_key(table.columns[i].name) in _FORM_TIMES]
+
+
+def _is_alike(column: Column) -> bool:
+    """Whether all its filled cells are. Between blanks, they may be the ticks of a box."""
+    values = _present(column)
+    return len(values) > 1 and values.min() == values.max()
 
 
 def _present(column: Column) -> Array:
@@ -124,7 +136,8 @@ def _why_useless(column: Column, position: int, has_header: bool) -> str:
         return "It mixes units, which are not converted."
     if not len(values):
         return "It is empty."
-    if len(values) > 1 and values.min() == values.max():
+    has_blanks = column.missing >= max(FEWEST_BLANKS, LEAST_BLANK_SHARE * len(column.values))
+    if not has_blanks and _is_alike(column):
         return "It has the same value in every row."
     if column.missing > len(values) and _is_aside(column, position, has_header):
         return "It is mostly empty, as remarks beside a table are."

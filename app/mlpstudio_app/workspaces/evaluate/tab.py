@@ -18,7 +18,7 @@ from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.frame import Frame
 from mlpstudio_app.widgets.boxes import column, row
 from mlpstudio_app.widgets.controls import Button, Chips, Option
-from mlpstudio_app.widgets.messages import attempt
+from mlpstudio_app.widgets.messages import attempt, confirm
 from mlpstudio_app.widgets.pages import Pages
 from mlpstudio_app.widgets.text import ElidedLabel, label
 from mlpstudio_app.workspace import Selectors, Workspace
@@ -44,7 +44,7 @@ RIVALS = [
         key="trivial",
     ),
 ]
-UNSEEN = ", new to those who answer"
+UNSEEN = ", each judged only by members that never saw it"
 LIVE_SECONDS = 0.4
 USUAL_TEST_SHARE = 0.15
 ABOUT_RELIANCE = "How far each pixel sways the answers"
@@ -72,8 +72,7 @@ class EvaluateTab(Workspace):
         self._tried: float | None = None  # the threshold under the pointer
         self.part.chosen.connect(self._forget)
         self.rival.chosen.connect(self._show)
-        edit = partial(document.edit, "Set test rows aside", {"data.test_share": USUAL_TEST_SHARE})
-        self.set_aside.clicked.connect(lambda: attempt(self, edit))
+        self.set_aside.clicked.connect(lambda: attempt(self, self._set_test_rows_aside))
 
     @property
     def busy(self) -> bool:
@@ -103,6 +102,12 @@ class EvaluateTab(Workspace):
             page.threshold.dragged.connect(self._try_threshold)
             page.threshold.chosen.connect(self._set_threshold)
         return page
+
+    def _set_test_rows_aside(self) -> None:
+        was_trained = self.frame.end > 0
+        self.document.edit("Set test rows aside", {"data.test_share": USUAL_TEST_SHARE})
+        if was_trained:
+            confirm(self, "Press Space to train without those rows, or undo.")
 
     def _try_threshold(self, threshold: float | None) -> None:
         """The probabilities are at hand, so the figures follow the pointer at once."""

@@ -99,7 +99,7 @@ class WhatIfPlot(Plot):
     def show_along(self, model: Model, network: Network, view: Slice) -> None:
         self._asked, dataset, colours = (model, network, view), model.dataset, theme.colours
         value, (low, high) = view.held[view.across], extent(dataset, view.across)
-        across = min(low, value), max(high, value)
+        across = min(low, value), max(high, value)  # which a NaN leaves as they are
         along = cell_centres(dataset, view.across, across, POINTS)
         rows = _row_at(view, along)
         answers = model.answers(rows, network)[:, : MAX_CLASSES if dataset.classifies else 1]

@@ -237,7 +237,7 @@ class FileCard(Card):
                 line[len(headers)] = line[len(headers)]._replace(picture=_thumbnail(model, pixels))
         self.sheet.show_rows([*headers, *(column.name for column in table.columns)], lines)
         more = [f"(Hover for {len(notes) - 3} more.)"] * (len(notes) > 3)
-        self.notes.setText(" ".join(notes[::-1][:3] + more))
+        self.notes.setText(" ".join(" ".join(notes[::-1][:3] + more).split()))
         self.notes.setToolTip(tip(*notes))
         self.notes.setVisible(bool(notes))
         self._hint.hide()

@@ -112,16 +112,19 @@ class PredictTab(Workspace):
 
     def _take_form(self) -> None:
         self.origin.setText("")
-        self.answer.varied = self.form.last_edited
+        if not self.frame.model.dataset.holds_ticks(self.form.last_edited):
+            self.answer.varied = self.form.last_edited
         self._answer()
 
     def _take_example(self) -> None:
         model = self.frame.model
         dataset, split = model.dataset, model.split
         row = int(self._random.choice(split.validation if len(split.validation) else split.train))
-        self.form.show_values(
-            np.where(np.isnan(dataset.x[row]), model.preparation.fill, dataset.x[row]).tolist()
-        )
+        values = dataset.x[row].tolist()
+        for gap in np.flatnonzero(np.isnan(values)).tolist():
+            if not dataset.holds_ticks(gap):
+                values[gap] = model.preparation.fill[gap]
+        self.form.show_values(values)
         first_target = len(dataset.schema.inputs)
         target = all_columns(dataset)[first_target]
         actual = cell_text(target, column_values(dataset, first_target)[row])

@@ -82,7 +82,8 @@ def _findings(subject: Subject) -> str:
     if not findings and (not trainer.epoch or trainer.settings != trainer.progress.settings):
         return _tag("p", "The present settings have not been tried yet.")
     return "".join(findings) or _tag(
-        "p", "The checks for divergence, stalling and overfitting found nothing."
+        "p",
+        "The diagnosis proposes no change. Overfitting shows in the gap between the scores.",
     )
 
 
