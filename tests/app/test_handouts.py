@@ -14,7 +14,7 @@ from driving import leans_to
 from mlpstudio import Dataset, Model, load, starting_project
 from mlpstudio.cli.main import run
 from mlpstudio_app.handouts.animation import Animation
-from mlpstudio_app.handouts.pictures import record
+from mlpstudio_app.handouts.pictures import ready_for_paper, record
 from mlpstudio_app.handouts.svg import SVG, portable, rasterized
 from mlpstudio_app.theme import DARK, LIGHT, theme
 from mlpstudio_app.widgets.boxes import Card
@@ -207,3 +207,26 @@ def diverged():
 def test_a_report_on_an_awkward_run(open_window, tmp_path, make, said):
     path = export(open_window(make()), "Report…", tmp_path / "report.html")
     assert said in path.read_text(encoding="utf-8")
+
+
+def test_a_heat_maps_cells_keep_their_edges(open_window):
+    driver = open_window(trained("circles"))
+    tab = driver.turn_to("Layers")
+    tab.set_up({"page": "weights"})
+    driver.qtbot.wait(50)
+    image = rasterized(portable(record(next(filter(Card.isVisible, tab.findChildren(Card))))))
+    across = [image.pixel(x, image.height() // 4) for x in range(image.width() // 3, image.width())]
+    same_as_the_next = np.mean(np.diff(across) == 0)
+    assert same_as_the_next > 0.9
+
+
+def test_a_picture_from_the_dark_theme_keeps_every_epoch_measured(open_window):
+    driver = open_window(trained(epochs=150))
+    theme.choose("dark")
+    tab = driver.turn_to("Layers")
+    tab.set_up({"page": "time"})
+    driver.qtbot.waitUntil(lambda: bool(tab.page.measured and tab.page.measured.complete))
+    with ready_for_paper(
+        next(filter(Card.isVisible, tab.findChildren(Card))), tab, driver.document
+    ):
+        assert tab.page.measured.complete

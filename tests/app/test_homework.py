@@ -237,3 +237,23 @@ def test_the_editor_writes_every_kind_of_question(open_window, tmp_path):
     with app.answering(tmp_path / "sheet.pdf"):
         worksheet.trigger()
     assert b"/Subtype /Image" in (tmp_path / "sheet.pdf").read_bytes()
+
+
+def test_a_worksheet_does_not_picture_the_solution_of_the_step_before(open_window):
+    steps = [
+        {
+            "title": "Solve",
+            "setup": {"data": "xor", "unlocked": ["training"]},
+            "goal": {"min_score": 1, "rows": "training"},
+            "solution": {},
+        },
+        {"title": "Look", "tab": "Backprop"},
+        {"title": "Anew", "setup": {"data": "moons"}},
+    ]
+    lesson, host = (
+        Lesson.parsed({"title": "T", "steps": steps}),
+        open_window(Model("xor")).window.lessons.host,
+    )
+    for key in False, True:
+        drawn = list(blocks(host, lesson, played_through(lesson), key))[1:]
+        assert ["<img" in block.toHtml() for block in drawn] == [True, key, True]

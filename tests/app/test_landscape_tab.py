@@ -218,3 +218,14 @@ def test_a_race_down_the_valley_can_be_changed_restarted_and_set_up_again(open_w
     tab.set_up({})
     tab.set_up(shown)
     assert tab.on_show() == shown
+
+
+def test_the_path_passes_through_its_dots(open_window):
+    model = Model("xor")
+    model.train(1000)
+    app = open_window(model)
+    plot = app.turn_to("Landscape").map.plot
+    finished(app)
+    dots = plot.steps.data
+    assert len(dots) == 100
+    assert set(zip(dots["x"], dots["y"])) <= set(zip(*plot.path.getData()))

@@ -164,3 +164,11 @@ def test_a_trained_network_does_not_pass_for_one_set_by_hand(tmp_path):
     save(model, tmp_path / "work.mlp")
     assert model.results().train.score >= 0.95
     assert Marker(LESSONS["neuron"]).mark(tmp_path / "work.mlp").met == 0
+
+
+def test_a_run_from_another_step_is_not_taken_for_a_goal_to_be_met_by_hand(tmp_path):
+    lesson = LESSONS["perceptron"]
+    model = lesson.stage(2).start()
+    model.trainer.step_batch()
+    write(with_attempts(model, {}), tmp_path / "step 3.mlp")
+    assert Marker(lesson).mark(tmp_path / "step 3.mlp").verdicts[1].detail == "no network for it"

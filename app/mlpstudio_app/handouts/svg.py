@@ -78,7 +78,7 @@ def _tidied(group: Element, shape: Element) -> Element:
     if shape.attrib.pop("vector-effect", "") == "non-scaling-stroke":
         width = float(shape.get("stroke-width", 1)) / theme.density
         shape.set("stroke-width", f"{width:g}")
-        matrix = QTransform(*map(float, shape.get("transform", "")[7:-1].split(",")))
+        matrix = _transform(shape)
 
         def moved(point: re.Match[str]) -> str:
             place = matrix.map(QPointF(float(point[1]), float(point[2])))
@@ -93,12 +93,24 @@ def _tidied(group: Element, shape: Element) -> Element:
     return shape
 
 
+def _transform(shape: Element) -> QTransform:
+    """Qt writes each as matrix(a,b,c,d,e,f)."""
+    return QTransform(*map(float, shape.attrib["transform"][7:-1].split(",")))
+
+
 def _keep_cells_square(image: Element) -> None:
     """Viewers blur a small image, such as a confusion matrix, unless its pixels are repeated."""
     heading, _, encoded = image.attrib[LINK].partition(",")
     cells, buffer = QImage.fromData(b64decode(encoded)), QBuffer()
-    times = min(2 * float(image.attrib["width"]), 1024) // max(cells.width(), cells.height(), 1)
-    QImageWriter(buffer, b"png").write(cells.scaled(cells.size() * max(times, 1)))
+    matrix = _transform(image)  # a plot's image is measured in the units of its axes
+    shown = matrix.mapRect(
+        QRectF(0, 0, float(image.attrib["width"]), float(image.attrib["height"]))
+    )
+    width, height = (
+        count * max(int(min(4 * length, 1024)) // max(count, 1), 1)
+        for count, length in ((cells.width(), shown.width()), (cells.height(), shown.height()))
+    )
+    QImageWriter(buffer, b"png").write(cells.scaled(width, height))
     image.set(LINK, f"{heading},{b64encode(buffer.data().data()).decode()}")
     image.set("style", "image-rendering:pixelated")
 

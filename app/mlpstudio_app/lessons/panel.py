@@ -45,6 +45,8 @@ class LessonPanel(QFrame):
         body.setContentsMargins(0, 0, 3, 0)
         self.body = scrolling(holding(body))
         self.body.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        # Its own wish would count as the panel's least height, and push the designer out of sight.
+        self.body.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.body.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.body.setAccessibleName("Text of the step")
         self.back = Button("Previous", "Go to the step before (Page Up).")
@@ -122,7 +124,8 @@ class LessonPanel(QFrame):
         self.hand_in.setVisible(self.finished and markable and for_a_student)
         self.hint.setVisible(bool(session.step.hint) and not self.finished and for_a_student)
         if self.finished:
-            self.text.say(_tally(session) if markable and for_a_student else session.lesson.about)
+            shown = session.lesson.about + "\nTo hand in, first press **Escape**." * markable
+            self.text.say(_tally(session) if markable and for_a_student else shown)
         else:
             self.text.say(session.step.text)
             self.question.show_standing()

@@ -48,6 +48,7 @@ class QuestionForm(Fields):
         self.add("Explanation", self.explanation, "Shown with the answer, and in the answer key.")
         self.add("", self.after_run, "The student must let a run finish.")
         self.kind.activated.connect(self._change_kind)
+        self.of.activated.connect(self._change_kind)
         for changed in (
             *(box.textChanged for box in (self.text, self.choices, self.explanation, self.part)),
             *(box.valueChanged for box in self.numbers),
@@ -100,7 +101,10 @@ class QuestionForm(Fields):
         return question | {"written": True} if kind else None
 
     def _change_kind(self) -> None:
-        self.after_run.setChecked(self.kind.value == "choice")
+        """A score is usually that of the trained network."""
+        quantity = QUANTITIES.get(self.of.value) if self.kind.value == "number" else None
+        is_score = bool(quantity and not (quantity.of_part or quantity.of_row))
+        self.after_run.setChecked(self.kind.value == "choice" or is_score)
         self._note_edit()
 
     def _note_edit(self) -> None:

@@ -112,7 +112,8 @@ class QuestionView(QWidget):
         self.essay.setEnabled(not waiting or session.index in session.progress.responses)
         self.rule.setText(self._rule(question, given))
         self.rule.setVisible(bool(self.rule.text()) and not theme.presenting)
-        outcome = _outcome(question, given, self._told.get(session.index), waiting)
+        told, playing = self._told.get(session.index), session.document.player.playing
+        outcome = _outcome(question, given, told, waiting, playing)
         if outcome != self.outcome.words:
             self.outcome.say(outcome)
             if given:
@@ -171,12 +172,19 @@ class QuestionView(QWidget):
         self._told.pop(self._session.index, None)
 
 
-def _outcome(question: Question, given: Response | None, told: Answer | None, waiting: bool) -> str:
+def _outcome(
+    question: Question, given: Response | None, told: Answer | None, waiting: bool, playing: bool
+) -> str:
     if question.written or not given:
         asked_later = waiting and not question.choices and not given
-        return "First press **Space**, and let the run finish." * asked_later
+        first = (
+            "First let the run finish."
+            if playing
+            else "First press **Space**, and let the run finish."
+        )
+        return first * asked_later
     if told is None:
-        return "Now press **Space** and see."
+        return "Now watch." if playing else "Now press **Space** and see."
     if told.right is None:
         return "Your answer is recorded."
     if told.right:

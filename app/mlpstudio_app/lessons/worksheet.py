@@ -69,13 +69,17 @@ def _with_progress(
 
 
 def blocks(host: Host, lesson: Lesson, steps: list[Played], key: bool) -> Iterator[QTextDocument]:
-    """The heading, then each step. A picture that would repeat the last one is left out."""
+    """The heading, then each step. A picture that would repeat the last one is left out, and
+    so is one that would show a student the solution of an earlier step."""
     yield _block(_heading(lesson, key))
-    last = None
+    last, gives_away = None, False
     for number, played in enumerate(steps, 1):
         step, model = played.step, played.after if key else played.before
         picture = None
-        if (model, step.tab, step.view) != last and step.tab != "Compare":  # that has only a form
+        gives_away &= not step.setup
+        wanted = step.tab != "Compare" and not gives_away  # that tab has only a form
+        gives_away |= bool(step.solution) and not key
+        if wanted and (model, step.tab, step.view) != last:
             last = model, step.tab, step.view
             picture = picture_of_tab(host.window, model, host.tabs.builder(step.tab), step.view)
         parts = [

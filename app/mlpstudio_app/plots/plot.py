@@ -27,7 +27,7 @@ from mlpstudio_app.widgets.text import number, raw_value, shortened
 
 Range = tuple[float, float]
 MAX_NAMED_TICKS = 12
-DIGIT_WIDTH, RIGHT_MARGIN = 7, 15  # pixels, before zoom
+LABEL_GAP, RIGHT_MARGIN = 6, 15  # pixels
 
 
 def _round_step(least: float) -> float:
@@ -99,9 +99,9 @@ class Axis(pg.AxisItem):
         if self.column.kind == "number" and not (vertical or self.log or self.percent):
             ends = self.tickStrings([np.ceil(low / step) * step, high // step * step], 1, step)
             per_pixel = (high - low) / max(size, 1)
-            widest = (max(map(len, ends)) + 1) * DIGIT_WIDTH * theme.zoom * per_pixel
-            step = _round_step(max(rough, min(widest, high - low)))
-            overhang = widest / 2 - (RIGHT_MARGIN + DIGIT_WIDTH) * theme.zoom * per_pixel
+            widest = max(map(QFontMetricsF(font(11)).horizontalAdvance, ends))
+            step = _round_step(max(rough, min((widest + LABEL_GAP) * per_pixel, high - low)))
+            overhang = (widest / 2 - RIGHT_MARGIN * theme.zoom) * per_pixel
         if self.whole or self.column.kind != "number" or (self.log and high - low > 2):
             step = max(step, 1)
         if self.column.kind == "category" and high - low <= MAX_NAMED_TICKS:

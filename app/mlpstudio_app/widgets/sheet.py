@@ -111,7 +111,8 @@ class Sheet(QTableView):
                 + (each.picture.width() + 6 if each.picture else 0)
                 for each in shown
             )
-            widths.append(min(width + 17, WIDEST * theme.zoom))
+            spare = 8 * theme.zoom * (len(rows) < count)  # a row not measured may be longer
+            widths.append(min(width + spare + 17, WIDEST * theme.zoom))
         set_widths(self, widths)
 
     def show_rows(self, headers: Sequence[str], rows: Sequence[Sequence[Cell | str]]) -> None:

@@ -17,6 +17,7 @@ from mlpstudio.files.exports import FORMATS, export
 from mlpstudio.files.exports.carried_text import privacy_notes
 from mlpstudio.files.guard import ChangedOnDisk, outcome
 from mlpstudio.files.network_file import SUFFIX, is_network_file
+from mlpstudio.lessons import ATTACHMENT
 from mlpstudio.tables.reader import read_table, read_text
 from mlpstudio.tables.table import ReadOptions, Table
 from mlpstudio_app.importing.draft import Draft
@@ -155,6 +156,8 @@ class Files:
             return True
         self._document.player.pause()
         question = f"Save the changes to {self._document.name}?"
+        if ATTACHMENT in self._document.file_state.attachments and not self._document.path:
+            question = "Save your work on the lesson?"
         box = message_box(self._window, question, Answer.Save | Answer.Discard | Answer.Cancel)
         box.setDefaultButton(Answer.Save)
         answer = box.exec()

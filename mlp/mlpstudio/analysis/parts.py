@@ -62,4 +62,5 @@ def part_named(network: Network, name: str) -> Part:
             exists = kind in ("neuron", "weight", *kinds_in(own))
             if exists and 0 <= source < own.inputs and 0 <= unit < own.units:
                 return Part(kind, layer, unit, source)
-    raise StudioError(f"This network has no part {name!r}; parts read like w1.2.3, b1.3 or h1.3.")
+    lack = f"This network has no part {name!r}" if name else "No part is named"
+    raise StudioError(f"{lack}; parts read like w1.2.3, b1.3 or h1.3.")

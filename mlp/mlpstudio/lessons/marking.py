@@ -122,7 +122,7 @@ class Marker:
         if first and first.met:
             return first
         # A file made outside the lesson, or saved short of the goal, has only its own run.
-        unfit = stage.broken_lock(model.project)
+        unfit = stage.broken_lock(model.project) or (stage.setup.by_hand and model.trainer.epoch)
         second = judge(stage, goal, attempt_of(model))
         if not (second.met or unfit) and (earlier := in_time(goal, model)):
             second = judge(stage, goal, attempt_of(earlier))

@@ -153,7 +153,8 @@ class BackpropTab(Workspace):
         last, self._model = self._model, model
         self.rows.prepare(model)
         if last is None or last.dataset is not model.dataset:
-            self.row = int(self.rows.sample.rows[self.rows.sample.held_out.argmin()])
+            sample = self.rows.sample  # a training row, if possible with no 0 to multiply by
+            self.row = int(sample.rows[(~sample.held_out * (1 + sample.x.all(axis=1))).argmax()])
         if last is None or layout_of(last.network) != layout_of(model.network):
             self._focus = Focus()
         self._focus.suggest_afresh()

@@ -93,7 +93,9 @@ class MapPlot(Plot):
             (self.ahead, np.vstack([present, landscape.path[epochs > view.epoch]]), future),
         )
         for curve, points, stroke in parts:
-            kept = np.linspace(0, len(points) - 1, min(len(points), CURVE_POINTS)).astype(int)
+            dotted = min(len(points) - 1, DOTTED_EPOCHS)  # the line must pass through their dots
+            rest = np.linspace(dotted, len(points) - 1, min(len(points), CURVE_POINTS) - dotted)
+            kept = np.r_[:dotted, rest.astype(int)]
             curve.show_line(*self._within_reach(points[kept]).T, stroke)
         for item in self.path, self.steps, self.ends:
             item.show()

@@ -144,6 +144,7 @@ class MeasurePlot(Plot):
 
 class OverTimePage(Workspace):
     measured: LayerCurves | None
+    _model: Model | None = None
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -161,7 +162,9 @@ class OverTimePage(Workspace):
         self._catching_up.timeout.connect(self.redraw)
 
     def prepare(self, model: Model) -> None:
-        self._statistics = statistics = LayerStatistics(model.trainer)
+        if model is not self._model:  # a new look, such as paper's, keeps what has been measured
+            self._model, self._statistics = model, LayerStatistics(model.trainer)
+        statistics = self._statistics
         self.measured, self._next_look = None, 0.0
         self._run: object = None
         titles = layer_titles(model.network)
