@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QTabWidget
 from mlpstudio.errors import StudioError
 from mlpstudio_app.state.document import Document
 from mlpstudio_app.state.held import model_bytes
+from mlpstudio_app.state.jobs import job_is_awaited
 from mlpstudio_app.widgets.boxes import column, holding
 from mlpstudio_app.widgets.pages import Pages
 from mlpstudio_app.widgets.text import tip
@@ -103,12 +104,12 @@ class Tabs(QTabWidget):
         return kind
 
     def build_when_idle(self) -> None:
-        """A little at a time while no run is playing, so that no first click has to wait."""
+        """A little at a time while nothing else is at work, so that no first click has to wait."""
         self._steps = self._building_steps()
         self._idle.start()
 
     def _build_a_little(self) -> None:
-        busy = self._document.player.busy or QApplication.mouseButtons().value
+        busy = self._document.player.busy or job_is_awaited() or QApplication.mouseButtons().value
         if not busy and next(self._steps, None) is None:
             self._idle.stop()
 
