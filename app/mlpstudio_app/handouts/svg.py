@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeVar
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from PySide6.QtCore import QBuffer, QByteArray, QPoint, QPointF, QRectF, QSize, Qt
+import numpy as np
+from PySide6.QtCore import QBuffer, QByteArray, QPoint, QPointF, QRectF, QSize
 from PySide6.QtGui import QImage, QImageWriter, QPainter, QPolygonF, QTransform
 from PySide6.QtSvg import QSvgRenderer
 
@@ -147,7 +148,7 @@ def rasterized(svg: bytes, sharpness: float = PRINT_DPI / 96) -> QImage:
     _, _, width, height = map(float, root.attrib["viewBox"].split())
     scale = min(sharpness, LONGEST_SIDE / max(width, height))
     image = QImage(round(width * scale), round(height * scale), QImage.Format.Format_RGB32)
-    image.fill(Qt.GlobalColor.white)
+    np.frombuffer(image.bits(), np.uint8).fill(255)  # white; `image.fill` holds the interpreter
     clips = {
         f"url(#{clip.get('id')})": QPolygonF(_points(clip[0].get("d", ""))).boundingRect()
         for clip in root.iter(f"{SVG}clipPath")
