@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mlpstudio.analysis.probe import Probe
 from mlpstudio.analysis.sample import Sample, spread_out
 from mlpstudio.analysis.surface import Slice
 from mlpstudio.arrays import Array, random_stream
@@ -29,17 +30,14 @@ class InputUse:
 
     def shares(self, network: Network) -> Array:
         """One for each column. They add up to 1, unless the network ignores its inputs."""
-        signals, first = network.trace(self._x), network.layers[0]
+        signals = network.trace(self._x)
         use = np.zeros(len(self._sample.model.dataset.schema.inputs))
         with np.errstate(all="ignore"):
             outputs = signals[-1].outputs
             # Back from the direction in which each row's answer differs from its partner's.
             direction = outputs - outputs[:, self._others]
             direction /= np.maximum(np.linalg.norm(direction, axis=0), 1e-15)
-            network.copy().backward(signals, direction)
-            gradient = first.input_gradient(signals[0].sum_gradient)
-            if first.has_skip:
-                gradient += signals[0].passed_gradient
+            gradient = Probe(network).input_gradient(signals, direction)
             moves = gradient * (self._x - self._x[self._others]).T
             by_column = np.add.reduceat(moves[self._order], self._starts)
             use[self._used] = np.nan_to_num(np.abs(by_column).mean(axis=1), posinf=0)

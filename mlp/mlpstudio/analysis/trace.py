@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mlpstudio.analysis.probe import Probe
 from mlpstudio.arrays import Array
 from mlpstudio.errors import StudioError
 from mlpstudio.model import Model
@@ -100,13 +101,15 @@ def slopes_of(layer: Layer, signals: Signals) -> Array:
 def trace_row(network: Network, x: ArrayLike, y: ArrayLike, *, loss: str) -> RowTrace:
     """One row as the network takes it, with its target or class index. Dropout is off."""
     loss_function = LOSSES[loss](network.layers[-1].activation.key)
-    return _trace_first(network, np.reshape(x, (1, -1)), np.reshape(y, (1, -1)), loss_function)
+    return _trace_first(
+        network.copy(), np.reshape(x, (1, -1)), np.reshape(y, (1, -1)), loss_function
+    )
 
 
 def trace_data_row(
     model: Model, row: int, network: Network | None = None, batch: Array | None = None
 ) -> RowTrace:
-    """Any row of the model's data, through the model's network or a twin of it.
+    """Any row of the model's data, through the model's network or a twin that stays as it is.
 
     Batch normalisation treats it as one of the rows in `batch`, where it takes the last one's
     place if it is not among them. Without a batch it uses its running statistics.
@@ -115,15 +118,14 @@ def trace_data_row(
         raise StudioError(f"There is no row {row}: they run from 0 to {len(model.dataset) - 1}.")
     others = [] if batch is None else batch[batch != row][: len(batch) - 1]
     x, y = model.prepared(np.array([row, *others]))
-    return _trace_first(network or model.network, x, y, model.trainer.loss_function)
+    return _trace_first(network or model.network.copy(), x, y, model.trainer.loss_function)
 
 
 def _trace_first(network: Network, x: Array, y: Array, loss_function: Loss) -> RowTrace:
-    twin = network.copy()
-    examples = Examples(twin, loss_function, x, y)
+    examples = Examples(network, loss_function, x, y)
     with np.errstate(all="ignore"):
-        signals = backpropagate(twin, loss_function, examples.x.T, examples.y)
-    return _column(twin, loss_function, signals, examples.y, 0)
+        signals = backpropagate(Probe(network), loss_function, examples.x.T, examples.y)
+    return _column(network, loss_function, signals, examples.y, 0)
 
 
 class NextStep:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlpstudio.analysis.pictures.averages import as_map, average_picture
+from mlpstudio.analysis.probe import Probe
 from mlpstudio.analysis.sample import affordable_rows, spread_out
 from mlpstudio.arrays import Array, as_numbers
 from mlpstudio.data.dataset import Label
@@ -24,7 +25,7 @@ class Evidence:
         if not (model.dataset.schema.image_shape and model.dataset.classifies):
             raise StudioError("This needs a network that sorts pictures into classes.")
         self._preparation = model.preparation
-        self._networks = model.committee.networks((network or model.active_network()).copy())
+        self._networks = model.committee.networks(network or model.active_network())
         self._nudge = np.ptp(model.dataset.pixel_range) * 1e-6
 
     def of(self, x: Array, classes: Array | int) -> tuple[Array, Array]:
@@ -58,10 +59,7 @@ def _traced(network: Network, features: Array, classes: Array | int) -> tuple[Ar
         others = np.where(own, -np.inf, z)
         rest = np.logaddexp.reduce(others)
         lead, delta = (z * own).sum(axis=0) - rest, own - np.exp(others - rest)
-    network.backward(signals, delta.astype(network.dtype))
-    first = network.layers[0]
-    slopes = first.input_gradient(signals[0].sum_gradient)
-    return lead, (slopes + signals[0].passed_gradient if first.has_skip else slopes).T
+    return lead, Probe(network).input_gradient(signals, delta.astype(network.dtype)).T
 
 
 class Explanation(NamedTuple):
