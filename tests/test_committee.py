@@ -1,5 +1,6 @@
 import csv
 import json
+import time
 
 import numpy as np
 import pytest
@@ -182,6 +183,19 @@ def test_workers_train_the_same_members_and_stop_when_told(monkeypatch):
         endless = Model(*wave(200), committee=3, **QUICK)
         endless.train(10**7, until=lambda: endless.trainer.epoch > 20)
         assert endless.committee.count == 1 and pool.submit(abs, -1).result(30) == 1
+
+
+def test_it_does_not_queue_behind_other_work(monkeypatch):
+    expected = states(committee(size=3))
+    with WorkerPool(2) as pool:
+        monkeypatch.setattr("mlpstudio.workers.pool.USUAL_WORKERS", 2)
+        monkeypatch.setattr("mlpstudio.workers.pool._shared", pool)
+        monkeypatch.setattr("mlpstudio.workers.pool.WORTH_PROCESSES", 0)
+        others = [pool.submit(time.sleep, 60) for _ in range(2)]
+        assert_array_equal(states(committee(size=3)), expected)
+        assert not any(each.done() for each in others)
+        pool.stop(others)
+        assert not pool.is_full
 
 
 @pytest.mark.parametrize("rows", [2, 4, 12, 30])

@@ -146,6 +146,13 @@ class WorkerPool(Executor):
     def process_ids(self) -> list[int]:
         return [process.pid for worker in self._workers if (process := worker.process)]
 
+    @property
+    def is_full(self) -> bool:
+        """Whether a new call would have to wait for others to end."""
+        with self._lock:
+            stopping = {worker.running for worker in self._workers if worker.stopped}
+            return len(self._unfinished - stopping) >= self.size
+
     def warm(self, workers: int = MAX_WORKERS) -> None:
         """Start the processes in the background, and return at once."""
         with self._lock:
@@ -216,4 +223,6 @@ def pool_for(seconds: float) -> WorkerPool | None:
     if USUAL_WORKERS < 2 or not portable or not program.can_start():
         return None
     pool = shared_pool()
+    if pool.is_full:  # perhaps with a search that takes hours
+        return None
     return pool if pool.process_ids or seconds > WORTH_PROCESSES else None
