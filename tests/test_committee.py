@@ -194,8 +194,9 @@ def test_it_does_not_queue_behind_other_work(monkeypatch):
         others = [pool.submit(time.sleep, 60) for _ in range(2)]
         assert_array_equal(states(committee(size=3)), expected)
         assert not any(each.done() for each in others)
-        pool.stop(others)
-        assert not pool.is_full
+        with pool._lock:  # the stopped calls cannot end meanwhile
+            pool.stop(others)
+            assert not pool.is_full
 
 
 @pytest.mark.parametrize("rows", [2, 4, 12, 30])
