@@ -1,5 +1,6 @@
 import json
 import math
+import time
 from typing import get_args
 
 import pytest
@@ -10,11 +11,12 @@ from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 import mlpstudio
 from mlpstudio import Model
 from mlpstudio.lessons.lesson import Lesson
-from mlpstudio.lessons.lesson_file import bundled_lessons, encode, read_lesson
+from mlpstudio.lessons.lesson_file import bundled_lessons, decode, encode, read_lesson
 from mlpstudio.lessons.marking import Marker
 from mlpstudio.lessons.step import Tab
 from mlpstudio_app.designer.restriction import Ring
 from mlpstudio_app.lessons.marks import MarksDialog
+from mlpstudio_app.lessons.session import Session
 from mlpstudio_app.lessons.step_form import UNLOCKED
 from mlpstudio_app.window.tabs import TABS
 from support import fruit_file
@@ -199,6 +201,22 @@ def test_marking_finds_the_lesson_that_the_files_were_made_in(open_window, tmp_p
     dialog.add([path])
     assert dialog.sheet.text_at(0, 2) == "not marked"
     assert "From IRIS to digits" in dialog.sheet.text_at(0, 3)
+
+
+def test_a_lesson_that_opens_slowly_begins_once(open_window, tmp_path, monkeypatch):
+    app = in_lesson(open_window, "neuron", 2)
+    with app.answering(path := tmp_path / "by hand.mlp"):
+        app.press("Ctrl+S")
+    app.menu("Leave the lesson")
+    monkeypatch.setattr(
+        "mlpstudio_app.lessons.classroom.decode", lambda *given: time.sleep(0.1) or decode(*given)
+    )
+    app.window.files.open(path)
+    app.room.follow_the_file()  # as marking does, ahead of the window's own look at the file
+    app.qtbot.wait(200)
+    app.menu("Leave the lesson")
+    app.train()
+    assert app.model.trainer.epoch > 0 and not app.document.findChildren(Session)
 
 
 def test_a_saved_file_carries_on_and_another_file_leaves_the_lesson(open_window, tmp_path):

@@ -13,7 +13,7 @@ from mlpstudio.errors import StudioError
 from mlpstudio.lessons import ATTACHMENT
 from mlpstudio_app.lessons import LESSON_FILES
 from mlpstudio_app.lessons.host import Host
-from mlpstudio_app.state.jobs import run_job
+from mlpstudio_app.state.jobs import in_turn, run_job
 from mlpstudio_app.widgets.commands import Command, add_commands, literal
 from mlpstudio_app.widgets.file_dialogs import path_to_open
 from mlpstudio_app.widgets.messages import attempt, confirm
@@ -176,6 +176,8 @@ class Lessons(QObject):
     def _look_at_the_file_soon(self) -> None:
         self._enable()
         if self.open_lesson or self._has_a_record:
-            QTimer.singleShot(
-                0, self, lambda: attempt(self._window, self.classroom.follow_the_file)
-            )
+            QTimer.singleShot(0, self, self._look_at_the_file)
+
+    @in_turn  # or it would begin the lesson a second time while that is being opened
+    def _look_at_the_file(self) -> None:
+        attempt(self._window, self.classroom.follow_the_file)
