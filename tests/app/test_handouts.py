@@ -7,7 +7,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QBuffer, QPoint, QPointF, QSize
+from PySide6.QtGui import QColor, QPainter, QPainterPath
+from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from driving import leans_to
@@ -15,7 +17,7 @@ from mlpstudio import Dataset, Model, load, starting_project
 from mlpstudio.cli.main import run
 from mlpstudio_app.handouts.animation import Animation
 from mlpstudio_app.handouts.pictures import ready_for_paper, record
-from mlpstudio_app.handouts.svg import SVG, portable, rasterized
+from mlpstudio_app.handouts.svg import SVG, Recording, portable, rasterized
 from mlpstudio_app.theme import DARK, LIGHT, theme
 from mlpstudio_app.widgets.boxes import Card
 
@@ -116,6 +118,20 @@ def test_a_picture_drawn_in_portions_is_the_one_drawn_at_once(open_window, monke
     # Where two portions of a line meet, their soft edges overlap.
     assert np.mean(np.abs(pictures[0] - pictures[1]) > 8) < 1e-4
     assert np.mean(pictures[0] < 200) > 0.02
+
+
+def test_a_curve_with_no_points_is_left_out_and_a_very_long_one_is_drawn_whole(qapp):
+    buffer, drawing = QBuffer(), QSvgGenerator()
+    drawing.setOutputDevice(buffer)
+    curve = QPainterPath(QPointF(0, 0))
+    for step in range(40_000):
+        curve.lineTo(step % 2, 0)
+    curve.lineTo(20, 20)
+    with QPainter(drawing) as painter:
+        painter.drawPath(QPainterPath())
+        painter.drawPath(curve)
+    svg = portable(Recording("", QSize(20, 20), [(QPoint(), bytes(buffer.data().data()))]))
+    assert b' d=""' not in svg and rasterized(svg).pixelColor(61, 60).lightness() < 100
 
 
 def test_every_plot_and_table_gives_a_picture(open_window):

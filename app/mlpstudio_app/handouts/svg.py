@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, SubElement
 import numpy as np
 from PySide6.QtCore import QBuffer, QByteArray, QPoint, QPointF, QRectF, QSize
 from PySide6.QtGui import QImage, QImageWriter, QPainter, QPolygonF, QTransform
-from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtSvg import QSvgRenderer, QtSvg
 
 from mlpstudio_app.fonts import STAND_INS, TEXT
 from mlpstudio_app.theme import theme
@@ -60,6 +60,7 @@ def portable(recording: Recording) -> bytes:
             for outer in body
             for group in (outer if outer.get("clip-path") else [outer])
             for shape in group
+            if shape.get("d") != ""  # a curve with no points yet
         ]
         style = body.attrib | {"transform": f"translate({place.x()},{place.y()})"}
         for clip, run in groupby(shapes, lambda pair: pair[0]):
@@ -158,6 +159,8 @@ def rasterized(svg: bytes, sharpness: float = PRINT_DPI / 96) -> QImage:
         definitions[:] = [each for each in definitions if each.tag != f"{SVG}clipPath"]
     for text in root.iter(f"{SVG}text"):  # nor does it choose from a list of fonts
         text.set("font-family", text.get("font-family", TEXT).split(",")[0])
+    renderer = QSvgRenderer()
+    renderer.setOptions(QtSvg.Option.AssumeTrustedSource)  # or it cuts off a very long curve
     with QPainter(image) as painter:
         painter.scale(scale, scale)
         for layer in list(drawing):
@@ -168,7 +171,8 @@ def rasterized(svg: bytes, sharpness: float = PRINT_DPI / 96) -> QImage:
             drawing[:] = [layer]
             for shapes in _portions(chain.from_iterable(map(_parts, layer)), _outline_length):
                 layer[:] = shapes
-                QSvgRenderer(QByteArray(ElementTree.tostring(root))).render(painter, page)
+                renderer.load(QByteArray(ElementTree.tostring(root)))
+                renderer.render(painter, page)
     image.setDotsPerMeterX(round(scale * 96 / 0.0254))
     image.setDotsPerMeterY(image.dotsPerMeterX())
     return image
