@@ -115,6 +115,18 @@ def test_a_frozen_program_is_its_own_worker(tmp_path, monkeypatch):
         assert pool.submit(os.getpid).result() in pool.process_ids
 
 
+def test_data_whose_cache_fills_while_it_is_sent_still_arrives(pool):
+    data = {}
+
+    class Intruder:
+        def __reduce__(self):
+            data["cached"] = 3
+            return int, (1,)
+
+    data |= {"first": Intruder(), "second": 2}
+    assert pool.submit(dict, data).result(30) == {"first": 1, "second": 2, "cached": 3}
+
+
 def test_another_frozen_program_is_never_started_again(monkeypatch):
     monkeypatch.setattr("mlpstudio.workers.pool.USUAL_WORKERS", 2)
     monkeypatch.setattr(process, "_is_frozen", True)

@@ -57,6 +57,14 @@ def _spawn() -> subprocess.Popen[bytes]:
     )
 
 
+def _pickled(request: object) -> bytes:
+    """The caller goes on using the data, and pickling fails if it fills a cached property then."""
+    for _ in range(10):
+        with suppress(RuntimeError):
+            return pickle.dumps(request, pickle.HIGHEST_PROTOCOL)
+    return pickle.dumps(request, pickle.HIGHEST_PROTOCOL)
+
+
 class _Worker:
     """One process, and the thread that feeds it. A process that has died is replaced."""
 
@@ -93,7 +101,7 @@ class _Worker:
         self._bury()
 
     def _make(self, call: _Call) -> tuple[str, Any]:
-        request = pickle.dumps((*call[1:4], call.listener is not None), pickle.HIGHEST_PROTOCOL)
+        request = _pickled((*call[1:4], call.listener is not None))
         process = self._living_process()
         assert process.stdin and process.stdout
         try:
