@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from mlpstudio import Model, StudioError, load, save, score
+from mlpstudio.analysis.baselines import Baselines
 from mlpstudio.analysis.trace import NextStep
 from mlpstudio.cli.main import run
 from mlpstudio.cli.reproduce import reproduction
@@ -111,6 +112,14 @@ def test_an_autoencoder_does_as_well_as_principal_components(units):
     error = np.square(model.predict(rows) - rows).mean()
     assert error < linear
     assert model.results().validation.score == pytest.approx(1 - error / rows.var(axis=0).mean())
+
+
+def test_more_components_than_pictures_project_onto_the_pictures():
+    model = Model(IMAGES[:20], LABELS[:20], autoencoder=True, hidden=0)
+    train, rows = (model.dataset.x[part].astype(float) for part in model.split[:2])
+    mean = train.mean(axis=0)
+    projected = (rows - mean) @ np.linalg.pinv(train - mean, 1e-8) @ (train - mean) + mean
+    assert Baselines(model).linear_answers(rows) == pytest.approx(projected, abs=0.05)
 
 
 @pytest.mark.parametrize("autoencoder", [False, True])

@@ -87,6 +87,7 @@ def _least_squares(x: Array, y: Array) -> Network:
 def _principal_components(x: Array, y: Array, count: int) -> Network:
     """The best linear autoencoder with so many codes. The axes come from subspace iteration,
     since a full decomposition of thousands of pixels would take minutes."""
+    count = min(count, len(x))  # so many rows span no more directions
     centred = (x - x.mean(axis=0)).astype(np.float32)
     axes = random_stream(0, "weights").normal(size=(x.shape[1], count + 10)).astype(np.float32)
     for _ in range(6):
