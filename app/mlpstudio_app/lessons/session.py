@@ -98,9 +98,8 @@ class Session(QObject):
     @property
     def _has_extras(self) -> bool:
         """What the record has no room for: pins, comparisons, and rows painted, typed or opened."""
-        document, kept = self.document, self.document.file_state
-        pinned = len(kept.side_runs) > len(document.abandoned)
-        return pinned or bool(kept.attachments.keys() - {ATTACHMENT}) or self.has_own_rows
+        attached = self.document.file_state.attachments.keys() - {ATTACHMENT}
+        return self.document.has_pins or bool(attached) or self.has_own_rows
 
     @property
     def has_own_rows(self) -> bool:

@@ -67,8 +67,7 @@ class Document(Work):
         own = (self.project.data.source is None and not only_read) or self.has_typed_start
         own &= not self.shows_lesson_data()
         attached = self.file_state.attachments.keys() - self.carried
-        pinned = len(self.file_state.side_runs) > len(self.abandoned)
-        if (self.path or own or pinned or attached) and not self.may_discard():
+        if (self.path or own or self.has_pins or attached) and not self.may_discard():
             return False
         self.replace(text, build, new_work=True)
         self._data_as_given = weakref.ref(self.model.dataset)

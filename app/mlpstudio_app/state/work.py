@@ -76,6 +76,10 @@ class Work(QObject):
     def abandoned(self) -> tuple[SideRun, ...]:
         return branches.abandoned(self.file_state.side_runs)
 
+    @property
+    def has_pins(self) -> bool:
+        return len(self.file_state.side_runs) > len(self.abandoned)
+
     def keep_side_runs(self, runs: tuple[SideRun, ...]) -> None:
         self._set_companions(replace(self.file_state, side_runs=runs))
 
