@@ -17,6 +17,7 @@ from mlpstudio.data.from_table import dataset_from
 from mlpstudio.data.source import DataSettings
 from mlpstudio.data.split_choice import proposed_split, split_reason
 from mlpstudio.errors import StudioError
+from mlpstudio.plurals import counted
 from mlpstudio.tables.reader import read_table
 from mlpstudio.tables.table import Table
 from mlpstudio.tables.trouble import Examined, examined_keeping
@@ -75,7 +76,7 @@ def _in_words(report: dict[str, Any]) -> str:
     cells = [["", "column", "kind", "role", "missing", "values", ""]]
     for number, column in enumerate(report["columns"], 1):
         count = column.get("categories")
-        values = "1 category" if count == 1 else f"{count:,} categories" if count else ""
+        values = counted(count, "category", "categories") if count else ""
         if column.get("mean") is not None:
             values = f"mean {column['mean']:.6g}"
         facts = [column[key] for key in ("name", "kind", "role", "missing")]
